@@ -1,0 +1,3 @@
+from bothways.core.errors import SetupError, ToolError
+
+__all__ = ["SetupError", "ToolError"]

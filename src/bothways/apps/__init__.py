@@ -1,0 +1,1 @@
+"""The apps that ship with Bothways. They use the public API alone."""

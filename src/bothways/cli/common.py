@@ -1,0 +1,60 @@
+"""What the commands share: failing in one line, and finding an app."""
+
+import importlib
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import bothways
+from bothways import SetupError
+from bothways.settings import Settings
+
+if TYPE_CHECKING:
+    from bothways import App
+
+BUILT_IN = {"todo": "bothways.apps.todo:app", "notes": "bothways.apps.notes:app"}
+EXTRAS = {"browser": "playwright", "notes": "pycrdt", "postgres": "psycopg"}
+
+
+def fail(message: str) -> NoReturn:
+    """End the command with one line and exit status 1."""
+    raise SetupError(message)
+
+
+def require_extra(extra: str) -> None:
+    if importlib.util.find_spec(EXTRAS[extra]) is None:
+        raise SetupError.missing_extra(extra)
+
+
+def load_settings(**flags: Any) -> Settings:
+    return Settings.load(**flags)
+
+
+def load_app(target: str) -> "App":
+    """Import `MODULE:APP` from the working directory, or a built-in app by its name."""
+    if target == "notes":
+        require_extra("notes")
+    module_name, _, attribute = BUILT_IN.get(target, target).partition(":")
+    if not module_name or not attribute:
+        fail(f"Expected MODULE:APP, such as app:app for the variable `app` in app.py, but got {target!r}.")
+    if target not in BUILT_IN and str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    found = getattr(_import(module_name.removesuffix(".py")), attribute, None)
+    if not isinstance(found, bothways.App):
+        fail(f"{module_name} has no Bothways app named {attribute!r}. Name an App, or what app.wrap() returned.")
+    return found
+
+
+def _import(name: str) -> object:
+    try:
+        return importlib.import_module(name)
+    except SetupError:
+        raise
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            fail(f"There is no module {name!r} in {Path.cwd()}. Run this in the folder that holds it.")
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(Path.cwd()))]
+        place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+        fail(f"Importing {name} failed{place}: {type(error).__name__}: {error}")

@@ -1,0 +1,1 @@
+"""Tool declaration and the call pipeline. No HTTP, no SQL."""

@@ -1,0 +1,1 @@
+"""The developer kit: new, dev, check and types."""

@@ -1,0 +1,1 @@
+"""What every route shares: origins, CSRF, limits, and who is asking."""

@@ -1,0 +1,72 @@
+// Builds the bundles that each folder's bundles.json lists into the Python package.
+// Usage: node build.js [FOLDER...]
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { build } from "vite";
+import { viteSingleFile } from "vite-plugin-singlefile";
+
+const web = import.meta.dirname;
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+/** The licences of the packages that a bundle holds, each distinct text once. */
+function notices(moduleIds) {
+  const folders = moduleIds.map((id) => id.match(/^(.*node_modules\/(?:@[^/]+\/)?[^/]+)/)?.[1]);
+  const namesByText = new Map();
+  for (const folder of [...new Set(folders.filter(Boolean))].sort()) {
+    const { name, license } = readJson(join(folder, "package.json"));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    const text = file ? readFileSync(join(folder, file), "utf8").trim() : `Licence: ${license}`;
+    namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
+  }
+  return [...namesByText].map(([text, names]) => `${names.join(", ")}\n\n${text}`).join("\n\n\n");
+}
+
+async function bundle(folder, { entry, out, global, format = "iife", external = [] }, moduleIds) {
+  const root = join(web, folder);
+  const input = join(root, entry);
+  const kind = extname(entry);
+  const script = kind !== ".html" && kind !== ".css";
+  const preact = { react: "preact/compat", "react-dom": "preact/compat" };
+  const result = await build({
+    root,
+    configFile: false,
+    logLevel: "warn",
+    define: { "process.env.NODE_ENV": '"production"' },
+    resolve: {
+      alias: { bothways: join(web, "client/index.ts"), ...(external.includes("react") ? {} : preact) },
+    },
+    plugins: [
+      { name: "list-modules", renderChunk: (_, chunk) => void moduleIds.push(...chunk.moduleIds) },
+      kind === ".html" && viteSingleFile(),
+    ],
+    build: {
+      write: false,
+      modulePreload: false,
+      chunkSizeWarningLimit: 2000,
+      lib: script && { entry: input, name: global ?? "bundle", formats: [format] },
+      rolldownOptions: { input, external },
+    },
+  });
+  const { output } = [result].flat()[0];
+  const file = output.find((each) => (script ? each.isEntry : each.fileName.endsWith(kind)));
+  return { text: String(file.code ?? file.source), kind, target: join(web, "../src/bothways", out) };
+}
+
+async function write(folder, spec) {
+  const moduleIds = [];
+  const { text, kind, target } = await bundle(folder, spec, moduleIds);
+  const licences = notices(moduleIds).replaceAll("\r\n", "\n");
+  const comment =
+    kind === ".html"
+      ? `<!--\n${licences.replaceAll("--", "- -")}\n-->`
+      : `/*!\n${licences.replaceAll("*/", "* /")}\n*/`;
+  mkdirSync(dirname(target), { recursive: true });
+  writeFileSync(target, `${text.trimEnd()}\n${licences ? `${comment}\n` : ""}`);
+  console.log(`${spec.out}: ${(readFileSync(target).length / 1000).toFixed(1)} kB`);
+}
+
+const named = process.argv.slice(2);
+for (const folder of named.length ? named : readdirSync(web)) {
+  const list = join(web, folder, "bundles.json");
+  if (existsSync(list)) for (const spec of readJson(list)) await write(folder, spec);
+}
