@@ -1,0 +1,114 @@
+"""Who is calling, and the line back to them while a tool runs."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from bothways.core.errors import ToolError
+from bothways.core.schema import describe_errors, form_schema
+
+Surface = Literal["mcp", "widget", "page", "site_tool"]
+Form = TypeVar("Form", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class User:
+    """Someone who is signed in. `id` is the key that their rows are stored under, so it must never change."""
+
+    id: str
+    name: str = ""
+    scopes: frozenset[str] | None = None
+    """What they may do. None is every scope."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", str(self.id))  # sites often key their users by integer
+
+
+LOCAL = User("local", "local")
+ANONYMOUS = User("anonymous", "", frozenset())
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: float
+    total: float | None
+    message: str | None
+
+
+class Question(BaseException):
+    """Unwinds a tool that needs an answer, so that no transaction or thread waits for a person.
+
+    It is no `Exception`, so that a tool's own `except Exception` does not swallow it.
+    """
+
+    def __init__(self, key: str, message: str, schema: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.key = key
+        self.message = message
+        self.schema = schema
+
+
+@dataclass(slots=True)
+class Caller:
+    """Who is calling. Annotate a parameter with it, and it is filled in."""
+
+    _user: User
+    surface: Surface
+    base_url: str = ""
+    """The app's origin as this caller reaches it, for absolute links."""
+    cancelled: bool = field(default=False, init=False)
+    """True once the caller has given up. A long `def` tool should look at it, and return."""
+    _address: str = ""
+    _answers: Mapping[str, Any] = field(default_factory=dict)
+    _on_progress: Callable[[Progress], None] | None = None
+    _asked: int = field(default=0, init=False)
+
+    @property
+    def id(self) -> str:
+        """The key to store this caller's rows under."""
+        return self._user.id
+
+    @property
+    def name(self) -> str:
+        return self._user.name
+
+    @property
+    def scopes(self) -> frozenset[str] | None:
+        """What the caller may do. None is every scope."""
+        return self._user.scopes
+
+    @property
+    def signed_in(self) -> bool:
+        return self._user is not ANONYMOUS
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Report progress, if the caller listens. It never blocks."""
+        if self._on_progress:
+            self._on_progress(Progress(done, total, message))
+
+    def confirm(self, message: str) -> bool:
+        """Ask the person yes or no. The tool is rolled back, and runs again from the top with the answer."""
+        return self._answer(message, {"type": "object", "properties": {}}) is not None
+
+    def ask(self, message: str, form: type[Form]) -> Form:
+        """Ask the person to fill in a flat form, as `confirm` asks. A refusal fails the call."""
+        content = self._answer(message, form_schema(form))
+        if content is None:
+            raise ToolError("forbidden", "The user declined to answer, so nothing was done. Do not try again.")
+        try:
+            return form.model_validate(content)
+        except ValidationError as error:
+            raise ToolError("invalid_input", f"The answer is not valid: {describe_errors(error)}") from None
+
+    def _answer(self, message: str, schema: dict[str, Any]) -> Any:
+        # The wording is part of the key: a yes to "Delete 3 tasks?" is no yes to "Delete 30 tasks?".
+        self._asked += 1
+        key = hashlib.sha256(json.dumps([self._asked, message, schema]).encode()).hexdigest()[:16]
+        answer = self._answers.get(key)
+        if not isinstance(answer, Mapping):
+            raise Question(key, message, schema)
+        return (answer.get("content") or {}) if answer.get("action") == "accept" else None

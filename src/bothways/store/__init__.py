@@ -1,0 +1,1 @@
+"""The database: transactions, migrations, the change feed and background jobs."""

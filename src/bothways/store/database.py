@@ -1,0 +1,157 @@
+"""Transactions, and the revisions that they raise."""
+
+import asyncio
+import logging
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, bindparam, exc, func, select, text
+from sqlalchemy.dialects import postgresql, sqlite
+
+from bothways.core.errors import ToolError
+from bothways.settings import Settings
+from bothways.store import tables
+from bothways.store.engines import LOCK_SECONDS, create_engines, database_url, driver_error, is_outage
+
+T = TypeVar("T")
+EVERYONE = "*"
+CHANNEL = "bothways_changes"
+logger = logging.getLogger("bothways")
+
+_RAISE = text(
+    "INSERT INTO bothways_revisions (app, audience, revision, sequence)"
+    " VALUES (:app, :audience, 1, (SELECT coalesce(max(sequence), 0) + 1 FROM bothways_revisions))"
+    " ON CONFLICT (app, audience) DO UPDATE"
+    " SET revision = bothways_revisions.revision + 1, sequence = excluded.sequence RETURNING revision"
+)
+_READ = select(func.coalesce(func.sum(tables.revisions.c.revision), 0)).where(
+    tables.revisions.c.app == bindparam("app"),
+    (tables.revisions.c.audience == bindparam("user")) | (tables.revisions.c.audience == EVERYONE),
+)
+
+
+@dataclass
+class _Write:
+    db: Connection
+    thread: int = field(default_factory=threading.get_ident)
+    raised: dict[str, int] = field(default_factory=dict)
+
+
+class Database:
+    """One app's handle on its database. Nothing connects until the first transaction."""
+
+    def __init__(self, settings: Settings, app: str) -> None:
+        self.app = app
+        self.url = database_url(settings, app)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.reader, self.writer = create_engines(self.url)
+        self.on_change: Callable[[str, int], None] = lambda audience, revision: None
+        # Apart from the tools' threads, so that slow tools cannot starve sign-in or health checks.
+        self._threads = ThreadPoolExecutor(8, "bothways-db")
+        # SQLite's own waiting is an unfair sleep-and-retry; within a process, writers queue here instead.
+        self._turn = threading.Lock()
+        self._write: ContextVar[_Write | None] = ContextVar("write", default=None)
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        """Commit on success, else roll back. An outage is `unavailable`. Within a write, this joins it."""
+        if current := self._current():
+            yield current.db
+            return
+        try:
+            with self._writing() if write else self._begin(write=False) as db:
+                yield db
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            logger.error("The database is unavailable: %s", str(driver_error(error)).partition("\n")[0])
+            raise ToolError("unavailable", "The database is unavailable or full. Try again shortly.") from error
+
+    async def run(self, work: Callable[[Connection], T], *, write: bool = False) -> T:
+        """Run `work` in a transaction, off the event loop."""
+
+        def transact() -> T:
+            with self.transaction(write=write) as db:
+                return work(db)
+
+        # Writers may wait long for their turn, so they must not take the readers' threads.
+        return await asyncio.get_running_loop().run_in_executor(None if write else self._threads, transact)
+
+    def changed(self, *audiences: str) -> None:
+        """Raise these users' revisions, in the open write if there is one. Pages hear of it on commit."""
+        with self.transaction(write=True) as db:
+            current = self._current()
+            assert current
+            for audience in sorted(set(audiences) - current.raised.keys()):
+                revision = db.execute(_RAISE, {"app": self.app, "audience": audience}).scalar_one()
+                current.raised[audience] = revision
+                if not self.is_sqlite:
+                    db.execute(select(func.pg_notify(CHANNEL, f"{self.app} {revision} {audience}")))
+
+    def revision(self, db: Connection, user_id: str) -> int:
+        """A number that rises with each change to what this user sees."""
+        return int(db.execute(_READ, {"app": self.app, "user": user_id}).scalar_one())
+
+    def insert(self, table: Table) -> Any:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return (sqlite if self.is_sqlite else postgresql).insert(table)
+
+    def secret(self, name: str) -> bytes:
+        """A random key that all workers share, made on first use."""
+        with self.transaction(write=True) as db:
+            row = {"name": name, "value": secrets.token_hex(32)}
+            db.execute(self.insert(tables.secrets).values(row).on_conflict_do_nothing())
+            stored = db.execute(select(tables.secrets.c.value).where(tables.secrets.c.name == name))
+            return bytes.fromhex(stored.scalar_one())
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.reader.dispose()
+        self.writer.dispose()
+
+    def _current(self) -> _Write | None:
+        # A task or thread that a tool starts inherits the variable, but must not use the connection.
+        current = self._write.get()
+        return current if current and current.thread == threading.get_ident() else None
+
+    @contextmanager
+    def _writing(self) -> Iterator[Connection]:
+        if self.is_sqlite and not self._turn.acquire(timeout=LOCK_SECONDS):
+            raise exc.TimeoutError("another write has held the lock too long")
+        try:
+            with self._begin(write=True) as db:
+                current = _Write(db)
+                token = self._write.set(current)
+                try:
+                    yield db
+                finally:
+                    self._write.reset(token)
+                self._commit(db)
+        finally:
+            if self.is_sqlite:
+                self._turn.release()
+        for audience, revision in current.raised.items():
+            self.on_change(audience, revision)
+
+    @contextmanager
+    def _begin(self, *, write: bool) -> Iterator[Connection]:
+        with (self.writer if write else self.reader).connect() as db, db.begin():
+            if self.is_sqlite:
+                # Locking at once spares a writer the failure of upgrading a stale read.
+                db.connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield db
+
+    def _commit(self, db: Connection) -> None:
+        try:
+            db.commit()
+        except exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            message = "The database went away while saving, so the outcome is unknown. Read before you retry."
+            raise ToolError("unavailable", message) from error
