@@ -1,0 +1,103 @@
+"""Serves a chat host on two loopback origins: its own page, and the sandbox for widgets."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from bothways.testing.host.sandbox import sandbox_app
+
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Origins:
+    """The sandbox differs by name as well as port, because cookies ignore ports."""
+
+    host_socket: socket.socket
+    sandbox_socket: socket.socket
+
+    @property
+    def host(self) -> str:
+        return f"http://{LOOPBACK}:{self.host_socket.getsockname()[1]}"
+
+    @property
+    def sandbox(self) -> str:
+        return f"http://localhost:{self.sandbox_socket.getsockname()[1]}"
+
+
+@contextlib.contextmanager
+def reserve(port: int = 0) -> Iterator[Origins]:
+    with socket.create_server((LOOPBACK, port)) as host, socket.create_server((LOOPBACK, 0)) as sandbox:
+        yield Origins(host, sandbox)
+
+
+@contextlib.asynccontextmanager
+async def serve_host(origins: Origins, page: Path, routes: Sequence[BaseRoute]) -> AsyncIterator[None]:
+    html = page.read_bytes()
+    policy = (
+        "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
+        f"connect-src 'self'; frame-src {origins.sandbox} http://{LOOPBACK}:*; frame-ancestors 'none'"
+    )
+
+    async def index(_request: Request) -> Response:
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy, "Cache-Control": "no-store"})
+
+    host = _own_page_only(Starlette(routes=[Route("/", index), *routes]), origins.host)
+    async with (
+        listen(host, origins.host_socket),
+        listen(sandbox_app(origins.host), origins.sandbox_socket),
+    ):
+        yield
+
+
+def _own_page_only(app: ASGIApp, origin: str) -> ASGIApp:
+    """Refuse other sites. Host stops DNS rebinding; Origin guards the WebSockets, which do all the work."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        addressed = f"http://{headers.get('host')}"
+        handler = app
+        if scope["type"] == "websocket":
+            if not addressed == headers.get("origin") == origin:
+                handler = WebSocketClose(1008)
+        elif addressed == origin.replace(LOOPBACK, "localhost"):
+            handler = RedirectResponse(origin)
+        elif addressed != origin:
+            handler = PlainTextResponse(f"Open {origin} instead.", 421)
+        await handler(scope, receive, send)
+
+    return guarded
+
+
+@contextlib.asynccontextmanager
+async def listen(app: ASGIApp, on: socket.socket) -> AsyncIterator[None]:
+    """Run uvicorn's steps without its `serve`, which would take over the process's signals."""
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        ws="websockets-sansio",
+        timeout_graceful_shutdown=5,
+    )
+    config.load()
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    own = on.dup()  # uvicorn closes the socket that it is given
+    await server.startup([own])
+    try:
+        yield
+    finally:
+        await asyncio.shield(server.shutdown([own]))

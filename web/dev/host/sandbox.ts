@@ -1,0 +1,33 @@
+// The proxy between a host and a view. It runs on a second origin, under the CSP that the widget
+// declared; the view's document inherits that policy. Only the host may frame it (frame-ancestors).
+const view = document.createElement("iframe");
+view.name = "view";
+view.title = "View";
+
+const toHost = (message: unknown) => parent.postMessage(message, "*");
+const report = (problem: string) => toHost({ problem });
+
+function load(html: string) {
+  view.allow = new URLSearchParams(location.search).get("allow") ?? "";
+  document.body.append(view);
+  const { contentDocument: page, contentWindow: frame } = view;
+  if (!page || !frame) return;
+  // Opening a document removes its listeners, so they go between open() and write().
+  page.open();
+  page.addEventListener("securitypolicyviolation", (event) =>
+    report(`The widget's CSP blocked ${event.blockedURI} (${event.effectiveDirective}).`),
+  );
+  frame.addEventListener("error", (event) => report(event.message));
+  frame.addEventListener("unhandledrejection", (event) => report(`Unhandled rejection: ${event.reason}`));
+  page.write(html);
+  page.close();
+}
+
+addEventListener("message", ({ source, data }) => {
+  if (source === view.contentWindow) toHost(data);
+  else if (source !== parent) return;
+  else if (data?.method === "ui/notifications/sandbox-resource-ready") load(data.params.html);
+  else view.contentWindow?.postMessage(data, location.origin);
+});
+
+toHost({ jsonrpc: "2.0", method: "ui/notifications/sandbox-proxy-ready", params: {} });
