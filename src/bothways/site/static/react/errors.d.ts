@@ -1,0 +1,9 @@
+/** A failure in the one shape that every surface uses. */
+export declare class ToolError extends Error {
+    name: string;
+    readonly code: string;
+    constructor(code: string, message: string);
+}
+/** An unexpected exception is logged, and its text is kept from the caller. */
+export declare function toToolError(error: unknown): ToolError;
+export declare const notReadOnly: (name: string) => ToolError;

@@ -1,0 +1,1632 @@
+import { useCallback as e, useLayoutEffect as t, useRef as n, useState as r } from "react";
+// client/screen.ts
+var i = 5e3, a = /* @__PURE__ */ new Set();
+function o(e) {
+	let t = () => a.delete(n), n = e.then(t, t);
+	a.add(n);
+}
+function s() {
+	return new Promise((e) => {
+		let { port1: t, port2: n } = new MessageChannel();
+		t.onmessage = () => e(t.close()), n.postMessage(0);
+	});
+}
+async function c(e) {
+	do
+		await Promise.all(a), await s();
+	while (a.size && Date.now() < e);
+}
+function l() {
+	return new Promise((e) => {
+		let t = setTimeout(e, i);
+		c(Date.now() + i).then(() => e(clearTimeout(t)));
+	});
+}
+// client/surface.ts
+var u, d = /* @__PURE__ */ new Set(), f = () => Promise.allSettled([...d].map(async (e) => e())), p = /* @__PURE__ */ new Set(), m = /* @__PURE__ */ new Set(), h;
+function g(e) {
+	for (let t of [...e]) o((async () => t())().catch(console.error));
+}
+function _(e, t) {
+	let n = () => t();
+	return e.add(n), u.follow(), () => void e.delete(n);
+}
+var ee = (e) => _(p, e), te = (e) => _(m, e), ne = () => p.size + m.size > 0;
+function v() {
+	g(m), g(p);
+}
+function y(e) {
+	if (e === h) return !1;
+	let t = h === void 0;
+	return h = e, t ? g(m) : v(), !0;
+}
+function b(e) {
+	(e === void 0 || e !== h) && (h = e ?? h, v());
+}
+// client/state.ts
+function x(e) {
+	let t = /* @__PURE__ */ new Set();
+	return {
+		get: () => e,
+		set(n) {
+			e = {
+				...e,
+				...n
+			};
+			for (let e of [...t]) e();
+		},
+		subscribe(e) {
+			return t.add(e), () => void t.delete(e);
+		}
+	};
+}
+var S = x({
+	surface: "page",
+	ready: !1,
+	theme: "light",
+	locale: "en",
+	timeZone: "UTC",
+	displayMode: "fullscreen",
+	availableDisplayModes: ["fullscreen"]
+}), C = x({
+	user: null,
+	accountUrl: null,
+	loginUrl: null,
+	signedOut: !1
+}), w = x({});
+// client/dev-frame.ts
+function re() {
+	let e = /* @__PURE__ */ new Map(), t = () => {
+		let t = JSON.parse(JSON.stringify([...e.values()]));
+		parent.postMessage({
+			type: "bothways:site-tools",
+			tools: t
+		}, "*");
+	};
+	return addEventListener("message", async ({ source: t, data: n }) => {
+		if (t !== parent || (n?.type === "bothways:theme" && S.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
+		let r = { error: {
+			code: "not_found",
+			message: `The page has no tool named ${n.name}.`
+		} }, i = JSON.parse(JSON.stringify(await e.get(n.name)?.execute(n.input) ?? r));
+		parent.postMessage({
+			type: "bothways:site-tool-result",
+			id: n.id,
+			result: i
+		}, "*");
+	}), t(), { registerTool(n, { signal: r }) {
+		if (e.has(n.name)) throw Error("Another tool has that name.");
+		e.set(n.name, n), r.addEventListener("abort", () => e.delete(n.name) && t()), t();
+	} };
+}
+// client/errors.ts
+var T = class extends Error {
+	name = "ToolError";
+	code;
+	constructor(e, t) {
+		super(t), this.code = e;
+	}
+};
+function E(e) {
+	return e instanceof T ? e : e instanceof DOMException && e.name === "AbortError" ? new T("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new T("internal", "Something went wrong in the page."));
+}
+var D = (e) => new T("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), O = (e) => `${location.origin}/bothways/${e}`, k = {
+	email: "email",
+	uri: "url",
+	date: "date"
+}, ie = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
+function A(e, t, ...n) {
+	let r = document.createElement(e);
+	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
+}
+function ae(e, t) {
+	let n = e.type === "array", r = [e.default].flat(), i = A("select", { multiple: n }, ...n ? [] : [A("option", { value: "" })]);
+	t.forEach((e, t) => {
+		i.append(A("option", {
+			value: t,
+			selected: r.includes(e)
+		}, String(e)));
+	});
+	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
+	return [i, n ? a : () => a()[0]];
+}
+function j(e) {
+	let t = (e.items ?? e).enum;
+	if (t) return ae(e, t);
+	if (e.type === "boolean") {
+		let t = A("input", {
+			type: "checkbox",
+			checked: e.default
+		});
+		return [t, () => t.checked];
+	}
+	let n = e.type === "number" || e.type === "integer", r = A("input", {
+		type: n ? "number" : k[e.format ?? ""],
+		step: e.type === "number" ? "any" : void 0,
+		value: e.default,
+		min: e.minimum,
+		max: e.maximum,
+		minLength: e.minLength,
+		maxLength: e.maxLength
+	});
+	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
+}
+function oe(e, t, n) {
+	let [r, i] = j(t), a = t.type === "boolean", o = t.title ?? e;
+	r.required = n && !a;
+	let s = a ? A("label", {}, r, ` ${o}`) : A("label", { style: "display:grid;gap:.25rem" }, o, r);
+	return t.description && s.append(A("small", { style: "display:block" }, t.description)), {
+		name: e,
+		label: s,
+		read: i
+	};
+}
+function se({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => oe(e, n, t.required?.includes(e) ?? !1)), i = A("button", { type: "button" }, "Decline"), a = A("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = A("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, A("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), A("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = A("dialog", {
+		style: ie,
+		ariaLabel: e
+	}, o);
+	return new Promise((e) => {
+		let t = (t) => {
+			n?.removeEventListener("abort", a), e(t), s.close(), s.remove();
+		}, a = () => t({ action: "cancel" });
+		n?.addEventListener("abort", a), s.onclose = a, i.onclick = () => t({ action: "decline" }), o.onsubmit = (e) => {
+			e.preventDefault(), t({
+				action: "accept",
+				content: Object.fromEntries(r.map(({ name: e, read: t }) => [e, t()]))
+			});
+		}, document.body.append(s), s.showModal();
+	});
+}
+// client/page-call.ts
+var ce = 4e3;
+async function* M(e) {
+	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
+	for (let e = await t.read(); !e.done; e = await t.read()) {
+		let t = (n + e.value).split("\n");
+		n = t.pop() ?? "", yield* t;
+	}
+	yield n;
+}
+async function N(e, t) {
+	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
+	let n = {};
+	for await (let r of M(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	return n;
+}
+function P({ user: e }, t) {
+	return {
+		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
+		"Bothways-Surface": t.surface ?? "page",
+		...e && { "Bothways-User": encodeURIComponent(e.id) }
+	};
+}
+async function F(e, t, n, r) {
+	let { signal: i, onProgress: a, query: o } = r, s = e.tools.find((e) => e.name === t)?.readOnly;
+	if (o && s === !1) throw D(t);
+	let c = O(`call/${encodeURIComponent(t)}`), l = `${c}?arguments=${encodeURIComponent(JSON.stringify(n))}`, u = P(e, r);
+	async function d(e) {
+		let t = await ((s || o) && !e && l.length <= ce ? fetch(l, {
+			headers: u,
+			signal: i,
+			cache: "no-store"
+		}) : fetch(c, {
+			method: "POST",
+			headers: {
+				...u,
+				"Content-Type": "application/json"
+			},
+			body: JSON.stringify({
+				arguments: n,
+				answers: e
+			}),
+			signal: i
+		})).then((e) => N(e, a)).catch(() => ({}));
+		if (i?.throwIfAborted(), t?.error?.code) throw new T(t.error.code, t.error.message);
+		if (t?.data || t?.question) return t;
+		throw new T("unavailable", `The server did not answer. ${s || o ? "Try again." : "Check whether the change was saved before trying again."}`);
+	}
+	let f = {}, p = await d();
+	for (; p.question;) f[p.question.key] = await se(p.question, i), p = await d(f);
+	return !s && !o && b(p.revision), p.data;
+}
+// client/page-stream.ts
+var le = 4401, I = 500, L = 5e3, R = 3e4;
+function z() {
+	let e, t, n = 0, r = !1, i = !1;
+	function a() {
+		i = !0, e?.close(), C.get().user && C.set({ signedOut: !0 });
+	}
+	function o({ revision: e, user: t }) {
+		let { user: n, signedOut: o } = C.get();
+		if (n && n.id !== t) {
+			a();
+			return;
+		}
+		let s = r || o;
+		r = i = !1, o && C.set({ signedOut: !1 }), !y(e) && s && v();
+	}
+	function s() {
+		clearTimeout(t);
+		let e = Math.min(I * 2 ** n++, document.hidden ? R : L);
+		i || (t = setTimeout(l, e * (1 - Math.random() / 4)));
+	}
+	function c() {
+		if (e || i) return;
+		e = new WebSocket(O("changes").replace("http", "ws"));
+		let t = setTimeout(() => e?.close(), L);
+		e.onmessage = ({ data: e }) => {
+			clearTimeout(t), n = 0, o(JSON.parse(e));
+		}, e.onclose = ({ code: n }) => {
+			clearTimeout(t), e = void 0, n === le && a(), s();
+		};
+	}
+	async function l() {
+		clearTimeout(t);
+		try {
+			let e = await fetch(O("revision"), {
+				cache: "no-store",
+				signal: AbortSignal.timeout(R)
+			});
+			e.status === 401 ? a() : e.ok ? o(await e.json()) : r = !0;
+		} catch {
+			r = !0;
+		}
+		e || (s(), c());
+	}
+	return addEventListener("online", l), document.addEventListener("visibilitychange", () => document.hidden || l()), c(), l;
+}
+// client/site-tools.ts
+var B;
+async function V(e, t, n, r) {
+	try {
+		let i = await e(t ?? {}, n);
+		return r || await l(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
+	} catch (e) {
+		let { code: t, message: n } = E(e);
+		return { error: {
+			code: t,
+			message: n
+		} };
+	}
+}
+async function H(e, t, n) {
+	await u.ready;
+	let r = function() {
+		let e = parent === window ? document.modelContext : B;
+		return typeof e?.registerTool == "function" ? e : void 0;
+	}();
+	if (!r || n.aborted) return;
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, d = (e, n) => V(t, e, n?.signal ?? new AbortController().signal, l);
+	try {
+		await r.registerTool({
+			name: i,
+			title: a ?? void 0,
+			description: o,
+			inputSchema: s,
+			annotations: c,
+			execute: d
+		}, { signal: n });
+	} catch (e) {
+		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
+	}
+}
+function U(e, t) {
+	let n, r = () => {
+		C.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), H(e, t, n.signal));
+	}, i = C.subscribe(r);
+	return r(), () => {
+		i(), n?.abort();
+	};
+}
+// client/page.ts
+async function W() {
+	let e = await (await fetch(O("manifest"), { cache: "no-store" }).catch(() => void 0))?.json().catch(() => void 0);
+	if (e?.tools) return e;
+	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
+	throw new T(t, n);
+}
+function ue(e) {
+	try {
+		e(sessionStorage);
+	} catch (e) {
+		console.warn("The view state is not kept.", e);
+	}
+}
+function G(e) {
+	return Object.assign(document.createElement("a"), e).click(), !0;
+}
+function K({ tools: e, originTrial: t, framed: n }) {
+	if (n && parent !== window && function(e) {
+		B = e;
+	}(re()), t) {
+		let e = {
+			httpEquiv: "origin-trial",
+			content: t
+		};
+		document.head.append(Object.assign(document.createElement("meta"), e));
+	}
+	for (let t of e.filter((e) => e.siteTool)) U(t, (e, n) => u.call(t.name, e, {
+		signal: n,
+		surface: "site_tool"
+	}));
+}
+function de(e) {
+	let t, n, r = !1, i;
+	function a() {
+		r = !0, S.get().ready && (n ??= z());
+	}
+	function o(e) {
+		let { app: t, user: n, accountUrl: o, loginUrl: s, revision: c } = e, l = `bothways:${t}:${n?.id}`;
+		return i = l, ue((e) => w.set({
+			...JSON.parse(e.getItem(l) ?? "{}"),
+			...w.get()
+		})), C.set({
+			user: n,
+			accountUrl: o,
+			loginUrl: s
+		}), S.set({ ready: !0 }), typeof c == "number" && function(e) {
+			h = e;
+		}(c), queueMicrotask(() => K(e)), (n || r) && a(), e;
+	}
+	function s() {
+		return t ??= W().then(o, (e) => {
+			throw t = void 0, e;
+		});
+	}
+	return e && (t = Promise.resolve(o(e))), addEventListener("pagehide", f), {
+		ready: s().catch((e) => console.warn(`The server's tools are not available. ${e.message}`)),
+		async call(e, t, r) {
+			try {
+				return await F(await s(), e, t, r);
+			} catch (e) {
+				throw e instanceof T && e.code === "unauthenticated" && n?.(), e;
+			}
+		},
+		follow: a,
+		saveViewState: (e) => ue((t) => i && t.setItem(i, JSON.stringify(e))),
+		openLink: async (e) => G({
+			href: e,
+			target: "_blank",
+			rel: "noreferrer"
+		}),
+		async download(e, t, n) {
+			let r = URL.createObjectURL(new Blob([n], { type: t }));
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), G({
+				href: r,
+				download: e
+			});
+		},
+		sendMessage: async () => !1,
+		setModelContext: async () => !1,
+		async requestDisplayMode() {}
+	};
+}
+// client/bridge.ts
+var et = 33e4, tt = /* @__PURE__ */ new Map(), nt = 0, rt = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+	jsonrpc: "2.0",
+	...e
+})), "*"), it = (e, t = {}) => rt({
+	method: e,
+	params: t
+});
+function q(e, t, n) {
+	return new Promise((r, i) => {
+		n?.throwIfAborted();
+		let a = ++nt;
+		rt({
+			id: a,
+			method: e,
+			params: t
+		});
+		let o = () => {
+			tt.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+		}, s = (e) => {
+			o(), it("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new T("timeout", "The chat did not answer. Check whether the call took effect.")), et);
+		n?.addEventListener("abort", c), tt.set(a, ({ result: e, error: t }) => {
+			o(), t ? i(new T("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
+		});
+	});
+}
+function at(e) {
+	addEventListener("message", async ({ source: t, data: n }) => {
+		if (t !== parent || n?.jsonrpc !== "2.0") return;
+		let { id: r, method: i, params: a } = n;
+		if (i === void 0) return tt.get(r)?.(n);
+		let o = Object.hasOwn(e, i);
+		o && await e[i]?.(a ?? {}), r !== void 0 && rt(o ? {
+			id: r,
+			result: {}
+		} : {
+			id: r,
+			error: {
+				code: -32601,
+				message: "Method not found"
+			}
+		});
+	});
+}
+// client/widget-call.ts
+var ot = /* @__PURE__ */ new Map(), st = /* @__PURE__ */ new Set(), ct = 0;
+function lt(e) {
+	if (!e.isError) return;
+	let t = e._meta?.["bothways/error"];
+	if (t) return new T(t.code, t.message);
+	let n = e.content?.find((e) => e.type === "text")?.text ?? "The tool failed.", [, r = "internal", i = n] = n.match(/^([a-z_]+): (.*)$/s) ?? [];
+	return new T(r, i);
+}
+function ut(e) {
+	let { progressToken: t, progress: n, total: r, message: i } = e;
+	ot.get(t)?.({
+		done: n,
+		total: r,
+		message: i
+	});
+}
+async function dt(e, t, n) {
+	let { signal: r, onProgress: i, query: a } = n;
+	if (a && st.has(e)) throw D(e);
+	let o = i && ++ct;
+	i && ot.set(o, i);
+	let s = await q("tools/call", {
+		name: e,
+		arguments: t,
+		_meta: {
+			"bothways/surface": "widget",
+			progressToken: o
+		}
+	}, r).finally(() => ot.delete(o)), c = lt(s);
+	if (c) throw c;
+	let l = s._meta?.["bothways/readOnly"] ?? a;
+	if (!l) {
+		if (l === !1 && st.add(e), a) throw D(e);
+		b(s._meta?.["bothways/revision"]);
+	}
+	return s.structuredContent ?? {};
+}
+// client/widget-poll.ts
+var en = 1e3, tn = 15e3, nn = 6e4;
+function rn(e, t) {
+	let n = Date.now(), r = 0, i = !0, a = !1, o;
+	function s() {
+		if (clearTimeout(o), a || t.aborted) return;
+		let e = function(e, t) {
+			return t ? nn : Math.min(Math.max(e / 4, en), tn);
+		}(Date.now() - n, document.hidden || !i);
+		o = setTimeout(c, r + e - Date.now());
+	}
+	async function c() {
+		a = !0;
+		let t = ne() ? await e().catch(() => void 0) : void 0;
+		r = Date.now(), t !== void 0 && y(t) && (n = r), a = !1, s();
+	}
+	function l() {
+		n = Date.now(), s();
+	}
+	for (let e of [
+		"pointerover",
+		"pointerdown",
+		"keydown",
+		"visibilitychange"
+	]) document.addEventListener(e, l, {
+		signal: t,
+		capture: !0
+	});
+	new IntersectionObserver((e) => {
+		i = e.at(-1)?.isIntersecting ?? !0, l();
+	}).observe(document.documentElement), t.addEventListener("abort", s), s();
+}
+// client/widget.ts
+var an = {
+	appInfo: {
+		name: "bothways",
+		version: "1"
+	},
+	appCapabilities: { availableDisplayModes: [
+		"inline",
+		"fullscreen",
+		"pip"
+	] },
+	protocolVersion: "2026-01-26"
+}, on = [
+	"theme",
+	"locale",
+	"timeZone",
+	"displayMode",
+	"availableDisplayModes",
+	"containerDimensions",
+	"safeAreaInsets"
+];
+function sn(e) {
+	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
+	S.set(Object.fromEntries(on.filter((t) => e[t]).map((t) => [t, e[t]])));
+}
+function cn(e) {
+	S.set({
+		toolInput: e.arguments ?? {},
+		toolResult: void 0,
+		toolError: void 0
+	});
+}
+function ln(e) {
+	let t = e._meta?.["bothways/tool"] ?? S.get().toolName, n = lt(e);
+	S.set({
+		toolName: t,
+		toolError: n,
+		toolResult: n ? void 0 : e.structuredContent
+	}), !n && !e._meta?.["bothways/readOnly"] && b(void 0);
+}
+function un() {
+	let e = document.documentElement, t, n = () => {
+		let n = e.style.height;
+		e.style.height = "max-content";
+		let r = Math.ceil(e.getBoundingClientRect().height);
+		e.style.height = n, r !== t && it("ui/notifications/size-changed", { height: r }), t = r;
+	}, r = () => {
+		let t = new ResizeObserver(n);
+		t.observe(e), t.observe(document.body), n();
+	};
+	document.body ? r() : addEventListener("DOMContentLoaded", r);
+}
+async function dn() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await q("ui/initialize", an);
+	return w.set({
+		...e.viewState,
+		...w.get()
+	}), sn(e), S.set({
+		ready: !0,
+		toolName: e.toolInfo?.tool.name
+	}), it("ui/notifications/initialized"), un(), t;
+}
+function er() {
+	let e = new AbortController(), t = {
+		ping() {},
+		"notifications/progress": ut,
+		"ui/notifications/host-context-changed": sn,
+		"ui/notifications/tool-input-partial": cn,
+		"ui/notifications/tool-input": cn,
+		"ui/notifications/tool-result": ln,
+		"ui/notifications/tool-cancelled": () => S.set({ toolError: new T("unavailable", "The call was cancelled.") }),
+		"ui/resource-teardown"() {
+			return e.abort(), f();
+		}
+	};
+	S.set({
+		surface: "widget",
+		displayMode: "inline",
+		availableDisplayModes: ["inline"]
+	}), at(t);
+	let n = dn(), r = !1, i = (e, t, r) => n.then(() => dt(e, t, r)), a = (e, t) => n.then(() => q(e, t)).then((e) => !e?.isError).catch(() => !1);
+	return {
+		ready: n,
+		call: i,
+		follow() {
+			if (r) return;
+			r = !0;
+			let t = () => i("bothways_revision", {}, { query: !0 });
+			rn(async () => (await t()).revision, e.signal);
+		},
+		async saveViewState() {
+			let { viewState: e } = await n;
+			e && !e.readOnly && !await a("ui/set-view-state", { state: w.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
+		},
+		openLink: (e) => a("ui/open-link", { url: e }),
+		download(e, t, n) {
+			let r = {
+				uri: `file:///${encodeURIComponent(e)}`,
+				mimeType: t,
+				text: n
+			};
+			return a("ui/download-file", { contents: [{
+				type: "resource",
+				resource: r
+			}] });
+		},
+		sendMessage: (e) => a("ui/message", {
+			role: "user",
+			content: [{
+				type: "text",
+				text: e
+			}]
+		}),
+		setModelContext: (e, t) => a("ui/update-model-context", {
+			content: [{
+				type: "text",
+				text: e
+			}],
+			structuredContent: t
+		}),
+		async requestDisplayMode(e) {
+			if (await n, !S.get().availableDisplayModes.includes(e)) return;
+			let t = await q("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			t && S.set({ displayMode: t.mode });
+		}
+	};
+}
+function tr() {
+	let { theme: e, surface: t, displayMode: n } = S.get();
+	Object.assign(document.documentElement.dataset, {
+		theme: e,
+		surface: t,
+		displayMode: n
+	});
+}
+// client/call.ts
+function nr(e, ...[t, n]) {
+	return u.call(e, t ?? {}, n ?? {});
+}
+// client/host.ts
+var rr = {
+	get context() {
+		return S.get();
+	},
+	get session() {
+		return C.get();
+	},
+	subscribe(e) {
+		let t = [
+			S,
+			C,
+			w
+		].map((t) => t.subscribe(e));
+		return () => {
+			for (let e of t) e();
+		};
+	},
+	get viewState() {
+		return w.get();
+	},
+	setViewState(e) {
+		w.set(e), u.saveViewState(w.get());
+	},
+	async openLink(e) {
+		let t;
+		try {
+			t = new URL(e, S.get().surface === "page" ? location.href : void 0);
+		} catch {
+			return !1;
+		}
+		return /^(https?|mailto):$/.test(t.protocol) && u.openLink(t.href);
+	},
+	sendMessage: (e) => u.sendMessage(e),
+	setModelContext: (e, t) => u.setModelContext(e, t),
+	async requestDisplayMode(e) {
+		return await u.requestDisplayMode(e), S.get().displayMode;
+	},
+	download: (e, t, n) => u.download(e, t, n),
+	onTeardown(e) {
+		return d.add(e), () => void d.delete(e);
+	}
+};
+// node_modules/@cfworker/json-schema/dist/esm/deep-compare-strict.js
+function J(e, t) {
+	let n = typeof e;
+	if (n !== typeof t) return !1;
+	let r = Array.isArray(e);
+	if (r !== Array.isArray(t)) return !1;
+	if (r) {
+		let n = e.length;
+		if (n !== t.length) return !1;
+		for (let r = 0; r < n; r++) if (!J(e[r], t[r])) return !1;
+		return !0;
+	}
+	if (n === "object") {
+		if (!e || !t) return e === t;
+		let n = Object.keys(e), r = Object.keys(t);
+		if (n.length !== r.length) return !1;
+		for (let r of n) if (!Object.prototype.hasOwnProperty.call(t, r) || !J(e[r], t[r])) return !1;
+		return !0;
+	}
+	return e === t;
+}
+// node_modules/@cfworker/json-schema/dist/esm/pointer.js
+function Y(e) {
+	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
+}
+// node_modules/@cfworker/json-schema/dist/esm/dereference.js
+var ir = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ar = /^%[0-9A-Fa-f]{2}$/, or = /^[A-Za-z0-9._~-]$/;
+function sr(e) {
+	let t = "";
+	for (let n = 0; n < e.length;) {
+		let r = e[n], i = e.slice(n, n + 3);
+		if (r === "%" && ar.test(i)) {
+			let e = String.fromCharCode(parseInt(i.slice(1), 16));
+			t += or.test(e) ? e : i.toUpperCase(), n += 3;
+			continue;
+		}
+		let a = String.fromCodePoint(e.codePointAt(n));
+		t += ir.test(a) ? a : encodeURIComponent(a), n += a.length;
+	}
+	return t;
+}
+function cr(e, t) {
+	let n = new URL(e, t.href);
+	return n.hash = n.hash ? sr(n.hash.slice(1)) : "", n;
+}
+var lr = {
+	prefixItems: !0,
+	items: !0,
+	allOf: !0,
+	anyOf: !0,
+	oneOf: !0
+}, ur = {
+	$defs: !0,
+	definitions: !0,
+	properties: !0,
+	patternProperties: !0,
+	dependentSchemas: !0
+}, dr = {
+	id: !0,
+	$id: !0,
+	$ref: !0,
+	$schema: !0,
+	$anchor: !0,
+	$vocabulary: !0,
+	$comment: !0,
+	default: !0,
+	enum: !0,
+	const: !0,
+	required: !0,
+	dependentRequired: !0,
+	type: !0,
+	maximum: !0,
+	minimum: !0,
+	exclusiveMaximum: !0,
+	exclusiveMinimum: !0,
+	multipleOf: !0,
+	maxLength: !0,
+	minLength: !0,
+	pattern: !0,
+	format: !0,
+	maxItems: !0,
+	minItems: !0,
+	uniqueItems: !0,
+	maxProperties: !0,
+	minProperties: !0
+}, ei = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = ei, r = "", i = !0) {
+	if (e && typeof e == "object" && !Array.isArray(e)) {
+		let a = e.$id || e.id;
+		if (a && i) {
+			let o = cr(a, n);
+			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
+		}
+	} else if (e !== !0 && e !== !1) return t;
+	let a = n.href + (r ? "#" + r : "");
+	if (t[a] !== void 0 && t[a] !== e) throw Error(`Duplicate schema URI "${a}".`);
+	if (t[a] = e, e === !0 || e === !1) return t;
+	if (e.__absolute_uri__ === void 0 && Object.defineProperty(e, "__absolute_uri__", {
+		enumerable: !1,
+		value: a
+	}), e.$ref && e.__absolute_ref__ === void 0) {
+		let t = cr(e.$ref, n);
+		Object.defineProperty(e, "__absolute_ref__", {
+			enumerable: !1,
+			value: t.href
+		});
+	}
+	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
+		let t = cr(e.$recursiveRef, n);
+		Object.defineProperty(e, "__absolute_recursive_ref__", {
+			enumerable: !1,
+			value: t.href
+		});
+	}
+	if (e.$anchor && i) {
+		let r = cr("#" + e.$anchor, n);
+		t[r.href] = e;
+	}
+	for (let a in e) {
+		if (dr[a]) continue;
+		let o = `${r}/${Y(a)}`, s = e[a];
+		if (Array.isArray(s)) {
+			if (lr[a]) {
+				let e = s.length;
+				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
+			}
+		} else if (ur[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		else X(s, t, n, o, i);
+	}
+	return t;
+}
+// node_modules/@cfworker/json-schema/dist/esm/format.js
+var ti = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ni = [
+	0,
+	31,
+	28,
+	31,
+	30,
+	31,
+	30,
+	31,
+	31,
+	30,
+	31,
+	30,
+	31
+], ri = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, ii = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ai = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, oi = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, si = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ci = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, li = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ui = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, di = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ea = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ta = (e) => {
+	let t = e.match(ea);
+	if (!t) return !1;
+	let n = t[1], r = t[2];
+	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
+	if (r.startsWith("[") && r.endsWith("]")) {
+		let e = r.slice(1, -1);
+		return /^ipv6:/i.test(e) ? ra.test(e.slice(5)) : na.test(e);
+	}
+	return ii.test(r);
+}, na = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, ra = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+function Z(e) {
+	return e.test.bind(e);
+}
+var ia = {
+	date: aa,
+	time: oa.bind(void 0, !0),
+	"date-time": function(e) {
+		let [t, n, r] = e.split(sa);
+		return t !== void 0 && n !== void 0 && r === void 0 && aa(t) && oa(!0, n);
+	},
+	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
+	uri: function(e) {
+		return ca.test(e) && la.test(e);
+	},
+	"uri-reference": Z(ai),
+	"uri-template": Z(oi),
+	url: Z(si),
+	email: ta,
+	hostname: Z(ii),
+	ipv4: Z(na),
+	ipv6: Z(ra),
+	regex: function(e) {
+		if (ua.test(e)) return !1;
+		try {
+			return new RegExp(e, "u"), !0;
+		} catch {
+			return !1;
+		}
+	},
+	uuid: Z(ci),
+	"json-pointer": Z(li),
+	"json-pointer-uri-fragment": Z(ui),
+	"relative-json-pointer": Z(di)
+};
+function aa(e) {
+	let t = e.match(ti);
+	if (!t) return !1;
+	let n = t[1], r = t[2], i = t[3];
+	if (!n || !r || !i) return !1;
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ni[o];
+	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
+}
+function oa(e, t) {
+	let n = t.match(ri);
+	if (!n) return !1;
+	let r = n[1], i = n[2], a = n[3];
+	if (!r || !i || !a) return !1;
+	let o = +r, s = +i, c = +a, l = n[5], u = n[6], d = +(n[7] ?? 0), f = +(n[8] ?? 0);
+	if (o > 23 || s > 59 || c > 60 || d > 23 || f > 59 || e && l === void 0) return !1;
+	if (c < 60) return !0;
+	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
+	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
+}
+var sa = /t|\s/i, ca = /\/|:/, la = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, ua = /[^\\]\\Z/;
+// node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
+function da(e) {
+	let t = 0, n = e.length, r = 0, i;
+	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
+	return t;
+}
+// node_modules/@cfworker/json-schema/dist/esm/validate.js
+function Q(e, t) {
+	return Object.prototype.hasOwnProperty.call(e, t);
+}
+function eo(e) {
+	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
+	return [BigInt(n.replace(".", "")), Number(r) - a];
+}
+function to(e, t) {
+	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
+	let [n, r] = eo(e), [i, a] = eo(t), o = r - a;
+	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
+}
+function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
+	if (t === !0) return {
+		valid: !0,
+		errors: []
+	};
+	if (t === !1) return {
+		valid: !1,
+		errors: [{
+			instanceLocation: o,
+			keyword: "false",
+			keywordLocation: o,
+			error: "False boolean schema."
+		}]
+	};
+	let l = typeof e, u;
+	switch (l) {
+		case "boolean":
+		case "number":
+		case "string":
+			u = l;
+			break;
+		case "object":
+			u = e === null ? "null" : Array.isArray(e) ? "array" : "object";
+			break;
+		default: throw Error(`Instances of "${l}" type are not supported.`);
+	}
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: ee, anyOf: te, allOf: ne, oneOf: v, if: y, then: b, else: x, format: S, properties: C, patternProperties: w, additionalProperties: re, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: A, prefixItems: ae, items: j, additionalItems: oe, unevaluatedItems: se, contains: ce, minContains: M, maxContains: N, minItems: P, maxItems: F, uniqueItems: le, minimum: I, maximum: L, exclusiveMinimum: R, exclusiveMaximum: z, multipleOf: B, minLength: V, maxLength: H, pattern: U, __absolute_ref__: W, __absolute_recursive_ref__: ue } = t, G = [];
+	if (p === !0 && a === null && (a = t), f === "#") {
+		let l = a === null ? r[ue] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
+		d.valid || G.push({
+			instanceLocation: o,
+			keyword: "$recursiveRef",
+			keywordLocation: u,
+			error: "A subschema had errors."
+		}, ...d.errors);
+	}
+	if (d !== void 0) {
+		let t = r[W || d];
+		if (t === void 0) {
+			let e = `Unresolved $ref "${d}".`;
+			throw W && W !== d && (e += `  Absolute URI "${W}".`), e += `
+Known schemas:
+- ${Object.keys(r).join("\n- ")}`, Error(e);
+		}
+		let l = `${s}/$ref`, u = $(e, t, n, r, i, a, o, l, c);
+		if (u.valid || G.push({
+			instanceLocation: o,
+			keyword: "$ref",
+			keywordLocation: l,
+			error: "A subschema had errors."
+		}, ...u.errors), n === "4" || n === "7") return {
+			valid: G.length === 0,
+			errors: G
+		};
+	}
+	if (Array.isArray(m)) {
+		let t = m.length, n = !1;
+		for (let r = 0; r < t; r++) if (u === m[r] || m[r] === "integer" && u === "number" && e % 1 == 0 && e === e) {
+			n = !0;
+			break;
+		}
+		n || G.push({
+			instanceLocation: o,
+			keyword: "type",
+			keywordLocation: `${s}/type`,
+			error: `Instance type "${u}" is invalid. Expected "${m.join("\", \"")}".`
+		});
+	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && G.push({
+		instanceLocation: o,
+		keyword: "type",
+		keywordLocation: `${s}/type`,
+		error: `Instance type "${u}" is invalid. Expected "${m}".`
+	}) : m !== void 0 && u !== m && G.push({
+		instanceLocation: o,
+		keyword: "type",
+		keywordLocation: `${s}/type`,
+		error: `Instance type "${u}" is invalid. Expected "${m}".`
+	});
+	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || G.push({
+		instanceLocation: o,
+		keyword: "const",
+		keywordLocation: `${s}/const`,
+		error: `Instance does not match ${JSON.stringify(h)}.`
+	}) : e !== h && G.push({
+		instanceLocation: o,
+		keyword: "const",
+		keywordLocation: `${s}/const`,
+		error: `Instance does not match ${JSON.stringify(h)}.`
+	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || G.push({
+		instanceLocation: o,
+		keyword: "enum",
+		keywordLocation: `${s}/enum`,
+		error: `Instance does not match any of ${JSON.stringify(g)}.`
+	}) : g.some((t) => e === t) || G.push({
+		instanceLocation: o,
+		keyword: "enum",
+		keywordLocation: `${s}/enum`,
+		error: `Instance does not match any of ${JSON.stringify(g)}.`
+	})), ee !== void 0) {
+		let t = `${s}/not`;
+		$(e, ee, n, r, i, a, o, t).valid && G.push({
+			instanceLocation: o,
+			keyword: "not",
+			keywordLocation: t,
+			error: "Instance matched \"not\" schema."
+		});
+	}
+	let K = [];
+	if (te !== void 0) {
+		let t = `${s}/anyOf`, l = G.length, u = !1;
+		for (let [s, l] of te.entries()) {
+			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
+			G.push(...f.errors), u ||= f.valid, f.valid && K.push(d);
+		}
+		u ? G.length = l : G.splice(l, 0, {
+			instanceLocation: o,
+			keyword: "anyOf",
+			keywordLocation: t,
+			error: "Instance does not match any subschemas."
+		});
+	}
+	if (ne !== void 0) {
+		let t = `${s}/allOf`, l = G.length, u = !0;
+		for (let [s, l] of ne.entries()) {
+			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
+			G.push(...f.errors), u &&= f.valid, f.valid && K.push(d);
+		}
+		u ? G.length = l : G.splice(l, 0, {
+			instanceLocation: o,
+			keyword: "allOf",
+			keywordLocation: t,
+			error: "Instance does not match every subschema."
+		});
+	}
+	if (v !== void 0) {
+		let t = `${s}/oneOf`, l = G.length, u = v.filter((s, l) => {
+			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
+			return G.push(...d.errors), d.valid && K.push(u), d.valid;
+		}).length;
+		u === 1 ? G.length = l : G.splice(l, 0, {
+			instanceLocation: o,
+			keyword: "oneOf",
+			keywordLocation: t,
+			error: `Instance does not match exactly one subschema (${u} matches).`
+		});
+	}
+	if ((u === "object" || u === "array") && Object.assign(c, ...K), y !== void 0) {
+		let t = `${s}/if`, l = Object.create(null);
+		if ($(e, y, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), b !== void 0) {
+				let l = $(e, b, n, r, i, a, o, `${s}/then`, c);
+				l.valid || G.push({
+					instanceLocation: o,
+					keyword: "if",
+					keywordLocation: t,
+					error: "Instance does not match \"then\" schema."
+				}, ...l.errors);
+			}
+		} else if (x !== void 0) {
+			let l = $(e, x, n, r, i, a, o, `${s}/else`, c);
+			l.valid || G.push({
+				instanceLocation: o,
+				keyword: "if",
+				keywordLocation: t,
+				error: "Instance does not match \"else\" schema."
+			}, ...l.errors);
+		}
+	}
+	if (u === "object") {
+		if (_ !== void 0) for (let t of _) Q(e, t) || G.push({
+			instanceLocation: o,
+			keyword: "required",
+			keywordLocation: `${s}/required`,
+			error: `Instance does not have required property "${t}".`
+		});
+		let t = Object.keys(e);
+		if (E !== void 0 && t.length < E && G.push({
+			instanceLocation: o,
+			keyword: "minProperties",
+			keywordLocation: `${s}/minProperties`,
+			error: `Instance does not have at least ${E} properties.`
+		}), D !== void 0 && t.length > D && G.push({
+			instanceLocation: o,
+			keyword: "maxProperties",
+			keywordLocation: `${s}/maxProperties`,
+			error: `Instance does not have at least ${D} properties.`
+		}), O !== void 0) {
+			let t = `${s}/propertyNames`;
+			for (let s in e) {
+				let e = `${o}/${Y(s)}`, c = $(s, O, n, r, i, a, e, t);
+				c.valid || G.push({
+					instanceLocation: o,
+					keyword: "propertyNames",
+					keywordLocation: t,
+					error: `Property name "${s}" does not match schema.`
+				}, ...c.errors);
+			}
+		}
+		if (k !== void 0) {
+			let t = `${s}/dependantRequired`;
+			for (let n in k) if (Q(e, n)) {
+				let r = k[n];
+				for (let i of r) Q(e, i) || G.push({
+					instanceLocation: o,
+					keyword: "dependentRequired",
+					keywordLocation: t,
+					error: `Instance has "${n}" but does not have "${i}".`
+				});
+			}
+		}
+		if (ie !== void 0) for (let [t, l] of Object.entries(ie)) {
+			let u = `${s}/dependentSchemas`;
+			if (Q(e, t)) {
+				let s = $(e, l, n, r, i, a, o, `${u}/${Y(t)}`, c);
+				s.valid || G.push({
+					instanceLocation: o,
+					keyword: "dependentSchemas",
+					keywordLocation: u,
+					error: `Instance has "${t}" but does not match dependant schema.`
+				}, ...s.errors);
+			}
+		}
+		if (A !== void 0) {
+			let t = `${s}/dependencies`;
+			for (let s in A) if (Q(e, s)) {
+				let c = A[s];
+				if (Array.isArray(c)) for (let n of c) Q(e, n) || G.push({
+					instanceLocation: o,
+					keyword: "dependencies",
+					keywordLocation: t,
+					error: `Instance has "${s}" but does not have "${n}".`
+				});
+				else {
+					let l = $(e, c, n, r, i, a, o, `${t}/${Y(s)}`);
+					l.valid || G.push({
+						instanceLocation: o,
+						keyword: "dependencies",
+						keywordLocation: t,
+						error: `Instance has "${s}" but does not match dependant schema.`
+					}, ...l.errors);
+				}
+			}
+		}
+		let l = Object.create(null), u = !1;
+		if (C !== void 0) {
+			let t = `${s}/properties`;
+			for (let [s, d] of Object.entries(C)) {
+				if (!Q(e, s)) continue;
+				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
+				if (l[s] = !0, p.valid) c[s] = !0;
+				else if (u = i, G.push({
+					instanceLocation: o,
+					keyword: "properties",
+					keywordLocation: t,
+					error: `Property "${s}" does not match schema.`
+				}, ...p.errors), u) break;
+			}
+		}
+		if (!u && w !== void 0) {
+			let t = `${s}/patternProperties`;
+			for (let [s, d] of Object.entries(w)) {
+				let f = new RegExp(s, "u");
+				for (let p in e) {
+					if (!f.test(p)) continue;
+					let m = `${o}/${Y(p)}`, h = $(e[p], d, n, r, i, a, m, `${t}/${Y(s)}`);
+					l[p] = !0, h.valid ? c[p] = !0 : (u = i, G.push({
+						instanceLocation: o,
+						keyword: "patternProperties",
+						keywordLocation: t,
+						error: `Property "${p}" matches pattern "${s}" but does not match associated schema.`
+					}, ...h.errors));
+				}
+			}
+		}
+		if (!u && re !== void 0) {
+			let t = `${s}/additionalProperties`;
+			for (let s in e) {
+				if (l[s]) continue;
+				let d = `${o}/${Y(s)}`, f = $(e[s], re, n, r, i, a, d, t);
+				f.valid ? c[s] = !0 : (u = i, G.push({
+					instanceLocation: o,
+					keyword: "additionalProperties",
+					keywordLocation: t,
+					error: `Property "${s}" does not match additional properties schema.`
+				}, ...f.errors));
+			}
+		} else if (!u && T !== void 0) {
+			let t = `${s}/unevaluatedProperties`;
+			for (let s in e) if (!c[s]) {
+				let l = `${o}/${Y(s)}`, u = $(e[s], T, n, r, i, a, l, t);
+				u.valid ? c[s] = !0 : G.push({
+					instanceLocation: o,
+					keyword: "unevaluatedProperties",
+					keywordLocation: t,
+					error: `Property "${s}" does not match unevaluated properties schema.`
+				}, ...u.errors);
+			}
+		}
+	} else if (u === "array") {
+		F !== void 0 && e.length > F && G.push({
+			instanceLocation: o,
+			keyword: "maxItems",
+			keywordLocation: `${s}/maxItems`,
+			error: `Array has too many items (${e.length} > ${F}).`
+		}), P !== void 0 && e.length < P && G.push({
+			instanceLocation: o,
+			keyword: "minItems",
+			keywordLocation: `${s}/minItems`,
+			error: `Array has too few items (${e.length} < ${P}).`
+		});
+		let t = e.length, l = 0, u = !1;
+		if (ae !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(ae.length, t);
+			for (; l < f; l++) {
+				let t = $(e[l], ae[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				if (c[l] = !0, !t.valid && (u = i, G.push({
+					instanceLocation: o,
+					keyword: "prefixItems",
+					keywordLocation: d,
+					error: "Items did not match schema."
+				}, ...t.errors), u)) break;
+			}
+		}
+		if (j !== void 0) {
+			let d = `${s}/items`;
+			if (Array.isArray(j)) {
+				let s = Math.min(j.length, t);
+				for (; l < s; l++) {
+					let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					if (c[l] = !0, !t.valid && (u = i, G.push({
+						instanceLocation: o,
+						keyword: "items",
+						keywordLocation: d,
+						error: "Items did not match schema."
+					}, ...t.errors), u)) break;
+				}
+			} else for (; l < t; l++) {
+				let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
+				if (c[l] = !0, !t.valid && (u = i, G.push({
+					instanceLocation: o,
+					keyword: "items",
+					keywordLocation: d,
+					error: "Items did not match schema."
+				}, ...t.errors), u)) break;
+			}
+			if (!u && oe !== void 0) {
+				let d = `${s}/additionalItems`;
+				for (; l < t; l++) {
+					let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, d);
+					c[l] = !0, t.valid || (u = i, G.push({
+						instanceLocation: o,
+						keyword: "additionalItems",
+						keywordLocation: d,
+						error: "Items did not match additional items schema."
+					}, ...t.errors));
+				}
+			}
+		}
+		if (ce !== void 0) {
+			if (t === 0 && M === void 0) G.push({
+				instanceLocation: o,
+				keyword: "contains",
+				keywordLocation: `${s}/contains`,
+				error: "Array is empty. It must contain at least one item matching the schema."
+			});
+			else if (M !== void 0 && t < M) G.push({
+				instanceLocation: o,
+				keyword: "minContains",
+				keywordLocation: `${s}/minContains`,
+				error: `Array has less items (${t}) than minContains (${M}).`
+			});
+			else {
+				let l = `${s}/contains`, u = G.length, d = 0;
+				for (let s = 0; s < t; s++) {
+					let t = $(e[s], ce, n, r, i, a, `${o}/${s}`, l);
+					t.valid ? (c[s] = !0, d++) : G.push(...t.errors);
+				}
+				d >= (M || 0) && (G.length = u), M === void 0 && d === 0 ? G.splice(u, 0, {
+					instanceLocation: o,
+					keyword: "contains",
+					keywordLocation: l,
+					error: "Array does not contain item matching schema."
+				}) : M !== void 0 && d < M ? G.push({
+					instanceLocation: o,
+					keyword: "minContains",
+					keywordLocation: `${s}/minContains`,
+					error: `Array must contain at least ${M} items matching schema. Only ${d} items were found.`
+				}) : N !== void 0 && d > N && G.push({
+					instanceLocation: o,
+					keyword: "maxContains",
+					keywordLocation: `${s}/maxContains`,
+					error: `Array may contain at most ${N} items matching schema. ${d} items were found.`
+				});
+			}
+		}
+		if (!u && se !== void 0) {
+			let u = `${s}/unevaluatedItems`;
+			for (; l < t; l++) {
+				if (c[l]) continue;
+				let t = $(e[l], se, n, r, i, a, `${o}/${l}`, u);
+				c[l] = !0, t.valid || G.push({
+					instanceLocation: o,
+					keyword: "unevaluatedItems",
+					keywordLocation: u,
+					error: "Items did not match unevaluated items schema."
+				}, ...t.errors);
+			}
+		}
+		if (le) for (let n = 0; n < t; n++) {
+			let r = e[n], i = typeof r == "object" && !!r;
+			for (let a = 0; a < t; a++) {
+				if (n === a) continue;
+				let t = e[a];
+				(r === t || i && typeof t == "object" && t && J(r, t)) && (G.push({
+					instanceLocation: o,
+					keyword: "uniqueItems",
+					keywordLocation: `${s}/uniqueItems`,
+					error: `Duplicate items at indexes ${n} and ${a}.`
+				}), n = 2 ** 53 - 1, a = 2 ** 53 - 1);
+			}
+		}
+	} else if (u === "number") n === "4" ? (I !== void 0 && (R === !0 && e <= I || e < I) && G.push({
+		instanceLocation: o,
+		keyword: "minimum",
+		keywordLocation: `${s}/minimum`,
+		error: `${e} is less than ${R ? "or equal to " : ""} ${I}.`
+	}), L !== void 0 && (z === !0 && e >= L || e > L) && G.push({
+		instanceLocation: o,
+		keyword: "maximum",
+		keywordLocation: `${s}/maximum`,
+		error: `${e} is greater than ${z ? "or equal to " : ""} ${L}.`
+	})) : (I !== void 0 && e < I && G.push({
+		instanceLocation: o,
+		keyword: "minimum",
+		keywordLocation: `${s}/minimum`,
+		error: `${e} is less than ${I}.`
+	}), L !== void 0 && e > L && G.push({
+		instanceLocation: o,
+		keyword: "maximum",
+		keywordLocation: `${s}/maximum`,
+		error: `${e} is greater than ${L}.`
+	}), R !== void 0 && e <= R && G.push({
+		instanceLocation: o,
+		keyword: "exclusiveMinimum",
+		keywordLocation: `${s}/exclusiveMinimum`,
+		error: `${e} is less than ${R}.`
+	}), z !== void 0 && e >= z && G.push({
+		instanceLocation: o,
+		keyword: "exclusiveMaximum",
+		keywordLocation: `${s}/exclusiveMaximum`,
+		error: `${e} is greater than or equal to ${z}.`
+	})), B !== void 0 && (to(e, B) || G.push({
+		instanceLocation: o,
+		keyword: "multipleOf",
+		keywordLocation: `${s}/multipleOf`,
+		error: `${e} is not a multiple of ${B}.`
+	}));
+	else if (u === "string") {
+		let t = V === void 0 && H === void 0 ? 0 : da(e);
+		V !== void 0 && t < V && G.push({
+			instanceLocation: o,
+			keyword: "minLength",
+			keywordLocation: `${s}/minLength`,
+			error: `String is too short (${t} < ${V}).`
+		}), H !== void 0 && t > H && G.push({
+			instanceLocation: o,
+			keyword: "maxLength",
+			keywordLocation: `${s}/maxLength`,
+			error: `String is too long (${t} > ${H}).`
+		}), U !== void 0 && !new RegExp(U, "u").test(e) && G.push({
+			instanceLocation: o,
+			keyword: "pattern",
+			keywordLocation: `${s}/pattern`,
+			error: "String does not match pattern."
+		}), S !== void 0 && ia[S] && !ia[S](e) && G.push({
+			instanceLocation: o,
+			keyword: "format",
+			keywordLocation: `${s}/format`,
+			error: `String does not match format "${S}".`
+		});
+	}
+	return {
+		valid: G.length === 0,
+		errors: G
+	};
+}
+// node_modules/@cfworker/json-schema/dist/esm/validator.js
+var no = class {
+	schema;
+	draft;
+	shortCircuit;
+	lookup;
+	constructor(e, t = "2019-09", n = !0) {
+		this.schema = e, this.draft = t, this.shortCircuit = n, this.lookup = X(e);
+	}
+	validate(e) {
+		return $(e, this.schema, this.draft, this.lookup, this.shortCircuit);
+	}
+	addSchema(e, t) {
+		t && (e = {
+			...e,
+			$id: t
+		}), X(e, this.lookup);
+	}
+};
+// client/page-tools.ts
+function ro(e, t) {
+	let { errors: n } = new no(structuredClone(e), "2020-12").validate(t), r = n.at(-1);
+	if (r) {
+		let e = decodeURI(r.instanceLocation.slice(2)).replaceAll("/", "."), t = r.keyword === "false" ? "There is no such argument." : r.error;
+		throw new T("invalid_input", e ? `${e}: ${t}` : t);
+	}
+	let i = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
+	return {
+		...Object.fromEntries(i),
+		...t
+	};
+}
+function io(e) {
+	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
+		type: "object",
+		properties: {},
+		additionalProperties: !1,
+		...e.inputSchema
+	};
+	return U({
+		name: t,
+		title: n,
+		description: r,
+		inputSchema: s,
+		annotations: {
+			readOnlyHint: i,
+			untrustedContentHint: a,
+			consequentialHint: o
+		}
+	}, async (t, n) => e.execute(ro(s, t), { signal: n }));
+}
+// client/watch.ts
+var ao = [
+	"unavailable",
+	"timeout",
+	"rate_limited"
+], oo = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function so(e, t, n) {
+	let r = new AbortController(), { signal: i } = r, a, s, c, l = 0, d;
+	async function f() {
+		let r;
+		clearTimeout(d);
+		try {
+			a = await u.call(e, t ?? {}, {
+				signal: i,
+				query: !0
+			}), l = 0;
+		} catch (e) {
+			if (i.aborted) return;
+			r = E(e), ao.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** l++, 3e4)));
+		}
+		i.aborted || n({
+			data: a,
+			error: r,
+			loading: !1
+		});
+	}
+	function p() {
+		return i.aborted ? Promise.resolve() : s ? c ??= s.then(() => (c = void 0, p())) : (s = f().catch(console.error).then(() => {
+			s = void 0;
+		}), o(s), s);
+	}
+	function m() {
+		let { toolName: r, toolInput: i, toolResult: o } = S.get();
+		!a && o && r === e && oo(i ?? {}) === oo(t ?? {}) && (a = o, n({
+			data: a,
+			error: void 0,
+			loading: !1
+		}));
+	}
+	let h = [te(p), S.subscribe(m)];
+	return m(), p(), {
+		refetch: p,
+		stop() {
+			r.abort(), clearTimeout(d);
+			for (let e of h) e();
+		}
+	};
+}
+// client/hooks.ts
+function co(i) {
+	let [a, s] = r({ value: i }), c = n([]).current, l = n(!1);
+	t(() => {
+		let e = () => {
+			for (let e of c.splice(0)) e();
+		};
+		return l.current = !0, e(), () => {
+			l.current = !1, e();
+		};
+	}, [a]);
+	let u = e((e) => {
+		l.current && o(new Promise((e) => c.push(e))), s({ value: e });
+	}, [c]);
+	return [a.value, u];
+}
+function lo(e) {
+	let [n, i] = r(e.get);
+	return t(() => {
+		let t = () => i(e.get());
+		return t(), e.subscribe(t);
+	}, [e]), n;
+}
+function uo(r, ...[i, a]) {
+	let o = oo(i ?? {}), s = a?.enabled ?? !0, [c, l] = co(void 0), u = n(void 0);
+	t(() => {
+		if (s) return u.current = so(r, JSON.parse(o), (e) => l({
+			...e,
+			name: r,
+			key: o
+		})), u.current.stop;
+	}, [
+		r,
+		o,
+		s,
+		l
+	]);
+	let d = e(async () => u.current?.refetch(), []), f = s && c?.name === r, p = f && c.key === o;
+	return {
+		data: f ? c.data : void 0,
+		error: p ? c.error : void 0,
+		loading: s && !p,
+		refetch: d
+	};
+}
+function es(t) {
+	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
+		a((t) => ({
+			...t,
+			...e,
+			pending: o.current > 0
+		}));
+	}, []), c = e(async (...[e, n]) => {
+		let r = (e) => {
+			s({ progress: e }), n?.onProgress?.(e);
+		}, i = {};
+		o.current++, s({ error: void 0 });
+		try {
+			return await u.call(t, e ?? {}, {
+				...n,
+				onProgress: r
+			});
+		} catch (e) {
+			n?.signal?.aborted || (i = { error: E(e) });
+		} finally {
+			o.current--, s({
+				...i,
+				progress: void 0
+			});
+		}
+	}, [t, s]), l = e(() => s({ error: void 0 }), [s]);
+	return {
+		...i,
+		run: c,
+		reset: l
+	};
+}
+function ts(e) {
+	let r = n(e), [, i] = co(void 0);
+	t(() => {
+		r.current = e;
+	});
+	let a = JSON.stringify(e);
+	t(() => io({
+		...JSON.parse(a),
+		async execute(e, t) {
+			let n = await r.current.execute(e, t);
+			return i(void 0), n;
+		}
+	}), [a, i]);
+}
+var ns = () => lo(S), rs = () => lo(C);
+function is(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => rr.setViewState({ [t]: e instanceof Function ? e(a(w.get())) : e }), [t, a]);
+	return [a(lo(w)), o];
+}
+// client/index.ts
+(function() {
+	if (typeof document > "u") return;
+	let e = document.getElementById("bothways-page")?.textContent, t = !e && parent !== window && !function() {
+		let e = document.currentScript;
+		return e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/bothways/client.js`);
+	}(), n = matchMedia("(prefers-color-scheme: dark)"), r = () => S.set({ theme: n.matches ? "dark" : "light" });
+	S.set({
+		locale: navigator.language,
+		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
+	}), r(), t || n.addEventListener("change", r), function(e) {
+		u = e;
+	}(t ? er() : de(e ? JSON.parse(e) : void 0)), (t || e) && (S.subscribe(tr), tr());
+})();
+export { T as ToolError, nr as call, rr as host, ee as onChange, io as registerSiteTool, es as useAction, ns as useHost, uo as useQuery, rs as useSession, ts as useSiteTool, is as useViewState, so as watch };
+/*!
+@cfworker/json-schema
+
+Licence: MIT
+*/

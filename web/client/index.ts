@@ -1,0 +1,26 @@
+import { start } from "./start";
+
+export { call } from "./call";
+export { onChange } from "./changes";
+export { ToolError } from "./errors";
+export type { Action, Query } from "./hooks";
+export { useAction, useHost, useQuery, useSession, useSiteTool, useViewState } from "./hooks";
+export { host } from "./host";
+export { registerSiteTool } from "./page-tools";
+export type {
+  CallOptions,
+  DisplayMode,
+  HostContext,
+  Input,
+  Output,
+  Progress,
+  QueryName,
+  QueryState,
+  Session,
+  SiteTool,
+  ToolName,
+  Tools,
+} from "./types";
+export { watch } from "./watch";
+
+start();

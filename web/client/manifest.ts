@@ -1,0 +1,20 @@
+import type { Json, Session } from "./types";
+
+export interface ToolDescriptor {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: Json;
+  annotations: { readOnlyHint: boolean; untrustedContentHint: boolean; consequentialHint: boolean };
+}
+
+/** What the server tells a page about its app and its visitor. */
+export interface Manifest extends Omit<Session, "signedOut"> {
+  app: string;
+  revision?: number | null;
+  framed?: boolean;
+  originTrial: string | null;
+  tools: (ToolDescriptor & { readOnly: boolean; siteTool: boolean })[];
+}
+
+export const endpoint = (path: string): string => `${location.origin}/bothways/${path}`;

@@ -1,0 +1,11 @@
+// The entry of /bothways/client.js: the client without React, as the global `bothways`.
+import { start } from "./start";
+
+export { call } from "./call";
+export { onChange } from "./changes";
+export { ToolError } from "./errors";
+export { host } from "./host";
+export { registerSiteTool } from "./page-tools";
+export { watch } from "./watch";
+
+start();

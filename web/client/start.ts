@@ -1,0 +1,34 @@
+import { pageSurface } from "./page";
+import { context } from "./state";
+import { setSurface } from "./surface";
+import { widgetSurface } from "./widget";
+
+/** A widget has the client inlined, so a script tag for it marks a site, even one inside a frame. */
+function loadedByScriptTag(): boolean {
+  const script = document.currentScript;
+  return script instanceof HTMLScriptElement && script.src.startsWith(`${origin}/bothways/client.js`);
+}
+
+function mirrorOnRoot(): void {
+  const { theme, surface, displayMode } = context.get();
+  Object.assign(document.documentElement.dataset, { theme, surface, displayMode });
+}
+
+/** Find out where the view is running, and connect. */
+export function start(): void {
+  if (typeof document === "undefined") return; // rendering on a server
+  const embedded = document.getElementById("bothways-page")?.textContent;
+  const isWidget = !embedded && parent !== window && !loadedByScriptTag();
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const followScheme = () => context.set({ theme: dark.matches ? "dark" : "light" });
+
+  context.set({ locale: navigator.language, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+  followScheme();
+  if (!isWidget) dark.addEventListener("change", followScheme);
+  setSurface(isWidget ? widgetSurface() : pageSurface(embedded ? JSON.parse(embedded) : undefined));
+  // Someone else's site may have a data-theme of its own.
+  if (isWidget || embedded) {
+    context.subscribe(mirrorOnRoot);
+    mirrorOnRoot();
+  }
+}

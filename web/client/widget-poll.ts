@@ -1,0 +1,50 @@
+// A widget cannot subscribe to the server, so it asks for the revision: often while in use, seldom otherwise.
+import { hasFollowers, sawRevision } from "./changes";
+
+const SOONEST = 1000;
+const WHEN_IDLE = 15_000;
+const WHEN_HIDDEN = 60_000;
+
+export function pollDelay(idleFor: number, hidden: boolean): number {
+  return hidden ? WHEN_HIDDEN : Math.min(Math.max(idleFor / 4, SOONEST), WHEN_IDLE);
+}
+
+export function pollRevision(fetchRevision: () => Promise<number>, signal: AbortSignal): void {
+  let lastActive = Date.now();
+  let lastPoll = 0;
+  let onScreen = true;
+  let busy = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function schedule(): void {
+    clearTimeout(timer);
+    if (busy || signal.aborted) return;
+    const delay = pollDelay(Date.now() - lastActive, document.hidden || !onScreen);
+    timer = setTimeout(poll, lastPoll + delay - Date.now());
+  }
+
+  async function poll(): Promise<void> {
+    busy = true;
+    // A failed poll changes nothing on screen, and the next one makes up for it.
+    const revision = hasFollowers() ? await fetchRevision().catch(() => undefined) : undefined;
+    lastPoll = Date.now();
+    if (revision !== undefined && sawRevision(revision)) lastActive = lastPoll;
+    busy = false;
+    schedule();
+  }
+
+  function wake(): void {
+    lastActive = Date.now();
+    schedule();
+  }
+
+  for (const type of ["pointerover", "pointerdown", "keydown", "visibilitychange"]) {
+    document.addEventListener(type, wake, { signal, capture: true });
+  }
+  new IntersectionObserver((entries) => {
+    onScreen = entries.at(-1)?.isIntersecting ?? true;
+    wake();
+  }).observe(document.documentElement);
+  signal.addEventListener("abort", schedule);
+  schedule();
+}
