@@ -1,0 +1,121 @@
+import { call, host, useHost, useQuery, useViewState } from "bothways";
+import { useEffect, useState } from "react";
+import { Composer } from "./Composer";
+import { formatDay, useNewDay } from "./dates";
+import { Footer } from "./Footer";
+import { Icon } from "./Icon";
+import { useShortcuts } from "./keys";
+import { deleted, failure, type Message, Notice } from "./Notice";
+import { Problem } from "./Problem";
+import { TaskList } from "./TaskList";
+import type { Fields, Filters, Page } from "./types";
+import { useTasks } from "./useTasks";
+import { tidy, type View, Views, viewName } from "./Views";
+
+export function App() {
+  const { surface, locale, timeZone, displayMode, availableDisplayModes } = useHost();
+  const agent = useAgentCall();
+  const [chosen, choose] = useViewState<Filters | null>("filters", null);
+  const search = (chosen ?? agent.filters).search ?? "";
+  const view = tidy(chosen ?? agent.filters);
+  const words = useDebounced(search.trim());
+  const filters = words ? { ...view, search: words } : view;
+  const found = useTasks(filters);
+  const stats = useQuery("get_todo_stats");
+  const [message, notify] = useState<Message>();
+  const { page } = found;
+  useShortcuts();
+
+  useEffect(
+    () => notify(agent.error ? failure(agent.error) : agent.page && describe(agent.page)),
+    [agent.page, agent.error],
+  );
+
+  const zoneUnset = page?.time_zone_set === false;
+  useEffect(() => {
+    // If this fails the server's zone still stands in, and the next visit tries again.
+    if (zoneUnset) call("set_time_zone", { time_zone: timeZone }).catch(() => {});
+  }, [zoneUnset, timeZone]);
+
+  useNewDay(page, () => {
+    found.retry();
+    stats.refetch();
+  });
+
+  return (
+    <div className="app">
+      <header>
+        <h1>Todo</h1>
+        <p className="muted">
+          {page && formatDay(page.today, locale, { weekday: "long", day: "numeric", month: "long" })}
+        </p>
+        <input
+          type="search"
+          aria-label="Search"
+          aria-keyshortcuts="/"
+          placeholder={viewName(view) === "All" ? "Search" : `Search ${viewName(view)}`}
+          maxLength={200}
+          value={search}
+          onChange={(event) => choose({ ...view, search: event.currentTarget.value })}
+        />
+        {surface === "widget" && displayMode === "inline" && availableDisplayModes.includes("fullscreen") && (
+          <button
+            type="button"
+            className="quiet icon"
+            aria-label="Expand"
+            onClick={() => host.requestDisplayMode("fullscreen")}
+          >
+            <Icon name="expand" />
+          </button>
+        )}
+      </header>
+      <Views view={view} stats={stats.data} choose={choose} />
+      <main>
+        <Composer defaults={defaultsFor(view, page?.today)} notify={notify} />
+        <Problem error={found.error} retry={found.retry} />
+        <TaskList found={found} filters={filters} notify={notify} />
+        <Notice message={message} notify={notify} />
+        <datalist id="list-names">
+          {stats.data?.lists.map(({ name }) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+      </main>
+      {surface === "page" && <Footer page={page} notify={notify} />}
+    </div>
+  );
+}
+
+/** In a chat, the call that opened the widget: its result, and its filters if it was a listing. */
+function useAgentCall(): { page?: Page; error?: Error; filters: Filters } {
+  const { toolInput, toolResult, toolError } = useHost();
+  const page = toolResult?.changed_ids ? (toolResult as unknown as Page) : undefined;
+  // Told by the result and not the tool's name, which a host may leave out.
+  const listed = page && !page.changed_ids.length && !page.deleted_ids.length;
+  return { page, error: toolError, filters: (listed && (toolInput as Filters)) || {} };
+}
+
+/** What an agent's write did, since the task it touched may be far down the list. */
+function describe({ tasks: [first], changed_ids, deleted_ids: [gone] }: Page): Message | undefined {
+  if (gone) return deleted(gone);
+  if (!first || !changed_ids.length) return undefined;
+  const others = changed_ids.length > 1 ? ` and ${changed_ids.length - 1} more` : "";
+  return { text: `${first.completed ? "Completed" : "Saved"} “${first.title}”${others}` };
+}
+
+/** A task added within a view should show in it. */
+function defaultsFor({ list = "", priority = "normal", due }: View, today?: string): Partial<Fields> {
+  if (!today || (due !== "today" && due !== "upcoming")) return { list, priority };
+  const day = new Date(today);
+  if (due === "upcoming") day.setUTCDate(day.getUTCDate() + 1);
+  return { list, priority, due: day.toISOString().slice(0, 10) };
+}
+
+function useDebounced(value: string): string {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), 150);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return value && settled;
+}

@@ -1,0 +1,70 @@
+import type { Notify } from "./Notice";
+import { TaskRow } from "./TaskRow";
+import type { Filters, Task } from "./types";
+import type { useTasks } from "./useTasks";
+
+function group({ completed, due }: Task, today: string): string {
+  if (completed) return "Completed";
+  if (!due) return "No due date";
+  if (due === today) return "Due today";
+  return due < today ? "Overdue" : "Later";
+}
+
+function emptyText({ search, due, status, list, priority }: Filters): [string, string] {
+  if (search || priority) return ["No tasks match", "Try fewer words, or look in All."];
+  if (due === "today") return ["Nothing is due today", "Nothing is overdue either."];
+  if (due === "upcoming") return ["Nothing is coming up", "Tasks due after today appear here."];
+  if (status === "completed") return ["Nothing completed yet", "Tick a task and it moves here."];
+  if (due || status || list !== undefined) return ["No tasks here", "Add one above, or look in All."];
+  return ["No tasks yet", "Add one above, or ask your assistant to."];
+}
+
+interface Props {
+  found: ReturnType<typeof useTasks>;
+  filters: Filters;
+  notify: Notify;
+}
+
+export function TaskList({ found: { page, tasks, error, loading, ...paging }, filters, notify }: Props) {
+  if (!page || (loading && !tasks.length)) {
+    return error ? null : (
+      <div className="skeleton" role="status" aria-label="Loading tasks">
+        <i />
+        <i />
+        <i />
+      </div>
+    );
+  }
+  if (!tasks.length) {
+    const [heading, hint] = emptyText(filters);
+    return (
+      <div className="empty">
+        <h2>{heading}</h2>
+        <p>{hint}</p>
+      </div>
+    );
+  }
+  const groups = tasks.map((task) => group(task, page.today));
+  // Undated tasks at the very top need no heading.
+  const heading = (index: number) =>
+    groups[index] === (groups[index - 1] ?? "No due date") ? undefined : groups[index];
+  return (
+    <div className="tasks">
+      <ul aria-label="Tasks">
+        {tasks.map((task, index) => (
+          <TaskRow key={task.id} task={task} today={page.today} heading={heading(index)} notify={notify} />
+        ))}
+      </ul>
+      {paging.hasMore && (
+        <p className="more">
+          <button type="button" aria-busy={paging.loadingMore} onClick={paging.loadMore}>
+            {paging.loadingMore ? "Loading…" : "Load more"}
+          </button>
+          <span className="muted">
+            {tasks.length} of {page.total}
+          </span>
+        </p>
+      )}
+    </div>
+  );
+}

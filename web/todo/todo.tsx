@@ -1,0 +1,6 @@
+import { createRoot } from "react-dom/client";
+import "../ui/theme.css";
+import "./todo.css";
+import { App } from "./App";
+
+createRoot(document.getElementById("root") as HTMLElement).render(<App />);
