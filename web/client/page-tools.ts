@@ -4,10 +4,18 @@ import { ToolError } from "./errors";
 import { offerTool } from "./site-tools";
 import type { Json, SiteTool } from "./types";
 
+function innermostProblem(schema: Schema, input: unknown) {
+  try {
+    return new Validator(structuredClone(schema), "2020-12").validate(input).errors.at(-1);
+  } catch (error) {
+    // The validator writes each key into a URI, which a lone surrogate cannot be part of.
+    throw error instanceof URIError ? new ToolError("invalid_input", "Names must be valid Unicode.") : error;
+  }
+}
+
 /** The browser validates nothing and fills in no defaults. */
 function checked(schema: Schema, input: unknown): Json {
-  const { errors } = new Validator(structuredClone(schema), "2020-12").validate(input);
-  const problem = errors.at(-1); // the innermost
+  const problem = innermostProblem(schema, input);
   if (problem) {
     const field = decodeURI(problem.instanceLocation.slice(2)).replaceAll("/", ".");
     const reason = problem.keyword === "false" ? "There is no such argument." : problem.error;
