@@ -1,0 +1,66 @@
+"""The page where a person sees what can reach their account, and ends it."""
+
+from sqlalchemy import Connection, RowMapping
+from starlette.requests import Request
+from starlette.responses import Response
+
+from bothways.auth import accounts, credentials
+from bothways.auth.context import Context
+from bothways.auth.login import ACCOUNT, Login
+from bothways.auth.login.password import PasswordLogin
+from bothways.auth.pages import read_form, redirect, render
+from bothways.core.caller import User
+from bothways.core.errors import ToolError
+
+NOTICES = {
+    "revoke": "Access was revoked.",
+    "password": "Your password was changed, and your other browsers were signed out.",
+}
+
+
+class AccountPage:
+    def __init__(self, context: Context, login: Login) -> None:
+        self._context = context
+        self._database = context.database
+        self._login = login
+
+    async def handle(self, request: Request) -> Response:
+        user = await self._login.user(request)
+        if user is None:
+            return redirect(self._login.url(ACCOUNT))
+        account, error = await self._database.run(lambda db: accounts.by_id(db, user.id)), None
+        if account is None:
+            # From here on, the operator can make a personal token for someone who signs in elsewhere.
+            await self._database.run(lambda db: accounts.remember(self._database, user), write=True)
+        elif request.method == "POST":
+            try:
+                return await self._act(request, account)
+            except ToolError as failure:
+                error = failure
+        grants = await self._database.run(lambda db: self._grants(db, user))
+        return render(
+            self._context,
+            "account",
+            error,
+            user=user,
+            grants=grants,
+            scopes=self._context.scopes,
+            has_password=isinstance(self._login, PasswordLogin) and account and account["login"],
+            can_log_out=self._login.can_log_out,
+            notice=None if error else NOTICES.get(request.query_params.get("done", "")),
+        )
+
+    def _grants(self, db: Connection, user: User) -> list[RowMapping]:
+        return credentials.listed(db, self._context.name, ["app", "personal"], user.id)
+
+    async def _act(self, request: Request, account: RowMapping) -> Response:
+        form = await read_form(request)
+        if "revoke" in form:
+            await self._database.run(
+                lambda db: credentials.revoke(db, form["revoke"], account["id"]), write=True
+            )
+            return redirect(f"{ACCOUNT}?done=revoke")
+        if not (isinstance(self._login, PasswordLogin) and account["login"]):
+            raise ToolError("This account has no password here.")
+        cookie = await self._login.change_password(request, account, form)
+        return await self._context.hand_over(request, redirect(f"{ACCOUNT}?done=password"), cookie)

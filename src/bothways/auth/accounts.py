@@ -1,0 +1,109 @@
+"""Who has an account."""
+
+import secrets
+import time
+import unicodedata
+
+from sqlalchemy import Connection, RowMapping, delete, select, update
+
+from bothways.auth import credentials, tables
+from bothways.auth.tables import claimed_ids, grants, users
+from bothways.core.caller import LOCAL, User
+from bothways.core.errors import ToolError
+from bothways.store.database import Database
+
+MAX_NAME = 64
+SETUP_SECONDS = 86400
+
+
+def tidy(text: str, limit: int = 100) -> str:
+    """Someone else's text as one short line, with nothing that steers a terminal or reverses text."""
+    return "".join(filter(str.isprintable, " ".join(text[: limit * 4].split())))[:limit]
+
+
+def login_of(name: str) -> str:
+    """Names that differ only in case, spacing or Unicode form are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name[: MAX_NAME * 4]).casefold().split())
+
+
+def by_login(db: Connection, name: str) -> RowMapping | None:
+    login = login_of(name)
+    if not login.isprintable():
+        return None
+    return db.execute(select(users).where(users.c.login == login)).mappings().first()
+
+
+def by_id(db: Connection, user_id: str) -> RowMapping | None:
+    return db.execute(select(users).where(users.c.id == user_id)).mappings().first()
+
+
+def find(db: Connection, name: str) -> RowMapping:
+    """For the operator: by name, or by id, which is all that someone who signs in elsewhere surely has."""
+    if account := by_login(db, name) or (name.isprintable() and by_id(db, name)):
+        return account
+    raise ToolError("not_found", f"There is no user {name!r}. `bothways user list` shows names and ids.")
+
+
+def everyone(db: Connection) -> list[RowMapping]:
+    return list(db.execute(select(users).order_by(users.c.created)).mappings())
+
+
+def any_exist(db: Connection) -> bool:
+    return db.scalar(select(users.c.id).where(users.c.login.is_not(None)).limit(1)) is not None
+
+
+def create(database: Database, name: str, password_hash: str) -> User:
+    name = " ".join(name.split())
+    if not (0 < len(name) <= MAX_NAME and name.isprintable() and login_of(name)):
+        raise ToolError(f"A name needs 1 to {MAX_NAME} printable characters.")
+    with database.transaction(write=True) as db:
+        # The first account ever takes over what was made under --no-auth. No id is handed out twice.
+        claim = database.insert(claimed_ids).values(id=LOCAL.id).on_conflict_do_nothing()
+        user_id = db.scalar(claim.returning(claimed_ids.c.id)) or f"u_{secrets.token_hex(12)}"
+        row = {"id": user_id, "name": name, "login": login_of(name), "password_hash": password_hash}
+        added = database.insert(users).values(**row, created=time.time()).on_conflict_do_nothing()
+        if db.scalar(added.returning(users.c.id)) is None:
+            raise ToolError("conflict", f"The name {name!r} is taken.")
+        db.execute(delete(tables.credentials).where(tables.credentials.c.kind == "setup"))
+    return User(user_id, name)
+
+
+def remember(database: Database, user: User) -> None:
+    """Record someone who signed in elsewhere, so that grants can refer to them."""
+    name = tidy(user.name)
+    row = database.insert(users).values(id=user.id, name=name, created=time.time())
+    with database.transaction(write=True) as db:
+        db.execute(row.on_conflict_do_update(index_elements=["id"], set_={"name": name}))
+
+
+def set_password(database: Database, user_id: str, password_hash: str, *, disconnect: bool) -> None:
+    """Signs every browser out. With `disconnect`, connected apps and personal tokens end too."""
+    ended = delete(grants).where(grants.c.user_id == user_id)
+    with database.transaction(write=True) as db:
+        db.execute(update(users).where(users.c.id == user_id).values(password_hash=password_hash))
+        db.execute(ended if disconnect else ended.where(grants.c.kind == "login"))
+        database.changed(user_id)
+
+
+def remove(database: Database, user_id: str) -> None:
+    with database.transaction(write=True) as db:
+        db.execute(delete(users).where(users.c.id == user_id))
+        database.changed(user_id)
+
+
+def new_setup_code(db: Connection) -> str | None:
+    """The secret of a link that creates the first account, while there is none."""
+    return None if any_exist(db) else credentials.issue(db, "setup", None, SETUP_SECONDS)
+
+
+def is_setup_code(db: Connection, code: str) -> bool:
+    found = select(tables.credentials.c.expires).where(
+        tables.credentials.c.digest == credentials.digest(code), tables.credentials.c.kind == "setup"
+    )
+    return (db.scalar(found) or 0) > time.time()
+
+
+def spend_setup_code(db: Connection, code: str) -> bool:
+    """Of two requests at once, only one gets the row. Roll back on False."""
+    spent = delete(tables.credentials).where(tables.credentials.c.kind == "setup")
+    return credentials.digest(code) in db.scalars(spent.returning(tables.credentials.c.digest)).all()

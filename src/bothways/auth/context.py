@@ -1,0 +1,69 @@
+"""What every part of sign-in knows about the app that it serves."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+
+from bothways.auth import credentials
+from bothways.auth.settings import AuthSettings
+from bothways.core.caller import User
+from bothways.http.origins import Origins, is_loopback
+from bothways.store.database import Database
+
+
+@dataclass(frozen=True)
+class Context:
+    name: str
+    title: str
+    scopes: Mapping[str, str]
+    settings: AuthSettings
+    database: Database
+    origins: Origins
+
+    def issuer(self, connection: HTTPConnection) -> str:
+        """The configured origin. With none, the Host header chooses among loopback origins and no others."""
+        origin = self.origins.base_url(connection)
+        if self.origins.public or is_loopback(origin):
+            return origin
+        _, port = connection.scope.get("server") or (None, None)
+        return f"http://localhost:{port or 80}"
+
+    def resource(self, connection: HTTPConnection) -> str:
+        return f"{self.issuer(connection)}/mcp"
+
+    def cookie_name(self, connection: HTTPConnection, purpose: str = "login") -> str:
+        # Cookies ignore ports, so each app needs its own name. The prefix keeps sibling domains out.
+        return f"{'__Host-' if self._is_https(connection) else ''}bothways_{self.name}_{purpose}"
+
+    def set_cookie(
+        self, connection: HTTPConnection, response: Response, value: str, seconds: int, purpose: str = "login"
+    ) -> None:
+        # Lax, not Strict: people arrive at the consent page from another site.
+        name, secure = self.cookie_name(connection, purpose), self._is_https(connection)
+        response.set_cookie(name, value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
+
+    def login_cookie(self, connection: HTTPConnection) -> str:
+        return connection.cookies.get(self.cookie_name(connection), "")
+
+    async def logged_in(self, connection: HTTPConnection) -> User | None:
+        if not (cookie := self.login_cookie(connection)):
+            return None
+        return await self.database.run(lambda db: credentials.holder(db, self.name, cookie, ["login"]))
+
+    async def hand_over(self, connection: HTTPConnection, response: Response, cookie: str) -> Response:
+        """Give the browser a new login, or none, and end the one that it had."""
+        if old := self.login_cookie(connection):
+            await asyncio.to_thread(self._log_out, old)
+        self.set_cookie(connection, response, cookie, self.settings.login_seconds if cookie else 0)
+        return response
+
+    def _log_out(self, cookie: str) -> None:
+        with self.database.transaction(write=True) as db:
+            if user_id := credentials.log_out(db, cookie):
+                self.database.changed(user_id)  # makes open change streams check their login
+
+    def _is_https(self, connection: HTTPConnection) -> bool:
+        return self.origins.base_url(connection).startswith("https:")

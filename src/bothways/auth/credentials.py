@@ -1,0 +1,121 @@
+"""Grants, which are ways into an account, and the secrets that prove them."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
+
+from bothways.auth.tables import NEVER, credentials, grants, users
+from bothways.core.caller import User
+
+# An app's grant is "pending" from consent until its code is exchanged.
+GrantKind = Literal["login", "personal", "pending", "app"]
+Kind = Literal["login", "personal", "access", "refresh", "code", "setup"]
+PREFIX = "bw_"
+MAX_GRANTS = 200
+"""Per user, app and kind."""
+
+_HOLDER = (
+    select(users.c.id, users.c.name, credentials.c.scope, credentials.c.kind, grants.c.resource)
+    .select_from(credentials.join(grants).join(users))
+    .where(
+        credentials.c.digest == bindparam("digest"),
+        credentials.c.expires > bindparam("now"),
+        grants.c.app == bindparam("app"),
+    )
+)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def new_secret(kind: str) -> str:
+    """The prefix lets people and secret scanners tell what they have found."""
+    return f"{PREFIX}{kind}_{secrets.token_urlsafe(32)}"
+
+
+def issue(db: Connection, kind: Kind, grant_id: str | None, seconds: float, scope: str | None = None) -> str:
+    secret = new_secret(kind)
+    row = {"digest": digest(secret), "kind": kind, "grant_id": grant_id, "scope": scope}
+    db.execute(insert(credentials).values(**row, expires=time.time() + seconds))
+    return secret
+
+
+def holder(
+    db: Connection, app: str, secret: str, kinds: Sequence[Kind], resource: str | None = None
+) -> User | None:
+    """Whose secret this is. Nothing is cached, so a revocation holds at once in every worker."""
+    row = db.execute(_HOLDER, {"digest": digest(secret), "now": time.time(), "app": app}).first()
+    if row is None:
+        return None
+    user_id, name, scope, kind, bound_to = row
+    if kind not in kinds or bound_to not in (None, resource):
+        return None
+    return User(user_id, name, None if scope is None else frozenset(scope.split()))
+
+
+def grant(db: Connection, app: str, user_id: str, kind: GrantKind, seconds: float, **details: Any) -> str:
+    """Record a grant. Past the limit, the one closest to expiry makes room."""
+    surplus = (
+        select(grants.c.id)
+        .where(grants.c.app == app, grants.c.user_id == user_id, grants.c.kind == kind)
+        .order_by(grants.c.expires.desc())
+        .offset(MAX_GRANTS - 1)
+    )
+    if kind != "personal":  # only the operator makes these, and one must never vanish unasked
+        db.execute(delete(grants).where(grants.c.id.in_(surplus)))
+    now, grant_id = time.time(), secrets.token_hex(8)
+    row = {"id": grant_id, "app": app, "user_id": user_id, "kind": kind, "label": "", **details}
+    db.execute(insert(grants).values(**row, created=now, expires=now + seconds))
+    return grant_id
+
+
+def log_in(db: Connection, app: str, user_id: str, seconds: float) -> str:
+    """The value for a browser's login cookie."""
+    return issue(db, "login", grant(db, app, user_id, "login", seconds), seconds)
+
+
+def personal_token(
+    db: Connection,
+    app: str,
+    user_id: str,
+    label: str = "",
+    scopes: Sequence[str] = (),
+    seconds: float = NEVER,
+) -> tuple[str, str]:
+    """A token's id and its secret. With no scopes named, it has them all."""
+    scope = " ".join(scopes) or None
+    grant_id = grant(db, app, user_id, "personal", seconds, label=label, scope=scope)
+    return grant_id, issue(db, "personal", grant_id, seconds, scope)
+
+
+def listed(
+    db: Connection, app: str, kinds: Sequence[GrantKind], user_id: str | None = None
+) -> list[RowMapping]:
+    """Live grants, newest first, each with its `user_name`."""
+    query = (
+        select(grants, users.c.name.label("user_name"))
+        .join(users)
+        .where(grants.c.app == app, grants.c.kind.in_(kinds), grants.c.expires > time.time())
+        .order_by(grants.c.created.desc())
+    )
+    return list(db.execute(query if user_id is None else query.where(grants.c.user_id == user_id)).mappings())
+
+
+def revoke(db: Connection, grant_id: str, user_id: str | None = None) -> bool:
+    """End a grant and all its secrets. With `user_id`, only if it is that user's."""
+    query = delete(grants).where(grants.c.id == grant_id)
+    return db.execute(query if user_id is None else query.where(grants.c.user_id == user_id)).rowcount > 0
+
+
+def log_out(db: Connection, cookie: str) -> str | None:
+    """End a login, and say whose it was."""
+    own = select(credentials.c.grant_id).where(
+        credentials.c.digest == digest(cookie), credentials.c.kind == "login"
+    )
+    ended = db.scalars(delete(grants).where(grants.c.id.in_(own)).returning(grants.c.user_id))
+    return ended.first()

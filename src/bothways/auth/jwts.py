@@ -1,0 +1,62 @@
+"""Accepting an outside provider's access tokens at `/mcp`."""
+
+import logging
+from typing import Any
+
+import jwt
+
+from bothways.auth.accounts import tidy
+from bothways.auth.provider import Provider
+from bothways.auth.settings import AuthSettings
+from bothways.core.caller import User
+
+logger = logging.getLogger("bothways")
+
+
+class ProviderTokens:
+    def __init__(self, provider: Provider, settings: AuthSettings, *, site_ids: bool) -> None:
+        self.provider = provider
+        self._settings = settings
+        self._site_ids = site_ids
+
+    async def user(self, token: str, resource: str) -> User | None:
+        try:
+            claims = await self.provider.verify(token)
+            if not _is_access_token(jwt.get_unverified_header(token), claims):
+                raise jwt.InvalidTokenError("it is no access token")
+            if not self._is_for_us(claims, self._settings.jwt_audience or resource):
+                raise jwt.InvalidTokenError("it is for another audience")
+        except jwt.PyJWTError as error:
+            logger.info("A token was refused: %s", tidy(str(error)))
+            return None
+        user = self.provider.user(claims)
+        # Beside a site's own login, the page knows the person by the provider's plain subject.
+        return User(claims["sub"] if self._site_ids else user.id, user.name, self._scopes(claims))
+
+    def _is_for_us(self, claims: dict[str, Any], expected: str) -> bool:
+        audience = claims.get("aud")
+        if audience is None:
+            return (
+                claims.get("token_use") == "access"
+                and claims.get("client_id") in self._settings.jwt_client_ids
+            )
+        return expected in (audience if isinstance(audience, list) else [audience])
+
+    def _scopes(self, claims: dict[str, Any]) -> frozenset[str]:
+        granted = claims.get("scope") or claims.get("scp") or ""
+        names = granted if isinstance(granted, list) else str(granted).split()
+        return frozenset(str(name).removeprefix(self._settings.jwt_scope_prefix) for name in names)
+
+
+def _is_access_token(header: dict[str, Any], claims: dict[str, Any]) -> bool:
+    """An ID token has the same signer, and can have the same audience."""
+    if claims.get("token_use", "access") != "access" or claims.get("typ") in (
+        "ID",
+        "Refresh",
+        "Offline",
+        "Logout",
+    ):
+        return False
+    if "at_hash" in claims or "c_hash" in claims:
+        return False
+    return str(header.get("typ")).lower().endswith("at+jwt") or "scope" in claims or "scp" in claims

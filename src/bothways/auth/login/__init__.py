@@ -1,0 +1,47 @@
+"""The ways that a person signs in to the pages. An app has exactly one."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from bothways.auth.context import Context
+from bothways.auth.pages import page_route, redirect
+from bothways.core.caller import User
+from bothways.core.errors import ToolError
+
+LOGIN = "/bothways/login"
+ACCOUNT = "/bothways/account"
+
+
+class Login:
+    """A login kept in our own cookie. This base offers no way to get one."""
+
+    can_log_out = True
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def routes(self) -> Sequence[Route]:
+        return [
+            page_route(self.context, LOGIN, self.page),
+            page_route(self.context, "/bothways/logout", self._log_out, ["POST"]),
+        ]
+
+    async def user(self, connection: HTTPConnection) -> User | None:
+        return await self.context.logged_in(connection)
+
+    def url(self, next_path: str) -> str:
+        return f"{LOGIN}?{urlencode({'next': next_path})}"
+
+    def welcome(self, base_url: str) -> str | None:
+        return None
+
+    async def page(self, request: Request) -> Response:
+        message = "This app has no sign-in for its pages. Its operator can add one with BOTHWAYS_OIDC_ISSUER."
+        raise ToolError("not_found", message)
+
+    async def _log_out(self, request: Request) -> Response:
+        return await self.context.hand_over(request, redirect(LOGIN), "")

@@ -1,0 +1,77 @@
+"""The authorization endpoint: the one place where a code is issued, and only on a person's click."""
+
+from urllib.parse import urlsplit
+
+from authlib.oauth2.rfc6749 import OAuth2Error
+from sqlalchemy import Connection
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import Response
+
+from bothways.auth import accounts, credentials
+from bothways.auth.context import Context
+from bothways.auth.login import Login
+from bothways.auth.oauth import documents
+from bothways.auth.oauth.metadata import AUTHORIZE
+from bothways.auth.oauth.server import Server
+from bothways.auth.pages import parse_fields, read_form, redirect, render
+from bothways.core.caller import User
+from bothways.core.errors import ToolError
+
+
+class Consent:
+    def __init__(self, context: Context, login: Login) -> None:
+        self._context = context
+        self._login = login
+
+    async def handle(self, request: Request) -> Response:
+        query = parse_fields(request.scope["query_string"])
+        # Signing in comes first, so that no stranger can make us fetch a document or redirect anywhere.
+        user = await self._login.user(request)
+        if user is None:
+            return redirect(self._login.url(f"{AUTHORIZE}?{query}"))
+        await documents.refresh(self._context, query.get("client_id", ""), user.id)
+        form = await read_form(request) if request.method == "POST" else QueryParams()
+        # If another tab has switched accounts since the page was shown, the person is asked again.
+        decision = form.get("decision") if form.get("account") == credentials.digest(user.id) else None
+        return await self._context.database.run(
+            lambda db: self._answer(db, request, query, user, decision), write=decision == "allow"
+        )
+
+    def _answer(
+        self, db: Connection, request: Request, query: QueryParams, user: User, decision: str | None
+    ) -> Response:
+        server = Server(self._context, db, request, query)
+        try:
+            grant = server.get_consent_grant(end_user=user)
+        except OAuth2Error as error:
+            if error.redirect_uri:
+                return server.handle_error_response(None, error)
+            raise ToolError(
+                f"The app's request was refused ({error.error}): {error.get_error_description()} "
+                "Remove this connection in the app, and add it again."
+            ) from None
+        if decision == "allow":
+            self._record(db, request, user)
+        if decision:
+            return server.create_authorization_response(
+                grant_user=user if decision == "allow" else None, grant=grant
+            )
+        client = grant.request.client
+        return render(
+            self._context,
+            "consent",
+            user=user,
+            account=credentials.digest(user.id),
+            client=client,
+            publisher=urlsplit(client.id).netloc if client.source == "document" else None,
+            redirect_uri=grant.redirect_uri,
+            scopes=[self._context.scopes[name] or name for name in (grant.request.scope or "").split()],
+        )
+
+    def _record(self, db: Connection, request: Request, user: User) -> None:
+        context = self._context
+        if not self._login.can_log_out:
+            accounts.remember(context.database, user)
+        elif credentials.holder(db, context.name, context.login_cookie(request), ["login"]) is None:
+            raise ToolError("forbidden", "You were signed out meanwhile. Start again from the app.")

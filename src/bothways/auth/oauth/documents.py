@@ -1,0 +1,119 @@
+"""Client ID metadata documents: a client whose id is the URL of its own description."""
+
+import asyncio
+import ipaddress
+import logging
+import socket
+import time
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import SplitResult, unquote
+
+from pydantic import ValidationError
+
+from bothways.auth.context import Context
+from bothways.auth.fetch import SECONDS, FetchError, fetch_json
+from bothways.auth.oauth import clients
+from bothways.auth.oauth.clients import MAX_METADATA_BYTES, Client, Metadata
+from bothways.auth.throttle import Limit
+from bothways.auth.urls import is_allowed_redirect, split_plain
+from bothways.core.errors import ToolError
+
+FRESH_SECONDS = 3600
+FETCHES = Limit("document", 60, 600)
+_GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
+logger = logging.getLogger("bothways")
+
+
+def is_public(address: str) -> bool:
+    """Whether an address is on the open internet, and so cannot be this machine or its network."""
+    ip = ipaddress.ip_address(address)
+    # Mapped, NAT64, 6to4 and Teredo addresses can each stand for a private IPv4 one.
+    if isinstance(ip, ipaddress.IPv6Address) and (ip not in _GLOBAL_UNICAST or ip.sixtofour or ip.teredo):
+        return False
+    return ip.is_global and not ip.is_multicast and not str(ip).startswith("192.0.0.")
+
+
+def pin(url: SplitResult, addresses: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """A request for the address that was checked, so that a second look-up cannot give another."""
+    if not addresses or not all(map(is_public, addresses)):
+        raise FetchError("its host has no public address")
+    address = min(addresses, key=lambda each: ":" in each)  # many servers have no IPv6 route
+    netloc = f"[{address}]" if ":" in address else address
+    options = {"headers": {"host": url.netloc}, "extensions": {"sni_hostname": url.hostname}, "direct": True}
+    return url._replace(netloc=f"{netloc}:{url.port or 443}").geturl(), options
+
+
+def read(client_id: str, document: dict[str, Any], schemes: Sequence[str]) -> Client:
+    if document.get("client_id") != client_id:
+        raise FetchError("it names another client_id than its own address")
+    try:
+        metadata = Metadata.model_validate(document)
+    except ValidationError as error:
+        raise FetchError(f"its {error.errors()[0]['loc'][0]} is not valid") from None
+    # ChatGPT names private_key_jwt as its method, and offers `none` only in the list.
+    methods = [
+        metadata.token_endpoint_auth_method or "none",
+        *(metadata.token_endpoint_auth_methods_supported or ()),
+    ]
+    if "none" not in methods or "client_secret" in document:
+        raise FetchError("it does not offer the token endpoint method `none`")
+    redirects = [uri for uri in metadata.redirect_uris if is_allowed_redirect(uri, schemes)]
+    if not redirects:
+        raise FetchError("none of its redirect addresses is allowed")
+    return Client(client_id, "document", metadata.name, redirects)
+
+
+async def refresh(context: Context, client_id: str, user_id: str) -> None:
+    """Bring the stored copy of a client's document up to date, if its id is a URL."""
+    if not client_id.startswith("https://"):
+        return
+    database = context.database
+    stored = await database.run(lambda db: clients.find(db, client_id))
+    if stored and stored.source == "operator":
+        return
+    url = _allowed_url(client_id, context.settings.client_hosts)
+    if stored and time.time() < stored.saved + FRESH_SECONDS:
+        return
+    await asyncio.to_thread(FETCHES.spend, database, user_id)
+    try:
+        document = await _fetch(url, listed=_is_listed(url, context.settings.client_hosts))
+        client = read(client_id, document, context.settings.redirect_schemes)
+    except FetchError as error:
+        # Vendors' firewalls turn cloud addresses away at times, so the last good copy serves.
+        logger.warning("Cannot use the client document %s: %s.", client_id, error)
+        if stored:
+            return
+        raise ToolError(
+            f"The app's description at {client_id} cannot be used: {error}. "
+            "This site's operator can register the app with `bothways client add`."
+        ) from None
+    await asyncio.to_thread(clients.save, database, client)
+
+
+def _allowed_url(client_id: str, hosts: Sequence[str]) -> SplitResult:
+    url = split_plain(client_id)
+    if url is None or url.path in ("", "/") or {".", ".."} & set(unquote(url.path).split("/")):
+        raise ToolError("The app's client_id must be a plain https URL with a path.")
+    if not (_is_listed(url, hosts) or "*" in hosts):
+        raise ToolError(
+            f"This site does not accept apps from {url.netloc}. "
+            "Its operator can add that to BOTHWAYS_CLIENT_HOSTS."
+        )
+    return url
+
+
+def _is_listed(url: SplitResult, hosts: Sequence[str]) -> bool:
+    return url.netloc.lower() in map(str.lower, hosts)
+
+
+async def _fetch(url: SplitResult, *, listed: bool) -> dict[str, Any]:
+    if listed:
+        return await fetch_json(url.geturl(), max_bytes=MAX_METADATA_BYTES)
+    try:
+        async with asyncio.timeout(SECONDS):
+            found = await asyncio.get_running_loop().getaddrinfo(url.hostname, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        found = []
+    pinned, options = pin(url, [str(each[4][0]) for each in found])
+    return await fetch_json(pinned, max_bytes=MAX_METADATA_BYTES, **options)

@@ -1,0 +1,86 @@
+"""The documents by which a client discovers how to sign in."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from bothways.auth.context import Context
+from bothways.auth.oauth.clients import AUTH_METHODS
+from bothways.auth.pages import Handler
+from bothways.auth.throttle import Throttled
+from bothways.core.errors import ToolError
+from bothways.http.responses import STATUS, json_response
+
+RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
+AUTHORIZE = "/bothways/oauth/authorize"
+TOKEN = "/bothways/oauth/token"
+REGISTER = "/bothways/oauth/register"
+REVOKE = "/bothways/oauth/revoke"
+
+
+def client_route(path: str, handler: Handler, method: str) -> Route:
+    """A route for programs. It reads no cookie, so it is open to clients that run in a browser."""
+    cors = {
+        "access-control-allow-origin": "*",
+        "access-control-allow-methods": method,
+        "access-control-allow-headers": "authorization, *",
+    }
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            response = Response(status_code=204) if request.method == "OPTIONS" else await handler(request)
+        except ToolError as error:
+            code = "invalid_request" if error.code == "invalid_input" else "temporarily_unavailable"
+            response = json_response({"error": code, "error_description": error.message}, STATUS[error.code])
+            response.headers.update(error.headers if isinstance(error, Throttled) else {})
+        response.headers.update(cors)
+        return response
+
+    return Route(path, endpoint, methods=[method, "OPTIONS"])
+
+
+def resource_routes(context: Context, outside_issuer: str | None = None) -> list[Route]:
+    """RFC 9728, at both of the addresses that clients try."""
+
+    async def describe(request: Request) -> Response:
+        document = {
+            "resource": context.resource(request),
+            "resource_name": context.title,
+            "authorization_servers": [outside_issuer or context.issuer(request)],
+            "bearer_methods_supported": ["header"],
+        }
+        return json_response(document | _scopes(context))
+
+    return [client_route(path, describe, "GET") for path in (f"{RESOURCE_METADATA}/mcp", RESOURCE_METADATA)]
+
+
+def server_route(context: Context) -> Route:
+    """RFC 8414. It names no OpenID scope, since ChatGPT asks for every one that it sees."""
+
+    async def describe(request: Request) -> Response:
+        issuer = context.issuer(request)
+        document = {
+            "issuer": issuer,
+            "authorization_endpoint": issuer + AUTHORIZE,
+            "token_endpoint": issuer + TOKEN,
+            "registration_endpoint": issuer + REGISTER,
+            "revocation_endpoint": issuer + REVOKE,
+            "response_types_supported": ["code"],
+            "response_modes_supported": ["query"],
+            "grant_types_supported": ["authorization_code", "refresh_token"],
+            "code_challenge_methods_supported": ["S256"],
+            "token_endpoint_auth_methods_supported": AUTH_METHODS,
+            "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
+            "client_id_metadata_document_supported": True,
+            "authorization_response_iss_parameter_supported": True,
+        }
+        return json_response(document | _scopes(context))
+
+    return client_route("/.well-known/oauth-authorization-server", describe, "GET")
+
+
+def _scopes(context: Context) -> dict[str, Any]:
+    names = [context.settings.jwt_scope_prefix + scope for scope in context.scopes]
+    return {"scopes_supported": names} if names else {}

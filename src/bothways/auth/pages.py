@@ -1,0 +1,85 @@
+"""Rendering sign-in's pages, and reading their forms."""
+
+import base64
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any
+from urllib.parse import parse_qsl
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from bothways.auth.context import Context
+from bothways.auth.passwords import MIN_LENGTH
+from bothways.auth.throttle import Throttled
+from bothways.auth.urls import destination
+from bothways.core.errors import ToolError
+from bothways.http.responses import PRIVATE, STATUS, page_headers
+
+Handler = Callable[[Request], Awaitable[Response]]
+MAX_FORM_BYTES = 32_768
+
+_STYLE = (files("bothways.auth") / "templates" / "style.css").read_text(encoding="utf-8")
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+# There is no form-action: browsers apply it to every redirect after a form, and so would block the way back.
+_HEADERS = {**page_headers(style_src=[f"'sha256-{_STYLE_HASH}'"]), "x-frame-options": "DENY"}
+
+
+def day(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("bothways.auth"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+_TEMPLATES.globals.update(style=_STYLE, min_password=MIN_LENGTH)
+_TEMPLATES.filters.update(day=day, destination=destination)
+
+
+def render(context: Context, template: str, error: ToolError | None = None, **values: Any) -> Response:
+    html = _TEMPLATES.get_template(f"{template}.html").render(app=context.title, error=error, **values)
+    headers = {**_HEADERS, **(error.headers if isinstance(error, Throttled) else {})}
+    return HTMLResponse(html, STATUS[error.code] if error else 200, headers)
+
+
+def redirect(url: str) -> Response:
+    """Always 303: a 307 would post the form again, password and all, to the next address."""
+    return RedirectResponse(url, 303, PRIVATE)
+
+
+def page_route(
+    context: Context, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")
+) -> Route:
+    """A route for people: it refuses other sites' forms, and fails with a page."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            if request.method == "POST" and context.origins.is_cross_site(request):
+                raise ToolError("forbidden", "This form was sent from another site, so nothing was done.")
+            return await handler(request)
+        except ToolError as error:
+            return render(context, "problem", error)
+
+    return Route(path, endpoint, methods=list(methods))
+
+
+async def read_form(request: Request) -> QueryParams:
+    return parse_fields(await request.body())
+
+
+def parse_fields(encoded: bytes) -> QueryParams:
+    """A URL-encoded form or query. It keeps repeated names, which OAuth must notice."""
+    if len(encoded) > MAX_FORM_BYTES:
+        raise ToolError("The request is too large.")
+    try:
+        pairs = parse_qsl(encoded.decode(), errors="strict", max_num_fields=100)
+    except ValueError:
+        raise ToolError("The request is not a URL-encoded form in UTF-8.") from None
+    if any("\0" in value for _, value in pairs):
+        raise ToolError("The request holds a NUL character.")
+    return QueryParams(pairs)

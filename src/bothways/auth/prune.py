@@ -1,0 +1,56 @@
+"""Deleting what has expired. Nothing depends on it: every read checks the expiry itself."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from sqlalchemy import Connection, delete, exists
+
+from bothways.auth.tables import attempts, clients, credentials, grants
+from bothways.core.errors import ToolError
+from bothways.store.database import Database
+
+EVERY = 3600
+UNUSED_CLIENT_SECONDS = 30 * 86400
+# A client that is forgotten has no way to learn it, so one that a person has allowed is kept long.
+IDLE_CLIENT_SECONDS = 400 * 86400
+logger = logging.getLogger("bothways")
+
+
+def prune(db: Connection) -> None:
+    now = time.time()
+    for table in (grants, credentials, attempts):
+        db.execute(delete(table).where(table.c.expires <= now))
+    unused = clients.c.used.is_(None) & (clients.c.saved < now - UNUSED_CLIENT_SECONDS)
+    idle = clients.c.used < now - IDLE_CLIENT_SECONDS
+    connected = exists().where(grants.c.client_id == clients.c.id)
+    db.execute(delete(clients).where(clients.c.source != "operator", unused | idle, ~connected))
+
+
+@asynccontextmanager
+async def pruning(database: Database) -> AsyncIterator[None]:
+    """Prune now, and every hour."""
+
+    async def once() -> None:
+        try:
+            await database.run(prune, write=True)
+        except ToolError:
+            pass  # an outage, which the database has logged
+        except Exception:
+            logger.exception("Expired sign-in rows could not be deleted.")
+
+    async def repeat() -> None:
+        while True:
+            await asyncio.sleep(EVERY)
+            await once()
+
+    await once()
+    task = asyncio.create_task(repeat())
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task

@@ -1,0 +1,111 @@
+"""What an operator can configure about sign-in."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bothways.auth.urls import is_secure, with_scheme
+from bothways.core.errors import SetupError
+
+Words = Annotated[tuple[str, ...], NoDecode]
+_NEVER_A_REDIRECT = {"http", "javascript", "data", "file", "blob", "vbscript", "about"}
+
+
+class AuthSettings(BaseSettings):
+    """Lists are separated by commas."""
+
+    model_config = SettingsConfigDict(env_prefix="BOTHWAYS_", env_ignore_empty=True, frozen=True)
+
+    sign_up: bool = Field(
+        default=False, description="Let anyone create an account, once the first one exists."
+    )
+    login_seconds: int = Field(default=30 * 86400, gt=0, description="How long a browser stays signed in.")
+    access_token_seconds: int = Field(default=3600, gt=0, description="How long an access token lasts.")
+    refresh_token_seconds: int = Field(
+        default=60 * 86400,
+        gt=0,
+        description="How long a connected app may stay idle before it must sign in again.",
+    )
+    client_hosts: Words = Field(
+        default=("chatgpt.com", "claude.ai", "vscode.dev"),
+        description="Hosts that client metadata documents are fetched from. `*` adds every public host.",
+    )
+    redirect_schemes: Words = Field(
+        default=("cursor", "vscode", "vscode-insiders"),
+        description="Schemes that a client may redirect to, besides https and loopback http.",
+    )
+    oidc_issuer: str | None = Field(
+        default=None, description="Sign people in at this OpenID Connect provider."
+    )
+    oidc_client_id: str | None = Field(default=None, description="This app's client id at that provider.")
+    oidc_client_secret: SecretStr | None = Field(
+        default=None, description="Its client secret, if it has one."
+    )
+    jwt_issuer: str | None = Field(
+        default=None,
+        description="Accept this provider's access tokens at `/mcp`, in place of the built-in OAuth server.",
+    )
+    jwt_audience: str | None = Field(
+        default=None, description="The `aud` that those tokens must have. By default, the URL of `/mcp`."
+    )
+    jwt_keys_url: str | None = Field(
+        default=None,
+        description="The provider's JWKS. By default, the one that its discovery document names.",
+    )
+    jwt_client_ids: Words = Field(
+        default=(), description="Clients whose tokens may lack `aud`, as Cognito's do."
+    )
+    jwt_scope_prefix: str = Field(
+        default="",
+        description="What the provider puts in front of this app's scope names, such as `api://todo/`.",
+    )
+
+    @field_validator("client_hosts", "redirect_schemes", "jwt_client_ids", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("redirect_schemes")
+    @classmethod
+    def _safe_schemes(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        if unsafe := _NEVER_A_REDIRECT & {scheme.lower() for scheme in value}:
+            raise ValueError(f"{min(unsafe)} is never safe to redirect to.")
+        return tuple(scheme.lower() for scheme in value)
+
+    @field_validator("oidc_issuer", "jwt_issuer", "jwt_keys_url")
+    @classmethod
+    def _secure(cls, value: str | None) -> str | None:
+        if value is not None and not is_secure(with_scheme(value)):
+            raise ValueError(f"expected an https URL, but got {value!r}.")
+        return value
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        # Half a configuration must not fall back to passwords unnoticed.
+        for name in sorted(self.model_fields_set):
+            issuer = f"{name.partition('_')[0]}_issuer"
+            if name.startswith(("oidc_", "jwt_")) and not getattr(self, issuer):
+                raise SetupError(f"{self.variable(name)} needs {self.variable(issuer)} as well.")
+        if self.oidc_issuer and not self.oidc_client_id:
+            raise SetupError("BOTHWAYS_OIDC_ISSUER needs BOTHWAYS_OIDC_CLIENT_ID as well.")
+        if self.oidc_issuer and self.jwt_issuer and self.oidc_issuer != self.jwt_issuer:
+            raise SetupError(
+                "BOTHWAYS_OIDC_ISSUER and BOTHWAYS_JWT_ISSUER must be equal, "
+                "or a person's page and their connector would be different users."
+            )
+        return self
+
+    @classmethod
+    def variable(cls, name: str) -> str:
+        """The environment variable behind a field."""
+        return f"BOTHWAYS_{name.upper()}"
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = first["msg"].removeprefix("Value error, ")
+            raise SetupError(f"{cls.variable(str(first['loc'][0]))} is not valid: {reason}") from None
