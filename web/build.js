@@ -2,6 +2,7 @@
 // Usage: node build.js [FOLDER...]
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 
@@ -68,5 +69,7 @@ async function write(folder, spec) {
 const named = process.argv.slice(2);
 for (const folder of named.length ? named : readdirSync(web)) {
   const list = join(web, folder, "bundles.json");
+  const after = join(web, folder, "after-build.js");
   if (existsSync(list)) for (const spec of readJson(list)) await write(folder, spec);
+  if (existsSync(after)) await import(pathToFileURL(after));
 }

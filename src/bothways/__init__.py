@@ -1,3 +1,9 @@
-from bothways.core.errors import SetupError, ToolError
+"""Let people and AI agents use the same web app."""
 
-__all__ = ["SetupError", "ToolError"]
+from bothways.app import App, Db
+from bothways.core.caller import Caller, User
+from bothways.core.errors import SetupError, ToolError
+from bothways.core.job import Job, JobStatus
+from bothways.core.reply import Image, Reply
+
+__all__ = ["App", "Caller", "Db", "Image", "Job", "JobStatus", "Reply", "SetupError", "ToolError", "User"]

@@ -37,7 +37,8 @@ class Settings(BaseSettings):
     )
     no_auth: bool = Field(False, description="Serve one local user, with no sign-in.")
     stateful: bool = Field(
-        False, description="Keep MCP sessions, so that tools can ask 2025 clients a question. One worker only."
+        False,
+        description="Keep MCP sessions, so that tools can ask 2025 clients a question. One worker only.",
     )
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = Field(
         (), description="Other origins that may call `/mcp` without a token, separated by commas."
@@ -73,13 +74,19 @@ class Settings(BaseSettings):
         return str(cls.model_fields[name].validation_alias or f"BOTHWAYS_{name.upper()}")
 
     @classmethod
+    def isolated(cls, **values: Any) -> "Settings":
+        """These values and the defaults, whatever the environment says."""
+        defaults = {name: each.get_default(call_default_factory=True) for name, each in cls.model_fields.items()}
+        return cls._checked(defaults | values)
+
+    @classmethod
     def load(cls, **flags: Any) -> "Settings":
         """Read the environment. A flag that is not None beats it."""
-        given = {
-            str(cls.model_fields[name].validation_alias or name): value
-            for name, value in flags.items()
-            if value is not None
-        }
+        return cls._checked({name: value for name, value in flags.items() if value is not None})
+
+    @classmethod
+    def _checked(cls, values: dict[str, Any]) -> "Settings":
+        given = {str(cls.model_fields[name].validation_alias or name): value for name, value in values.items()}
         try:
             return cls(**given)
         except ValidationError as error:

@@ -5,16 +5,15 @@ import importlib.util
 import sys
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
-import bothways
-from bothways import SetupError
+import typer
+
+from bothways import App, SetupError
 from bothways.settings import Settings
 
-if TYPE_CHECKING:
-    from bothways import App
-
-BUILT_IN = {"todo": "bothways.apps.todo:app", "notes": "bothways.apps.notes:app"}
+Database = Annotated[str | None, typer.Option(metavar="URL", help="A sqlite:/// or postgresql:// URL.")]
+BUILT_IN = ("todo", "notes")
 EXTRAS = {"browser": "playwright", "notes": "pycrdt", "postgres": "psycopg"}
 
 
@@ -32,19 +31,26 @@ def load_settings(**flags: Any) -> Settings:
     return Settings.load(**flags)
 
 
-def load_app(target: str) -> "App":
+def load_app(target: str) -> App:
     """Import `MODULE:APP` from the working directory, or a built-in app by its name."""
     if target == "notes":
         require_extra("notes")
-    module_name, _, attribute = BUILT_IN.get(target, target).partition(":")
-    if not module_name or not attribute:
-        fail(f"Expected MODULE:APP, such as app:app for the variable `app` in app.py, but got {target!r}.")
-    if target not in BUILT_IN and str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
-    found = getattr(_import(module_name.removesuffix(".py")), attribute, None)
-    if not isinstance(found, bothways.App):
-        fail(f"{module_name} has no Bothways app named {attribute!r}. Name an App, or what app.wrap() returned.")
+    found = importlib.import_module(f"bothways.apps.{target}").app if target in BUILT_IN else load_object(target)
+    if not isinstance(found, App):
+        fail(f"{target} is not a Bothways app. Name an App, or what app.wrap() returned.")
     return found
+
+
+def load_object(target: str) -> Any:
+    module_name, _, attribute = target.partition(":")
+    if not module_name or not attribute:
+        fail(f"Expected MODULE:NAME, such as app:app for the variable `app` in app.py, but got {target!r}.")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    module = _import(module_name.removesuffix(".py"))
+    if not hasattr(module, attribute):
+        fail(f"{module_name} has nothing named {attribute!r}. Check the name after the colon.")
+    return getattr(module, attribute)
 
 
 def _import(name: str) -> object:

@@ -1,10 +1,11 @@
 """One shape for failures, and the headers that every page carries."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
 from pydantic_core import to_json
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
 from bothways.core.errors import ErrorCode, ToolError
 
@@ -34,10 +35,23 @@ def page_headers(frame_ancestors: Sequence[str] = (), **sources: Sequence[str]) 
     """A strict Content Security Policy. `script_src=[...]` adds to that directive, and so on."""
     directives = {"default_src": [], "script_src": [], "style_src": [], "img_src": ["data:"]}
     for name, extra in sources.items():
-        directives[name] = [*directives.get(name, []), *extra]
+        directives[name] = list(dict.fromkeys([*directives.get(name, []), *extra]))
     policy = [" ".join([name.replace("_", "-"), "'self'", *extra]) for name, extra in directives.items()]
-    policy += ["object-src 'none'", "base-uri 'none'", f"frame-ancestors {' '.join(frame_ancestors) or _NONE}"]
+    policy += [
+        "object-src 'none'",
+        "base-uri 'none'",
+        " ".join(["frame-ancestors", *(frame_ancestors or ["'none'"])]),
+    ]
     return {**PRIVATE, "content-security-policy": "; ".join(policy), "referrer-policy": "same-origin"}
 
 
-_NONE = "'none'"
+def notice_page(title: str, body: str, status: int = 200, *, head: str = "") -> Response:
+    """A plain page. `title` is text; `body` and `head` are HTML."""
+    html = (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<title>{escape(title)}</title><link rel="icon" href="data:,">'
+        f'<link rel="stylesheet" href="/bothways/theme.css">{head}</head>'
+        f'<body><main class="narrow"><h1>{escape(title)}</h1>{body}</main></body></html>'
+    )
+    return HTMLResponse(html, status, page_headers())

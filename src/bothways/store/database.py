@@ -46,6 +46,8 @@ class _Write:
 class Database:
     """One app's handle on its database. Nothing connects until the first transaction."""
 
+    handle: type = Connection
+
     def __init__(self, settings: Settings, app: str) -> None:
         self.app = app
         self.url = database_url(settings, app)

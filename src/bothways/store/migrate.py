@@ -76,7 +76,11 @@ def _upgrade_all(database: Database, scripts: Mapping[str, ScriptDirectory]) -> 
 
 def _upgrade(db: Connection, table: str, script: ScriptDirectory) -> None:
     # Alembic's own `upgrade` command makes the same call, but needs an env.py in every app.
-    options = {"version_table": table, "script": script, "fn": lambda at, _: script._upgrade_revs("heads", at)}
+    options = {
+        "version_table": table,
+        "script": script,
+        "fn": lambda at, _: script._upgrade_revs("heads", at),
+    }
     context = MigrationContext.configure(db, opts=options)
     with Operations.context(context):
         context.run_migrations()

@@ -1,0 +1,95 @@
+"""`bothways todo`, `notes`, `docs` and `serve`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bothways import App
+from bothways.app import runner_for
+from bothways.cli.common import Database, fail, load_app, load_object
+from bothways.service.process import serve_http, serve_stdio
+from bothways.service.runner import Runner
+from bothways.settings import Settings
+
+commands = typer.Typer()
+
+Host = Annotated[str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")]
+Port = Annotated[int | None, typer.Option(help="The port to listen on.", show_default="8787")]
+Workers = Annotated[int, typer.Option(min=1, help="How many processes serve.")]
+NoAuth = Annotated[bool, typer.Option("--no-auth", help="Serve one local user, with no sign-in.")]
+Stateful = Annotated[bool, typer.Option("--stateful", help="Keep MCP sessions, so that 2025 clients can be asked.")]
+Stdio = Annotated[bool, typer.Option("--stdio", help="Speak MCP on standard input and output, as the local user.")]
+
+
+def _add_built_in(name: str, summary: str) -> None:
+    @commands.command(name, help=summary)
+    def command(
+        host: Host = None,
+        port: Port = None,
+        database: Database = None,
+        workers: Workers = 1,
+        no_auth: NoAuth = False,
+        stateful: Stateful = False,
+        stdio: Stdio = False,
+    ) -> None:
+        serve(name, host, port, database, workers, no_auth, stateful, stdio)
+
+
+_add_built_in("todo", "Serve the todo app.")
+_add_built_in("notes", "Serve the notes editor.")
+
+
+@commands.command()
+def docs(
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of Markdown.")],
+    writer: Annotated[str | None, typer.Option(metavar="MODULE:FUNCTION", help="Your own guide writer.")] = None,
+    host: Host = None,
+    port: Port = None,
+    database: Database = None,
+    workers: Workers = 1,
+    no_auth: Annotated[bool, typer.Option("--no-auth", help="Changes nothing: the site has no sign-in.")] = False,
+    stateful: Stateful = False,
+    stdio: Stdio = False,
+) -> None:
+    """Serve a folder of Markdown as a public, agent-ready site."""
+    if not directory.is_dir():
+        fail(f"{directory} is not a folder.")
+    load = partial(_docs_app, directory.absolute(), writer)
+    _run(load, workers, stdio, host=host, port=port, database_url=database, stateful=stateful or None)
+
+
+@commands.command()
+def serve(
+    target: Annotated[str, typer.Argument(metavar="MODULE:APP", help="Imported from the working directory.")],
+    host: Host = None,
+    port: Port = None,
+    database: Database = None,
+    workers: Workers = 1,
+    no_auth: NoAuth = False,
+    stateful: Stateful = False,
+    stdio: Stdio = False,
+) -> None:
+    """Serve your own app."""
+    flags = {"no_auth": no_auth or stdio or None, "stateful": stateful or None}
+    _run(partial(load_app, target), workers, stdio, host=host, port=port, database_url=database, **flags)
+
+
+def _docs_app(directory: Path, writer: str | None) -> App:
+    from bothways.apps.docs import create_app
+
+    return create_app(directory, writer=load_object(writer) if writer else None)
+
+
+def _runner(load: Callable[[], App], settings: Settings) -> Runner:
+    return runner_for(load(), settings)
+
+
+def _run(load: Callable[[], App], workers: int, stdio: bool, **flags: Any) -> None:
+    settings = Settings.load(**flags)
+    if stdio:
+        serve_stdio(_runner(load, settings))
+    else:
+        serve_http(partial(_runner, load), settings, workers)

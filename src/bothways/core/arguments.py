@@ -1,0 +1,34 @@
+"""What no tool should have to think about in its input."""
+
+import math
+import re
+from typing import Any
+
+from bothways.core.errors import ToolError
+from bothways.core.schema import field_path
+
+MAX_DEPTH = 32
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+def screen(value: Any, path: tuple[int | str, ...] = ()) -> Any:
+    """Refuse what cannot be stored or sent back. `2.0` becomes `2`, which JSON does not tell apart."""
+    if isinstance(value, str):
+        if found := _NOT_TEXT.search(value):
+            what = "a NUL character" if found[0] == "\x00" else "a lone surrogate (half of a character)"
+            raise _refusal(path, f"Text cannot hold {what}")
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise _refusal(path, "Numbers must be finite")
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    elif isinstance(value, list | dict):
+        if len(path) >= MAX_DEPTH:
+            raise _refusal(path[:1], f"Nested more than {MAX_DEPTH} levels deep")
+        if isinstance(value, list):
+            return [screen(each, (*path, index)) for index, each in enumerate(value)]
+        return {screen(key, path): screen(each, (*path, key)) for key, each in value.items()}
+    return value
+
+
+def _refusal(path: tuple[int | str, ...], problem: str) -> ToolError:
+    return ToolError("invalid_input", f"{field_path(path) or 'arguments'}: {problem}.")

@@ -1,0 +1,39 @@
+"""What a tool returns, and what the pipeline makes of it."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes
+    mime_type: str = "image/png"
+
+    def as_dict(self) -> dict[str, str]:
+        return {"data": base64.b64encode(self.data).decode(), "mimeType": self.mime_type}
+
+
+@dataclass(frozen=True)
+class Reply(Generic[T]):
+    """A tool's data, with text and images for the model beside it."""
+
+    data: T
+    _: KW_ONLY
+    text: str | None = None
+    images: Sequence[Image] = ()
+
+
+@dataclass(slots=True)
+class Outcome:
+    """A result that is checked and already encoded, so that sending it cannot fail after the commit."""
+
+    json: bytes
+    text: str | None = None
+    images: Sequence[dict[str, str]] = ()
+    revision: int | None = None
+    native: Any = None
+    """One of the MCP SDK's own result types, passed through."""

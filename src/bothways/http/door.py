@@ -1,0 +1,23 @@
+"""What both HTTP surfaces are built from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.requests import HTTPConnection
+
+from bothways.core.caller import Caller, Surface, User
+from bothways.http.gate import Gate
+from bothways.http.limits import Limits, address
+from bothways.http.origins import Origins
+
+
+@dataclass(frozen=True)
+class Door:
+    """Who may come in, from where, and how often."""
+
+    gate: Gate
+    origins: Origins
+    limits: Limits
+
+    def caller(self, connection: HTTPConnection, user: User, surface: Surface, **line: Any) -> Caller:
+        return Caller(user, surface, self.origins.base_url(connection), address(connection), **line)

@@ -1,0 +1,59 @@
+"""Limits on how often one caller may call, and how many streams may stay open."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+from starlette.requests import HTTPConnection
+
+from bothways.core.caller import Caller
+from bothways.core.errors import ToolError
+from bothways.settings import Settings
+
+
+def address(connection: HTTPConnection) -> str:
+    client = connection.scope.get("client")
+    return str(client[0]) if client else ""
+
+
+class Limits:
+    """Counted per process. Anonymous callers are told apart by address."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._rate = RateLimitItemPerMinute(settings.rate_limit)
+        self._calls = FixedWindowRateLimiter(MemoryStorage())
+        self._streams: Counter[str] = Counter()
+        self._open = 0
+
+    def admit(self, caller: Caller) -> None:
+        if self._rate.amount and not self._calls.hit(self._rate, _key(caller)):
+            wait = math.ceil(self._calls.get_window_stats(self._rate, _key(caller)).reset_time - time.time())
+            message = f"The limit is {self._rate.amount} calls a minute. Try again in {max(wait, 1)} seconds."
+            raise ToolError("rate_limited", message)
+
+    @contextmanager
+    def stream(self, caller: Caller) -> Iterator[None]:
+        key = _key(caller)
+        if self._streams[key] >= self._settings.max_streams_per_caller:
+            raise ToolError("rate_limited", f"One caller may hold {self._settings.max_streams_per_caller} streams.")
+        if self._open >= self._settings.max_streams:
+            raise ToolError("rate_limited", f"This server holds its limit of {self._settings.max_streams} streams.")
+        self._streams[key] += 1
+        self._open += 1
+        try:
+            yield
+        finally:
+            self._open -= 1
+            self._streams[key] -= 1
+            if not self._streams[key]:
+                del self._streams[key]
+
+
+def _key(caller: Caller) -> str:
+    return f"user {caller.id}" if caller.signed_in else f"address {caller._address}"

@@ -1,0 +1,1 @@
+"""The MCP surface and widget resources, on the official SDK."""

@@ -1,0 +1,99 @@
+"""`tools/call`, translated to and from the pipeline."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from mcp import MCPError
+from mcp.server.mcpserver import Context
+from mcp_types import CallToolRequestParams
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from bothways.core.caller import Caller, Progress, Question, Surface
+from bothways.core.errors import ToolError
+from bothways.core.pipeline import Pipeline
+from bothways.core.progress import ProgressRelay
+from bothways.core.tool import Tool
+from bothways.mcp.descriptors import failure, success
+from bothways.mcp.visit import RequestContext, visit_of
+
+
+class Calls:
+    def __init__(self, pipeline: Pipeline, context: Callable[[RequestContext, CallToolRequestParams], Context]) -> None:
+        self._pipeline = pipeline
+        self._context = context
+
+    async def __call__(self, ctx: RequestContext, params: CallToolRequestParams) -> Any:
+        tool = self._pipeline.tools.get(params.name)
+        answers = {} if tool is None or tool.signature.is_native else _answers(params)
+        try:
+            while True:
+                try:
+                    return await self._attempt(ctx, params, tool, answers)
+                except Question as question:
+                    _check_can_ask(ctx, question)
+                    if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                        return _input_required(question, answers)
+                    answers[question.key] = await _elicit(ctx, question)
+        except ToolError as error:
+            return failure(error)
+
+    async def _attempt(
+        self, ctx: RequestContext, params: CallToolRequestParams, tool: Tool | None, answers: dict[str, Any]
+    ) -> Any:
+        visit, meta = visit_of(ctx), ctx.meta or {}
+        arguments = visit.arguments or params.arguments or {}
+        takes_context = tool and Context in tool.signature.injected.values()
+        provided: dict[type, Any] = {Context: self._context(ctx, params)} if takes_context else {}
+
+        async def send(progress: Progress) -> None:
+            await ctx.session.report_progress(progress.done, progress.total, progress.message)
+
+        async with ProgressRelay(send) as relay:
+            listener = relay.report if "progress_token" in meta else None
+            caller = Caller(visit.user, _surface(tool, meta), visit.base_url, visit.address, answers, listener)
+            outcome = await self._pipeline.call(
+                params.name, arguments, caller, provided=provided, given_up=visit.given_up
+            )
+        return outcome.native or success(self._pipeline.tools[params.name], outcome)
+
+
+def _surface(tool: Tool | None, meta: Any) -> Surface:
+    # A widget's call comes from the same client as a model's, and hosts may strip the mark that says so.
+    widget_only = tool is not None and "mcp" not in tool.surfaces
+    return "widget" if widget_only or meta.get("bothways/surface") == "widget" else "mcp"
+
+
+def _answers(params: CallToolRequestParams) -> dict[str, Any]:
+    """Earlier rounds' answers come back in the request state, which the SDK has sealed."""
+    answers: dict[str, Any] = json.loads(params.request_state) if params.request_state else {}
+    return answers | {key: each.model_dump(mode="json") for key, each in (params.input_responses or {}).items()}
+
+
+def _check_can_ask(ctx: RequestContext, question: Question) -> None:
+    capabilities = ctx.session.client_capabilities
+    elicitation = capabilities.elicitation if capabilities else None
+    if elicitation is None or (elicitation.form is None and elicitation.url is not None):
+        raise ToolError(
+            "unavailable",
+            f"This tool must ask the user {question.message!r}, and this connection cannot ask, so nothing was "
+            "done. The user can do it on the app's page. Asking needs a client that supports elicitation and, "
+            "before protocol 2026-07-28, a server run with --stateful.",
+        )
+
+
+def _input_required(question: Question, answers: dict[str, Any]) -> dict[str, Any]:
+    params = {"mode": "form", "message": question.message, "requestedSchema": question.schema}
+    return {
+        "resultType": "input_required",
+        "inputRequests": {question.key: {"method": "elicitation/create", "params": params}},
+        "requestState": json.dumps(answers),
+    }
+
+
+async def _elicit(ctx: RequestContext, question: Question) -> dict[str, Any]:
+    try:
+        answer = await ctx.session.elicit_form(question.message, question.schema, ctx.request_id)
+    except MCPError:
+        raise ToolError("unavailable", "The client failed to ask the user, so nothing was done.") from None
+    return answer.model_dump(mode="json")

@@ -1,0 +1,37 @@
+"""A widget cannot hold a stream, so it polls its user's revision through a tool that models do not see."""
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from bothways.core.caller import Caller
+from bothways.core.definition import Definition
+from bothways.core.signature import Signature
+from bothways.core.tool import Access, Hints, Tool
+from bothways.store.database import Database
+
+NAME = "bothways_revision"
+
+
+class Revision(BaseModel):
+    revision: int
+
+
+def revision_tools(app: Definition, database: Database) -> dict[str, Tool]:
+    """The polling tool, if the app has a widget."""
+    if not any(tool.view for tool in app.tools.values()):
+        return {}
+
+    def read(caller: Caller, db: Connection) -> Revision:
+        return Revision(revision=database.revision(db, caller.id))
+
+    tool = Tool(
+        function=read,
+        signature=Signature(read, NAME, [Caller, Connection]),
+        name=NAME,
+        title="Check for changes",
+        description="For widgets only. Returns a number that rises when the user's data changes.",
+        hints=Hints(read_only=True),
+        access=Access(anonymous=app.welcomes_anonymous),
+        surfaces=frozenset(["widget"]),
+    )
+    return {NAME: tool}

@@ -1,0 +1,127 @@
+"""The SDK server. Tools and widgets are ours; prompts, resources and completions stay the SDK's own."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mcp import MCPError
+from mcp.server import MCPServer, Server
+from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
+from mcp.server.context import CallNext, HandlerResult
+from mcp.server.mcpserver import Context
+from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import ListenHandler, SubscriptionBus
+from mcp_types import (
+    CallToolRequestParams,
+    CallToolResult,
+    InputRequiredResult,
+    ListResourcesResult,
+    ListToolsResult,
+    ReadResourceRequestParams,
+    ReadResourceResult,
+)
+
+from bothways.core.definition import Definition
+from bothways.core.pipeline import Pipeline
+from bothways.mcp.calls import Calls
+from bothways.mcp.descriptors import describe
+from bothways.mcp.visit import RequestContext, visit_of
+from bothways.mcp.widgets import Widgets
+
+NATIVE_RESULTS = (CallToolResult, InputRequiredResult)
+NATIVE_ERRORS = (MCPError,)
+_BORROWED = ("prompts/list", "prompts/get", "resources/templates/list", "completion/complete")
+
+
+def new_registry(name: str) -> MCPServer:
+    """`app.mcp`, where an app registers its prompts, resources, completions and middleware."""
+    registry: MCPServer = MCPServer(name, log_level=None)
+    registry.middleware.clear()  # the SDK's tracing, and a signing key that workers would not share
+    return registry
+
+
+class McpServer:
+    def __init__(
+        self,
+        app: Definition,
+        registry: MCPServer,
+        pipeline: Pipeline,
+        bus: SubscriptionBus,
+        *,
+        signing_key: bytes,
+        static: Path,
+        public_base_url: str | None,
+        has_sign_in: bool,
+    ) -> None:
+        self.tools = {name: tool for name, tool in pipeline.tools.items() if tool.surfaces & {"mcp", "widget"}}
+        self.widgets = Widgets((tool.view for tool in self.tools.values() if tool.view), static, public_base_url)
+        self.listener = ListenHandler(bus)
+        self._registry = registry
+        self._bus = bus
+        self._has_sign_in = has_sign_in
+        self.sdk: Server[Any] = Server(
+            app.name,
+            title=app.title,
+            version=version("bothways"),
+            instructions=app.instructions,
+            get_tool_input_schema=lambda name: self.tools[name].input_schema if name in self.tools else None,
+            on_list_tools=self._list_tools,
+            on_call_tool=Calls(pipeline, self._context),
+            on_list_resources=self._list_resources,
+            on_read_resource=self._read_resource,
+            on_subscriptions_listen=self.listener,
+        )
+        for method in _BORROWED:
+            if entry := self._registered(method):
+                self.sdk.add_request_handler(method, entry.params_type, entry.handler)
+        self.sdk.extensions[EXTENSION_ID] = {"mimeTypes": [APP_MIME_TYPE]}
+        security = RequestStateSecurity(keys=[signing_key], bind_principal=lambda ctx: visit_of(ctx).user.id)
+        self.sdk.middleware[:] = [
+            _mirror_security_schemes,
+            RequestStateBoundary(security, default_audience=app.name),
+            *registry.middleware,
+        ]
+
+    async def serve_stdio(self) -> None:
+        async with stdio_server() as (read, write):
+            await self.sdk.run(read, write, self.sdk.create_initialization_options())
+
+    def _registered(self, method: str) -> Any:
+        # MCPServer has no public way to its handlers.
+        return self._registry._lowlevel_server.get_request_handler(method)
+
+    def _context(self, ctx: RequestContext, params: CallToolRequestParams) -> Context:
+        return Context(request_context=ctx, mcp_server=self._registry, input_params=params, subscriptions=self._bus)
+
+    async def _list_tools(self, ctx: RequestContext, params: object) -> ListToolsResult:
+        tools = [describe(tool, self.widgets, has_sign_in=self._has_sign_in) for tool in self.tools.values()]
+        return ListToolsResult.model_validate({"tools": tools})
+
+    async def _list_resources(self, ctx: RequestContext, params: object) -> ListResourcesResult:
+        resources = [*self.widgets.listing(_host(ctx)), *await self._registry.list_resources()]
+        return ListResourcesResult.model_validate({"resources": resources})
+
+    async def _read_resource(self, ctx: RequestContext, params: ReadResourceRequestParams) -> Any:
+        if view := self.widgets.find(params.uri):
+            return ReadResourceResult.model_validate(
+                {"contents": [self.widgets.contents(view, params.uri, _host(ctx))]}
+            )
+        return await self._registered("resources/read").handler(ctx, params)
+
+
+def _host(ctx: RequestContext) -> str:
+    """What the client calls itself. A stateless 2025 request has only its User-Agent."""
+    client = ctx.session.client_params
+    agent = ctx.request.headers.get("user-agent", "") if ctx.request else ""
+    return f"{client.client_info.name if client else ''} {agent}"
+
+
+async def _mirror_security_schemes(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+    """ChatGPT reads `securitySchemes` from the tool itself, where the SDK's types strip it."""
+    result = await call_next(ctx)
+    if ctx.method == "tools/list" and isinstance(result, dict):
+        for tool in result["tools"]:
+            if schemes := tool.get("_meta", {}).get("securitySchemes"):
+                tool["securitySchemes"] = schemes
+    return result

@@ -1,0 +1,27 @@
+"""What the HTTP endpoint has learnt about a request, for the SDK's handlers."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from mcp.server.context import ServerRequestContext
+
+from bothways.core.caller import LOCAL, User
+
+RequestContext = ServerRequestContext[Any, Any]
+KEY = "bothways.visit"
+
+
+@dataclass(slots=True)
+class Visit:
+    user: User
+    base_url: str = ""
+    address: str = ""
+    given_up: asyncio.Future[None] | None = None
+    arguments: Any = None
+    """Set when the SDK could not carry the call's arguments."""
+
+
+def visit_of(ctx: RequestContext) -> Visit:
+    """On stdio there is no request, and whoever started the process is the one local user."""
+    return Visit(LOCAL) if ctx.request is None else ctx.request.scope[KEY]

@@ -1,0 +1,75 @@
+"""Views as MCP Apps resources."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from mcp.server.apps import APP_MIME_TYPE
+
+from bothways.core.view import View
+
+_URI = re.compile(r"ui://widget/([A-Za-z0-9_-]+)\.html(\?v=\w*)?")
+_CHATGPT = re.compile("openai|chatgpt", re.I)
+# A widget has no origin of ours to load from, so a plain HTML view gets these two files inlined.
+_INLINED = {
+    "client.js": (
+        re.compile(r"<script\b[^<>]*\bsrc=[\"']?/bothways/client\.js\b[^<>]*>\s*</script>", re.I),
+        "script",
+    ),
+    "theme.css": (re.compile(r"<link\b[^<>]*\bhref=[\"']?/bothways/theme\.css\b[^<>]*>", re.I), "style"),
+}
+
+
+def plain_uri(view: View) -> str:
+    return f"ui://widget/{view.name}.html"
+
+
+@lru_cache(maxsize=32)
+def _self_contained(html: str, static: Path) -> tuple[str, str]:
+    """The widget's HTML and its version."""
+    for name, (reference, tag) in _INLINED.items():
+        if found := reference.search(html):
+            code = (static / name).read_text("utf-8").replace(f"</{tag}", f"<\\/{tag}")
+            html = f"{html[: found.start()]}<{tag}>{code}</{tag}>{html[found.end() :]}"
+    return html, hashlib.sha256(html.encode()).hexdigest()[:12]
+
+
+class Widgets:
+    def __init__(self, views: Iterable[View], static: Path, public_base_url: str | None) -> None:
+        self._views = {view.name: view for view in views}
+        self._static = static
+        self._public = public_base_url
+
+    def uri(self, view: View) -> str:
+        """Hosts cache a widget by its URI, so the URI changes with the content."""
+        return f"{plain_uri(view)}?v={_self_contained(view.html, self._static)[1]}"
+
+    def find(self, uri: object) -> View | None:
+        """Hosts go on asking for old versions after a deploy, and get today's."""
+        match = _URI.fullmatch(uri) if isinstance(uri, str) else None
+        return self._views.get(match[1]) if match else None
+
+    def listing(self, host: str) -> list[dict[str, Any]]:
+        return [
+            {"uri": uri, "name": view.name, "mimeType": APP_MIME_TYPE, "_meta": self._meta(view, host)}
+            for view in self._views.values()
+            for uri in (self.uri(view), plain_uri(view))
+        ]
+
+    def contents(self, view: View, uri: str, host: str) -> dict[str, Any]:
+        html = _self_contained(view.html, self._static)[0]
+        return {"uri": uri, "mimeType": APP_MIME_TYPE, "text": html, "_meta": self._meta(view, host)}
+
+    def _meta(self, view: View, host: str) -> dict[str, Any]:
+        csp = {"connectDomains": list(view.connect_domains), "resourceDomains": list(view.resource_domains)}
+        ui: dict[str, Any] = {"csp": csp, "prefersBorder": True}
+        if not self._public:
+            return {"ui": ui}
+        # ChatGPT wants the app's origin, and Claude shows nothing under it, but takes no domain at all.
+        # So only a host known to be ChatGPT gets `ui.domain`; its own key covers the times it is not known.
+        if _CHATGPT.search(host):
+            ui["domain"] = self._public
+        return {"ui": ui, "openai/widgetDomain": self._public}

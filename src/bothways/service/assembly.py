@@ -1,0 +1,160 @@
+"""Puts the database, the pipeline and the surfaces together for one process."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.subscriptions import InMemorySubscriptionBus
+from sse_starlette.sse import AppStatus
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from bothways.core.caller import LOCAL
+from bothways.core.definition import Definition
+from bothways.core.errors import SetupError
+from bothways.core.pipeline import Pipeline
+from bothways.http.door import Door
+from bothways.http.gate import Gate
+from bothways.http.limits import Limits
+from bothways.http.origins import Origins
+from bothways.mcp.endpoint import Endpoint
+from bothways.mcp.revision import revision_tools
+from bothways.mcp.server import NATIVE_ERRORS, McpServer
+from bothways.service.probes import probe_routes
+from bothways.service.router import Router
+from bothways.settings import Settings
+from bothways.site.surface import STATIC, Site
+from bothways.store.database import Database
+from bothways.store.feed import Feed
+from bothways.store.migrate import migrate
+from bothways.store.worker import Worker
+
+
+@dataclass(frozen=True)
+class Options:
+    """What tests and the development host change. A server uses the defaults."""
+
+    gate: Gate | None = None
+    frame_ancestors: Sequence[str] = ()
+
+
+def open_database(app: Definition, settings: Settings, **more: Path) -> Database:
+    """The app's database, migrated. `more` maps further version tables to their folders."""
+    database = Database(settings, app.name)
+    own = {f"{app.name.replace('-', '_')}_version": app.migrations} if app.migrations else {}
+    try:
+        migrate(database, more | own)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+class Service:
+    """Making one checks the app and migrates its database, and blocks while it does."""
+
+    def __init__(
+        self, app: Definition, registry: MCPServer, site: ASGIApp | None, settings: Settings, options: Options
+    ) -> None:
+        for view in app.views.values():
+            view.load()
+        self._app = app
+        self._registry = registry
+        self.title = app.title
+        self.settings = settings
+        self.has_sign_in = not (app.public or settings.no_auth)
+        origins = Origins(settings)
+        self.database, self.gate = self._open(origins, options.gate)
+        self._feed = Feed(self.database)
+        door = Door(self.gate, origins, Limits(settings))
+        self._pipeline = Pipeline(
+            app.tools | revision_tools(app, self.database),
+            self.database,
+            admit=door.limits.admit,
+            timeout=settings.tool_timeout,
+            transparent=NATIVE_ERRORS,
+        )
+        self.mcp = McpServer(
+            app,
+            registry,
+            self._pipeline,
+            InMemorySubscriptionBus(),
+            signing_key=self.database.secret("mcp request state"),
+            static=STATIC,
+            public_base_url=settings.public_base_url,
+            has_sign_in=self.has_sign_in,
+        )
+        self._endpoint = Endpoint(app, self.mcp, door, settings, has_sign_in=self.has_sign_in)
+        pages = Site(app, self._pipeline, door, self.database, self._feed, settings, options.frame_ancestors)
+        routes = [
+            *(Route(path, self._endpoint) for path in ("/mcp", "/mcp/")),
+            *pages.own_routes,
+            *probe_routes(self.database, settings),
+            *self.gate.routes,
+            *pages.app_routes,
+            *([] if site else [pages.home]),
+        ]
+        self.router = Router(routes, site, origins, settings.max_body_bytes)
+
+    def _open(self, origins: Origins, gate: Gate | None) -> tuple[Database, Gate]:
+        app, settings = self._app, self.settings
+        if not self.has_sign_in:
+            return open_database(app, settings), Gate(None if app.public else LOCAL)
+        if gate:
+            return open_database(app, settings), gate
+        from bothways import auth
+
+        database = open_database(app, settings, bothways_auth_version=auth.MIGRATIONS)
+        about: dict[str, Any] = {
+            "name": app.name,
+            "title": app.title,
+            "scopes": app.scopes,
+            "sign_in": app.sign_in,
+        }
+        try:
+            return database, auth.build_gate(**about, settings=settings, database=database, origins=origins)
+        except BaseException:
+            database.close()
+            raise
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            stack.enter_context(closing(self))
+            if stray := await self._registry.list_tools():
+                raise SetupError(f"Declare {stray[0].name!r} with @app.tool, not @app.mcp.tool, so that it is checked.")
+            await stack.enter_async_context(self.gate.running())
+            if self._app.lifespan:
+                await stack.enter_async_context(self._app.lifespan())
+            await stack.enter_async_context(self._endpoint.running())
+            await stack.enter_async_context(_background(self._feed.run()))
+            await stack.enter_async_context(_background(self._end_listens_at_shutdown()))
+            if self._app.jobs:
+                await stack.enter_async_context(_background(Worker(self.database, self._app.jobs).run()))
+            yield
+
+    def close(self) -> None:
+        self._pipeline.close()
+        self.database.close()
+
+    async def _end_listens_at_shutdown(self) -> None:
+        # Uvicorn waits for open responses before it tells the app anything. The SDK's event streams
+        # learn of the signal through this flag, but its `subscriptions/listen` streams do not.
+        while True:
+            await asyncio.sleep(0.25)
+            if AppStatus.should_exit:
+                self.mcp.listener.close()
+
+
+@asynccontextmanager
+async def _background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

@@ -1,0 +1,39 @@
+"""Opening the port, and how uvicorn is set up."""
+
+import errno
+import os
+import socket
+from typing import Any
+
+from bothways.core.errors import SetupError
+from bothways.settings import Settings
+
+SHUTDOWN_SECONDS = 20
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(f"Port {port} is in use. Stop what is using it, or pass --port.") from None
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise SetupError(f"Cannot listen on {host} port {port} ({reason}). Check --host and --port.") from None
+    # Connections inherit this. Without it, a reply written in two parts waits for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def uvicorn_options(settings: Settings) -> dict[str, Any]:
+    return {
+        "interface": "asgi3",
+        "lifespan": "on",
+        "log_config": None,
+        "access_log": False,  # URLs hold users' text and OAuth codes
+        "server_header": False,
+        "ws": "websockets-sansio",
+        "ws_max_size": settings.max_body_bytes,
+        "ws_per_message_deflate": False,  # it would cost each idle stream more than all else together
+        "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
+    }

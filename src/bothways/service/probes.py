@@ -1,0 +1,32 @@
+"""The routes that machines ask: health, readiness and domain verification."""
+
+from sqlalchemy import select
+from sse_starlette.sse import AppStatus
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from bothways.core.errors import ToolError
+from bothways.http.responses import json_response
+from bothways.settings import Settings
+from bothways.store.database import Database
+from bothways.store.tables import revisions
+
+PROBES = ("/healthz", "/readyz")
+
+
+def probe_routes(database: Database, settings: Settings) -> list[Route]:
+    async def health(request: Request) -> Response:
+        await database.run(lambda db: db.scalar(select(revisions.c.revision).limit(1)))
+        return json_response({"status": "ok"})
+
+    async def ready(request: Request) -> Response:
+        if AppStatus.should_exit:
+            raise ToolError("unavailable", "This process is shutting down.")
+        return await health(request)
+
+    routes = [Route(path, probe) for path, probe in zip(PROBES, (health, ready), strict=True)]
+    if settings.openai_challenge:
+        challenge = PlainTextResponse(settings.openai_challenge)
+        routes.append(Route("/.well-known/openai-apps-challenge", challenge, methods=["GET"]))
+    return routes

@@ -1,0 +1,87 @@
+"""Serving from the command line: one process, several, or stdio."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+from bothways.core.errors import SetupError
+from bothways.core.pipeline import call_log
+from bothways.http.origins import is_loopback
+from bothways.service.assembly import Service
+from bothways.service.listening import listen, uvicorn_options
+from bothways.service.runner import Runner
+from bothways.settings import Settings
+
+
+@dataclass(frozen=True)
+class _Factory:
+    """Sent to each worker, so `load` must be picklable."""
+
+    load: Callable[[Settings], Runner]
+    settings: Settings
+
+    def __call__(self) -> Runner:
+        _prepare_process()
+        return self.load(self.settings)
+
+
+def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: int) -> None:
+    if settings.stateful and workers > 1:
+        raise SetupError("MCP sessions live in one process. Drop --stateful, or --workers.")
+    with closing(listen(settings.host, settings.port)) as listener:
+        settings = settings.model_copy(update={"port": listener.getsockname()[1]})
+        # Mistakes and migrations are met once, here, where they can be told in one line.
+        with closing(load(settings).build()) as service:
+            print(_banner(service), flush=True)
+        config = uvicorn.Config(_Factory(load, settings), factory=True, workers=workers, **uvicorn_options(settings))
+        with suppress(KeyboardInterrupt):
+            if workers > 1:
+                Multiprocess(config, sockets=[listener]).run()
+            else:
+                uvicorn.Server(config).run([listener])
+
+
+def serve_stdio(runner: Runner) -> None:
+    async def serve() -> None:
+        service = await runner.start()
+        try:
+            await service.mcp.serve_stdio()
+        finally:
+            await runner.stop()
+
+    _prepare_process()
+    with suppress(KeyboardInterrupt):
+        asyncio.run(serve())
+
+
+def _banner(service: Service) -> str:
+    settings = service.settings
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    local = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    url = settings.public_base_url or local
+    lines = [f"{service.title} is at {url}" + (f" (listening on {local})" if url != local else "")]
+    lines.append(f"MCP clients connect to {url}/mcp")
+    if service.gate.everyone and (host != settings.host or not (is_loopback(local) and is_loopback(url))):
+        warning = "WARNING: --no-auth on a public address. ANYONE who can reach it can read and change everything."
+        print(f"{'!' * len(warning)}\n{warning}\n{'!' * len(warning)}", file=sys.stderr)
+    return "\n".join([*lines, *filter(None, [service.gate.welcome(url)])])
+
+
+def _prepare_process() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    if not call_log.handlers:
+        call_log.addHandler(logging.StreamHandler())
+        call_log.setLevel(logging.INFO)
+        call_log.propagate = False
+    if sys.platform != "win32":  # each change stream is an open file, and the usual soft limit is 1024
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(65536, hard) if hard > 0 else 10240), hard))

@@ -1,0 +1,94 @@
+"""Sends each request to one of our routes, behind the shared checks, or on to the wrapped site untouched."""
+
+from collections.abc import Sequence
+from html import escape
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bothways.core.errors import ToolError
+from bothways.core.pipeline import unexpected
+from bothways.http.body import TooLarge, read_body, replay
+from bothways.http.origins import Origins
+from bothways.http.responses import PRIVATE, error_response, notice_page
+from bothways.service.probes import PROBES
+
+
+class Router:
+    def __init__(self, routes: Sequence[BaseRoute], site: ASGIApp | None, origins: Origins, body_limit: int) -> None:
+        self._routes = routes
+        self._site = site
+        self._origins = origins
+        self._body_limit = body_limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        route = self._match(scope)
+        if route is None and self._site:
+            return await self._site(scope, receive, send)
+        connection, last_sent = HTTPConnection(scope), ""
+
+        async def watched_send(message: Message) -> None:
+            nonlocal last_sent
+            last_sent = message["type"]
+            await send(message)
+
+        try:
+            refusal = await self._serve(route, connection, receive, watched_send)
+        except ClientDisconnect:
+            return None
+        except Exception as error:
+            if last_sent:
+                raise
+            refusal = _failure(error, connection)
+        if refusal and scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        elif refusal:
+            await refusal(scope, receive, send)
+
+    async def _serve(
+        self, route: BaseRoute | None, connection: HTTPConnection, receive: Receive, send: Send
+    ) -> Response | None:
+        scope = connection.scope
+        # Platforms probe by whatever name they know a machine under.
+        if scope["path"] not in PROBES and not self._origins.knows_host(connection):
+            return _wrong_host(connection)
+        if route is None:
+            raise ToolError("not_found", "There is nothing at this address.")
+        if scope["type"] == "http":
+            receive = replay(await read_body(connection, receive, self._body_limit), receive)
+        await route.handle(scope, receive, send)
+        return None
+
+    def _match(self, scope: Scope) -> BaseRoute | None:
+        wrong_method = None
+        for route in self._routes:
+            match, found = route.matches(scope)
+            if match is Match.FULL:
+                scope.update(found)
+                return route
+            if match is Match.PARTIAL and wrong_method is None:
+                wrong_method = route
+        # A wrapped site may serve the same path with other methods.
+        return wrong_method if not self._site or scope["path"].startswith("/bothways/") else None
+
+
+def _wrong_host(connection: HTTPConnection) -> Response:
+    message = (
+        f"This server does not answer as {connection.headers.get('host', '')[:100]!r}. If that is your tunnel or "
+        "proxy, restart the server with PUBLIC_BASE_URL set to its address, such as https://app.example.com."
+    )
+    return PlainTextResponse(message, 200 if connection.scope["path"] == "/" else 421, PRIVATE)
+
+
+def _failure(error: Exception, connection: HTTPConnection) -> Response:
+    if isinstance(error, HTTPException):
+        return PlainTextResponse(error.detail, error.status_code, error.headers)
+    known = error if isinstance(error, ToolError) else unexpected("The request")
+    response = error_response(known, 413 if isinstance(error, TooLarge) else None)
+    if connection.headers.get("sec-fetch-mode") == "navigate":
+        body = f'<p>{escape(known.message)}</p><p><a href="/">Go to the start page</a></p>'
+        return notice_page(known.code.replace("_", " ").capitalize(), body, response.status_code)
+    return response

@@ -1,0 +1,98 @@
+"""The ASGI application. It starts its service at lifespan, or at the first request if none is sent."""
+
+import asyncio
+from collections.abc import Callable
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bothways.core.errors import SetupError
+from bothways.core.pipeline import logger
+from bothways.service.assembly import Service
+
+
+class Runner:
+    def __init__(self, build: Callable[[], Service], site: ASGIApp | None, live: list[Service]) -> None:
+        """The service is in `live` while it runs, which is how `app.changed` finds its database."""
+        self.build = build
+        self._live = live
+        self._site = site
+        self._service: Service | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._lifespan(scope, receive, send)
+        else:
+            await (self._service or await self.start()).router(scope, receive, send)
+
+    async def start(self) -> Service:
+        if self._task is None or self._task.done():
+            self._started: asyncio.Future[Service] = asyncio.get_running_loop().create_future()
+            self._stopping = asyncio.Event()
+            self._task = asyncio.create_task(self._hold())
+        return await asyncio.shield(self._started)
+
+    async def stop(self) -> None:
+        if self._task:
+            self._stopping.set()
+            await self._task
+
+    async def _hold(self) -> None:
+        # A task of its own, since task groups must be left by the task that entered them.
+        try:
+            service = await asyncio.to_thread(self.build)
+            self._live.append(service)
+            try:
+                async with service.running():
+                    self._service = service
+                    self._started.set_result(service)
+                    await self._stopping.wait()
+            finally:
+                self._service = None
+                self._live.remove(service)
+        except Exception as error:
+            if self._started.done():
+                raise
+            self._started.set_exception(error)
+
+    async def _lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
+        startup = await receive()
+        try:
+            await self.start()
+        except Exception as error:
+            if not isinstance(error, SetupError):
+                logger.exception("Start-up failed")
+            return await send({"type": "lifespan.startup.failed", "message": str(error)})
+        if self._site and await self._site_lifespan(self._site, scope, startup, receive, send):
+            return None
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await self.stop()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _site_lifespan(self, site: ASGIApp, scope: Scope, startup: Message, receive: Receive, send: Send) -> bool:
+        """Let the wrapped site run its own. False if it has none, as Django has not."""
+        pending, answered = [startup], False
+
+        async def site_receive() -> Message:
+            if pending:
+                return pending.pop()
+            shutdown = await receive()
+            await self.stop()  # before the site closes what our jobs may be using
+            return shutdown
+
+        async def site_send(message: Message) -> None:
+            nonlocal answered
+            if not message["type"].startswith("lifespan."):
+                raise RuntimeError("This site has no lifespan.")
+            answered = True
+            if message["type"] == "lifespan.startup.failed":
+                await self.stop()
+            await send(message)
+
+        try:
+            await site(scope, site_receive, site_send)
+        except Exception:
+            if answered:
+                raise
+        return answered

@@ -1,0 +1,127 @@
+"""Views as pages, with the manifest that tells the client its user and tools."""
+
+import secrets
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from jinja2.utils import htmlsafe_json_dumps
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from bothways.core.caller import ANONYMOUS, User
+from bothways.core.definition import Definition
+from bothways.core.errors import ToolError
+from bothways.core.tool import Tool
+from bothways.core.view import View
+from bothways.http.door import Door
+from bothways.http.responses import json_response, notice_page, page_headers
+from bothways.settings import Settings
+from bothways.site.markup import read_markup
+from bothways.site.session import same_origin_visitor, visitor
+from bothways.store.database import Database
+
+
+class Pages:
+    def __init__(
+        self, app: Definition, door: Door, database: Database, settings: Settings, frame_ancestors: Sequence[str]
+    ) -> None:
+        self._app = app
+        self._door = door
+        self._database = database
+        self._origin_trial = settings.origin_trial_token
+        self._frame_ancestors = frame_ancestors
+
+    async def manifest(self, request: Request) -> Response:
+        return json_response(await self._manifest(await same_origin_visitor(self._door, request), "/"))
+
+    async def view(self, view: View, request: Request) -> Response:
+        user = await visitor(self._door, request)
+        if user is ANONYMOUS and not view.anonymous:
+            return self.sign_in(request)
+        markup, nonce = read_markup(view.html), secrets.token_urlsafe(16)
+        manifest = htmlsafe_json_dumps(await self._manifest(user, _here(request)))
+        html = markup.with_head(
+            f'<script type="application/json" id="bothways-page">{manifest}</script>'
+            f'<meta property="csp-nonce" nonce="{nonce}">'
+        )
+        outside = view.resource_domains
+        headers = self.headers(
+            script_src=[*markup.sources["script"], *outside],
+            style_src=[*markup.sources["style"], f"'nonce-{nonce}'", *outside],
+            connect_src=view.connect_domains,
+            **dict.fromkeys(("img_src", "font_src", "media_src"), ("data:", "blob:", *outside)),
+        )
+        return HTMLResponse(html, headers=headers)
+
+    async def home(self, request: Request) -> Response:
+        """`/`, which always answers 200, since platforms and connectors probe it."""
+        try:
+            if view := next(iter(self._app.views.values()), None):
+                return await self.view(view, request)
+            return await self._landing(request, await visitor(self._door, request))
+        except ToolError as error:
+            return notice_page(self._app.title, f"<p>{escape(error.message)}</p>")
+
+    def sign_in(self, request: Request) -> Response:
+        """Send a signed-out person to sign in. From `/` the page does it, so that the answer is still 200."""
+        url = self._door.gate.login_url(_here(request))
+        if url is None:
+            status = 200 if request.url.path == "/" else 401
+            return notice_page(self._app.title, "<p>This server has no sign-in for its pages.</p>", status)
+        if request.url.path != "/":
+            return RedirectResponse(url, 303)
+        head = f'<meta http-equiv="refresh" content="0; url={escape(url)}">'
+        return notice_page(self._app.title, f'<p><a href="{escape(url)}">Sign in</a></p>', head=head)
+
+    def headers(self, **sources: Sequence[str]) -> dict[str, str]:
+        trial = {"origin-trial": self._origin_trial} if self._origin_trial else {}
+        return page_headers(self._frame_ancestors, **sources) | trial
+
+    async def _landing(self, request: Request, user: User) -> Response:
+        if user is ANONYMOUS and not self._app.welcomes_anonymous:
+            return self.sign_in(request)
+        url = f"{self._door.origins.base_url(request)}/mcp"
+        tools = (await self._manifest(user, "/"))["tools"]
+        items = "".join(f"<dt><code>{each['name']}</code></dt><dd>{escape(each['description'])}</dd>" for each in tools)
+        account = self._door.gate.account_url if user is not ANONYMOUS else None
+        body = f"<p>Connect an MCP client to <code>{escape(url)}</code>.</p><dl>{items}</dl>"
+        body += f'<p><a href="{escape(account)}">Account</a></p>' if account else ""
+        page = notice_page(self._app.title, body, head='<script src="/bothways/client.js" defer></script>')
+        page.headers.update(self.headers())
+        return page
+
+    async def _manifest(self, user: User, path: str) -> dict[str, Any]:
+        usable = [tool for tool in self._app.tools.values() if not tool.access.refusal(user)]
+        return {
+            "app": self._app.name,
+            "user": None if user is ANONYMOUS else {"id": user.id, "name": user.name},
+            "revision": await self._database.run(lambda db: self._database.revision(db, user.id)),
+            "accountUrl": self._door.gate.account_url,
+            "loginUrl": self._door.gate.login_url(path),
+            "originTrial": self._origin_trial,
+            "framed": bool(self._frame_ancestors),
+            "tools": [_describe(tool) for tool in usable if tool.surfaces & {"page", "site_tool"}],
+        }
+
+
+def _here(request: Request) -> str:
+    query = request.scope["query_string"].decode("latin-1")
+    path: str = (request.scope.get("raw_path") or b"/").decode("latin-1").partition("?")[0]
+    return f"{path}?{query}" if query else path
+
+
+def _describe(tool: Tool) -> dict[str, Any]:
+    return {
+        "name": tool.name,
+        "title": tool.title,
+        "description": tool.description,
+        "inputSchema": tool.input_schema,
+        "readOnly": tool.hints.read_only,
+        "siteTool": "site_tool" in tool.surfaces,
+        "annotations": {
+            "readOnlyHint": tool.hints.read_only,
+            "untrustedContentHint": tool.hints.untrusted,
+            "consequentialHint": tool.hints.consequential or tool.hints.destructive,
+        },
+    }

@@ -1,0 +1,60 @@
+"""The page surface's routes."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from bothways.core.definition import Definition
+from bothways.core.pipeline import Pipeline
+from bothways.core.tool import Access
+from bothways.http.door import Door
+from bothways.settings import Settings
+from bothways.site.calls import Calls
+from bothways.site.changes import Changes
+from bothways.site.pages import Pages
+from bothways.site.routes import Endpoint
+from bothways.store.database import Database
+from bothways.store.feed import Feed
+
+STATIC = Path(__file__).parent / "static"
+_files = StaticFiles(directory=STATIC)
+
+
+class Site:
+    def __init__(
+        self,
+        app: Definition,
+        pipeline: Pipeline,
+        door: Door,
+        database: Database,
+        feed: Feed,
+        settings: Settings,
+        frame_ancestors: Sequence[str],
+    ) -> None:
+        pages = Pages(app, door, database, settings, frame_ancestors)
+        changes = Changes(door, database, feed, Access(anonymous=app.welcomes_anonymous))
+        views = app.views.values()
+        self.own_routes: list[BaseRoute] = [
+            Route("/bothways/call/{name}", Calls(pipeline, door), methods=["GET", "POST"]),
+            Route("/bothways/manifest", pages.manifest),
+            Route("/bothways/revision", changes.poll),
+            WebSocketRoute("/bothways/changes", changes.stream),
+            *(Route(f"/bothways/{name}", partial(_static, name)) for name in ("client.js", "theme.css")),
+            *(Route(f"/bothways/views/{view.name}", partial(pages.view, view)) for view in views),
+        ]
+        self.app_routes: list[BaseRoute] = [
+            *(Endpoint(route, door, database, pages).as_route() for route in app.routes),
+            *(Route(view.path, partial(pages.view, view)) for view in views if view.path),
+        ]
+        self.home = Route("/", pages.home)
+
+
+async def _static(name: str, request: Request) -> Response:
+    response = await _files.get_response(name, request.scope)
+    response.headers["cache-control"] = "no-cache"
+    return response

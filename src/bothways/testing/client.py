@@ -1,0 +1,83 @@
+"""Calls an app's tools in process, through the same routes and checks as a real caller."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+from pydantic_core import to_jsonable_python
+from starlette.types import ASGIApp
+
+from bothways.core.caller import Surface
+from bothways.core.errors import ToolError
+
+
+class Client:
+    """Made by `Server.client`. Questions get `answers` in order: True, False, or a form's fields."""
+
+    def __init__(self, app: ASGIApp, url: str, surface: Surface, headers: dict[str, str], answers: list[Any]) -> None:
+        self._transport = httpx2.ASGITransport(app)
+        self._url = url
+        self._surface = surface
+        self._headers = headers
+        self._answers = answers
+
+    async def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+        """The tool's data. A failure raises `ToolError`."""
+        send = self._over_mcp if self._surface in ("mcp", "widget") else self._over_page
+        answers: dict[str, Any] = {}
+        while True:
+            reply = await send(tool, arguments, answers)
+            if "error" in reply:
+                raise ToolError(reply["error"]["code"], reply["error"]["message"])
+            if "question" not in reply:
+                return dict(reply["data"])
+            answers[reply["question"]["key"]] = self._answer(reply["question"]["message"])
+
+    def _answer(self, message: str) -> dict[str, Any]:
+        if not self._answers:
+            raise AssertionError(f"The tool asked {message!r}. Pass answers=[...] to server.client().")
+        answer = self._answers.pop(0)
+        if answer is False:
+            return {"action": "decline"}
+        return {"action": "accept", "content": {} if answer is True else answer}
+
+    async def _over_page(self, tool: str, arguments: Any, answers: dict[str, Any]) -> Any:
+        body = {"arguments": arguments, "answers": answers}
+        return await self._post(f"/bothways/call/{quote(tool, safe='')}", body, {"bothways-surface": self._surface})
+
+    async def _over_mcp(self, tool: str, arguments: Any, answers: dict[str, Any]) -> Any:
+        version = "2026-07-28"
+        meta = {
+            "io.modelcontextprotocol/protocolVersion": version,
+            "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+            "bothways/surface": self._surface,
+        }
+        params = {"name": tool, "arguments": arguments, "_meta": meta} | (
+            {"inputResponses": answers} if answers else {}
+        )
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        reply = await self._post(
+            "/mcp", body, {"mcp-protocol-version": version, "mcp-method": "tools/call", "mcp-name": tool}
+        )
+        if error := reply.get("error"):
+            if isinstance(error["code"], str):  # refused before it was read as JSON-RPC
+                return reply
+            known = error.get("data") or {}
+            return {"error": known if "code" in known else {"code": "invalid_input", "message": error["message"]}}
+        result = reply["result"]
+        for key, request in result.get("inputRequests", {}).items():
+            return {"question": {"key": key, "message": request["params"]["message"]}}
+        if result.get("isError"):
+            return {"error": result["_meta"]["bothways/error"]}
+        return {"data": result.get("structuredContent", {})}
+
+    async def _post(self, path: str, body: Any, headers: dict[str, str]) -> Any:
+        headers = {
+            "content-type": "application/json",
+            "accept": "application/json, text/event-stream",
+            **headers,
+        }
+        content = json.dumps(body, default=to_jsonable_python)
+        async with httpx2.AsyncClient(transport=self._transport, base_url=self._url) as http:
+            return (await http.post(path, content=content, headers=self._headers | headers)).json()

@@ -1,0 +1,140 @@
+"""Serves an app from the test's own process, on a loopback port and a throwaway database."""
+
+import asyncio
+import hmac
+import secrets
+import tempfile
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
+from typing import Any
+from urllib.parse import quote, unquote
+
+import uvicorn
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp
+
+from bothways.app import App, runner_for
+from bothways.core.caller import Surface, User
+from bothways.http.gate import Gate
+from bothways.service.assembly import Options
+from bothways.service.listening import listen, uvicorn_options
+from bothways.settings import Settings
+from bothways.testing.client import Client
+
+
+class _AnyName(Gate):
+    """Any name is a user, to whoever knows this server's secret."""
+
+    def __init__(self, cookie: str, secret: str) -> None:
+        super().__init__()
+        self.cookie = cookie
+        self._secret = secret
+
+    def token(self, user: str, scopes: Sequence[str] | None) -> str:
+        parts = [self._secret, user, *([] if scopes is None else [" ".join(scopes)])]
+        return "/".join(quote(part, safe="") for part in parts)
+
+    async def bearer(self, connection: HTTPConnection, token: str) -> User | None:
+        secret, *rest = map(unquote, token.split("/"))
+        if not rest or not hmac.compare_digest(secret.encode(), self._secret.encode()):
+            return None
+        return User(rest[0], rest[0], frozenset(rest[1].split()) if rest[1:] else None)
+
+    async def session(self, connection: HTTPConnection) -> User | None:
+        return await self.bearer(connection, connection.cookies.get(self.cookie, ""))
+
+    def challenge(self, connection: HTTPConnection, error: str | None, scopes: Sequence[str]) -> str:
+        return f'Bearer error="{error}", scope="{" ".join(scopes)}"' if error else "Bearer"
+
+
+class Server:
+    """A running app. Made by `serve`."""
+
+    def __init__(self, app: ASGIApp, url: str, gate: _AnyName) -> None:
+        self.url = url
+        self._app = app
+        self._gate = gate
+
+    def token(self, user: str, scopes: Sequence[str] | None = None) -> str:
+        """A bearer token for `/mcp`. The user's id is their name."""
+        return self._gate.token(user, scopes)
+
+    def cookie(self, user: str) -> dict[str, str]:
+        """A login cookie, as Playwright's `add_cookies` takes it."""
+        return {"name": self._gate.cookie, "value": self.token(user), "url": self.url}
+
+    def client(
+        self,
+        user: str | None = "first",
+        surface: Surface = "mcp",
+        *,
+        scopes: Sequence[str] | None = None,
+        answers: Sequence[bool | dict[str, Any]] = (),
+    ) -> Client:
+        """Call tools as this user on this surface. None is a caller who is not signed in."""
+        headers = {}
+        if user is not None:
+            token = self.token(user, scopes)
+            on_page = surface in ("page", "site_tool")
+            headers = {"cookie": f"{self._gate.cookie}={token}"} if on_page else {"authorization": f"Bearer {token}"}
+        return Client(self._app, self.url, surface, headers, list(answers))
+
+
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.ready = asyncio.Event()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # they are the test runner's
+
+    async def main_loop(self) -> None:
+        self.ready.set()
+        await super().main_loop()
+
+    async def serve(self, sockets: Any = None) -> None:
+        try:
+            await super().serve(sockets)
+        except SystemExit:  # how uvicorn reports a failed lifespan
+            self.started = False
+        finally:
+            self.ready.set()
+
+
+@asynccontextmanager
+async def serve(
+    app: App,
+    *,
+    real_sign_in: bool = False,
+    frame_ancestors: Sequence[str] = (),
+    secret: str | None = None,
+    **settings: Any,
+) -> AsyncIterator[Server]:
+    """Run an app while the block lasts. The environment's database and public URL are never used.
+
+    Args:
+        real_sign_in: Use the app's own sign-in. By default, any name is a signed-in user.
+        frame_ancestors: Origins that may show the app's pages in a frame.
+        secret: Keeps tokens and cookies the same from one run to the next.
+        settings: Such as `database_url`, `home`, `port` or `stateful`.
+    """
+    with tempfile.TemporaryDirectory(prefix="bothways-", ignore_cleanup_errors=True) as home:
+        given = Settings.isolated(**{"home": home, "port": 0, "rate_limit": 0, **settings})
+        with closing(listen(given.host, given.port)) as listener:
+            port = listener.getsockname()[1]
+            given = given.model_copy(update={"port": port})
+            gate = _AnyName(f"bothways_test_{port}", secret or secrets.token_hex(16))
+            runner = runner_for(app, given, Options(None if real_sign_in else gate, frame_ancestors))
+            await runner.start()  # before uvicorn, which would log a mistake instead of raising it
+            server = _Uvicorn(uvicorn.Config(runner, **uvicorn_options(given) | {"timeout_graceful_shutdown": 2}))
+            serving = asyncio.create_task(server.serve([listener]))
+            try:
+                await server.ready.wait()
+                if not server.started:
+                    raise RuntimeError("The wrapped site failed to start.")
+                yield Server(runner, f"http://127.0.0.1:{port}", gate)
+            finally:
+                server.should_exit = True
+                await serving
+                await runner.stop()
