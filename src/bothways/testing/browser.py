@@ -81,9 +81,7 @@ class Widget:
         return list(await self.page.evaluate("host.problems"))
 
     async def _host(self, method: str, *arguments: Any) -> Any:
-        return await self.page.evaluate(
-            "([method, args]) => host[method](...args)", [method, list(arguments)]
-        )
+        return await self.page.evaluate("([method, args]) => host[method](...args)", [method, list(arguments)])
 
 
 @contextlib.asynccontextmanager
@@ -125,6 +123,7 @@ async def open_widget(
     auth = None if user is None else BearerAuth(server.token(user))
 
     async def relay(socket: WebSocket) -> None:
+        await socket.accept()
         await Relay(socket, f"{server.url}/mcp", auth).run()
 
     with reserve() as origins:

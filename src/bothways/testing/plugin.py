@@ -9,20 +9,17 @@ def app():
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
-from bothways import SetupError
+from bothways import App, SetupError
 from bothways.browser.executable import LAUNCH_ARGS, find_browser
+from bothways.testing import Client, Server, serve
 from bothways.testing.browser import Widget, open_page, open_widget
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page
-
-    from bothways import App
-    from bothways.testing.client import Client
-    from bothways.testing.server import Server
 
 
 @pytest.fixture(scope="session")
@@ -55,33 +52,27 @@ def _find_browser() -> str:
 
 
 @pytest.fixture
-async def server(app: "App") -> AsyncIterator["Server"]:
+async def server(app: App) -> AsyncIterator[Server]:
     """The `app` fixture, served on a loopback port with an empty database."""
-    from bothways.testing.server import serve
-
     async with serve(app) as running:
         yield running
 
 
 @pytest.fixture
-def client(server: "Server") -> "Client":
+def client(server: Server) -> Client:
     """Calls tools over MCP as the user "first"."""
     return server.client()
 
 
 @pytest.fixture
-async def page(browser: "Browser", server: "Server") -> AsyncIterator["Page"]:
+async def page(browser: "Browser", server: Server) -> AsyncIterator["Page"]:
     """The app's home page, signed in as "first"."""
     async with open_page(browser, server) as opened:
         yield opened
 
 
 @pytest.fixture
-async def show_widget(
-    browser: "Browser", server: "Server"
-) -> AsyncIterator[Callable[..., Awaitable[Widget]]]:
+async def show_widget(browser: "Browser", server: Server) -> AsyncIterator[Callable[..., Awaitable[Widget]]]:
     """`await show_widget(tool, arguments, ...)` is `open_widget`, closed when the test ends."""
     async with contextlib.AsyncExitStack() as stack:
-        yield lambda *args, **options: stack.enter_async_context(
-            open_widget(browser, server, *args, **options)
-        )
+        yield lambda *args, **options: stack.enter_async_context(open_widget(browser, server, *args, **options))

@@ -1,4 +1,4 @@
-// The host page's line to the MCP server. Python holds the connection and the token: see host/relay.py.
+// The host page's line to the MCP server. Python holds the connection and the token: see relay.py.
 import type { ElicitResult, Tool } from "@modelcontextprotocol/client";
 import type { Schema } from "./schema";
 
@@ -6,7 +6,6 @@ export type Json = Record<string, unknown>;
 export interface Question {
   message: string;
   requestedSchema?: Schema;
-  url?: string;
 }
 export interface Progress {
   progress: number;
@@ -16,7 +15,8 @@ export interface Progress {
 export interface Traffic {
   from: "host" | "server" | "widget" | "page";
   to: "host" | "server" | "widget" | "page";
-  method?: string;
+  /** The method, and the tool if there is one. A reply has its request's label. */
+  label: string;
   message: Json;
 }
 export interface LinkHandlers {

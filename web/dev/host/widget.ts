@@ -25,7 +25,7 @@ import {
 import { type Json, type Link, LinkError, type Traffic } from "./link";
 
 const HANDSHAKE_SECONDS = 20;
-const TEARDOWN_SECONDS = 5;
+export const TEARDOWN_SECONDS = 5;
 /** The tallest inline widget that Claude documents. */
 export const INLINE_HEIGHT = 500;
 const CAPABILITIES: McpUiHostCapabilities = {
@@ -160,15 +160,25 @@ export class Widget {
   private transport() {
     const proxy = this.frame.contentWindow as Window;
     const { onTraffic, onProblem } = this.options;
+    const labels = new Map<string, string>();
+    const record = (from: "host" | "widget", message: JSONRPCMessage) => {
+      const to = from === "host" ? "widget" : "host";
+      const { id, method, params } = message as { id?: unknown; method?: string; params?: Json };
+      const asked = `${method ? from : to} ${id}`;
+      const label = method ? `${method} ${params?.name ?? ""}`.trim() : labels.get(asked);
+      if (label && method && id !== undefined) labels.set(asked, label);
+      else labels.delete(asked);
+      onTraffic({ from, to, label: label ?? "reply", message });
+    };
     const listener = ({ source, data }: MessageEvent) => {
       if (source !== proxy) return;
-      if (data?.jsonrpc) onTraffic({ from: "widget", to: "host", message: data });
+      if (data?.jsonrpc) record("widget", data);
       else if (typeof data?.problem === "string") onProblem(data.problem);
     };
     addEventListener("message", listener, { signal: this.closed.signal });
     const transport = new PostMessageTransport(proxy, proxy);
     transport.send = async (message: JSONRPCMessage) => {
-      onTraffic({ from: "host", to: "widget", message });
+      record("host", message);
       proxy.postMessage(message, this.options.sandboxOrigin);
     };
     return transport;

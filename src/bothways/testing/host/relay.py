@@ -44,9 +44,7 @@ def root_cause(error: BaseException) -> BaseException:
 class Relay:
     """`sign_in` gives the address at which a person can answer a server's OAuth challenge."""
 
-    def __init__(
-        self, socket: WebSocket, url: str, auth: httpx2.Auth | None, sign_in: SignIn | None = None
-    ) -> None:
+    def __init__(self, socket: WebSocket, url: str, auth: httpx2.Auth | None, sign_in: SignIn | None = None) -> None:
         self._socket = socket
         self._url = url
         self._auth = auth
@@ -58,7 +56,7 @@ class Relay:
         self._client: asyncio.Future[Client | Exception]
 
     async def run(self) -> None:
-        await self._socket.accept()
+        """Serve an accepted socket until it closes."""
         try:
             async for message in self._socket.iter_json():
                 self._receive(message)
@@ -117,7 +115,7 @@ class Relay:
             except Exception as failure:
                 return {"code": INTERNAL_ERROR, "message": f"Sign-in could not start: {failure}"}
             return {"code": INTERNAL_ERROR, "message": f"{error}.", "data": data}
-        return {"code": INTERNAL_ERROR, "message": f"{self._url} failed: {error or type(error).__name__}"}
+        return {"code": INTERNAL_ERROR, "message": f"{self._url} failed: {str(error) or type(error).__name__}"}
 
     async def _connected(self) -> Client:
         if self._connection is None or self._connection.done():
@@ -154,14 +152,15 @@ class Relay:
             del self._answers[id]
 
     async def _record(self, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
-        await self._log("host", message.method, {"params": dict(message.params)})
+        label = f"{message.method} {message.params.get('name', '')}".strip()
+        await self._log("host", label, {"params": dict(message.params)})
         try:
             result = await call_next(message)
         except MCPError as error:
-            await self._log("server", message.method, {"error": _dump(error.error)})
+            await self._log("server", label, {"error": _dump(error.error)})
             raise
         if not message.is_notification:
-            await self._log("server", message.method, {"result": result})
+            await self._log("server", label, {"result": result})
         return result
 
     async def _notice(self, message: object) -> None:
@@ -169,9 +168,9 @@ class Relay:
             notification = _dump(message)
             await self._log("server", notification["method"], notification)
 
-    async def _log(self, sender: str, method: str, message: Json) -> None:
+    async def _log(self, sender: str, label: str, message: Json) -> None:
         receiver = "server" if sender == "host" else "host"
-        await self._send(traffic={"from": sender, "to": receiver, "method": method, "message": message})
+        await self._send(traffic={"from": sender, "to": receiver, "label": label, "message": message})
 
     async def _send(self, **message: Any) -> None:
         # A page that has gone needs no reply. Starlette raises RuntimeError once the socket is closed.

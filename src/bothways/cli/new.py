@@ -1,0 +1,41 @@
+"""`bothways new`."""
+
+import importlib.util
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bothways.devkit.new import create
+
+commands = typer.Typer()
+
+
+@commands.command()
+def new(
+    name: Annotated[Path, typer.Argument(help="The folder to write. Its name is the app's.")],
+    plain: Annotated[bool, typer.Option("--plain", help="Write the view as plain HTML, which needs no Node.")] = False,
+) -> None:
+    """Write a small app with two tools, a view and tests. No file is overwritten."""
+    create(name, plain=plain)
+    steps = [["cd", str(name)]]
+    if missing := [package for package in ("pytest", "playwright") if not importlib.util.find_spec(package)]:
+        steps.append([*_installer(), *missing])
+    if not plain:
+        steps += [["npm", "install"], ["npm", "run", "build"]]
+    steps += [["pytest"], ["bothways", "dev", "app:app"]]
+    quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    typer.echo(f"Wrote {name}. Next:\n")
+    for step in steps:
+        typer.echo(f"  {quote(step)}")
+
+
+def _installer() -> list[str]:
+    """An environment without pip was most likely made by uv."""
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-m", "pip", "install"]
+    return ["uv", "pip", "install", "--python", sys.executable]

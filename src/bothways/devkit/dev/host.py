@@ -1,0 +1,44 @@
+"""Serves the dev host's page for one target."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from starlette.routing import BaseRoute, WebSocketRoute
+from starlette.websockets import WebSocket
+
+from bothways import SetupError
+from bothways.devkit.dev.status import Status
+from bothways.testing.host.origins import reserve, serve_host
+
+_PAGE = Path(__file__).parents[1] / "static" / "dev.html"
+
+
+class Target(Protocol):
+    def running(self, origin: str, status: Status) -> contextlib.AbstractAsyncContextManager[Sequence[BaseRoute]]:
+        """Get ready for a host at `origin`, or raise SetupError. Yields any further routes that it needs."""
+
+    async def relay(self, socket: WebSocket, user: str) -> None:
+        """Accept the socket, and carry its MCP requests as `user`. An empty name is signed out."""
+
+
+@contextlib.asynccontextmanager
+async def dev_host(target: Target, port: int) -> AsyncIterator[str]:
+    """Yield the host's URL once the target is ready."""
+
+    async def relay(socket: WebSocket) -> None:
+        await target.relay(socket, socket.query_params.get("user", ""))
+
+    async with contextlib.AsyncExitStack() as stack:
+        try:
+            origins = stack.enter_context(reserve(port))
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+            raise SetupError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from None
+        status = Status(origins.sandbox)
+        routes = await stack.enter_async_context(target.running(origins.host, status))
+        sockets = [WebSocketRoute("/status", status.stream), WebSocketRoute("/relay", relay)]
+        await stack.enter_async_context(serve_host(origins, _PAGE, [*sockets, *routes]))
+        yield origins.host

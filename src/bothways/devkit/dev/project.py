@@ -1,0 +1,137 @@
+"""A dev target that is an app: served by a child process, and rebuilt and reloaded as it is edited."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import watchfiles
+from mcp.client.oauth import BearerAuth
+from starlette.routing import BaseRoute
+from starlette.websockets import WebSocket
+
+from bothways import SetupError
+from bothways.devkit.dev import vite
+from bothways.devkit.dev.process import AppProcess
+from bothways.devkit.dev.status import Status
+from bothways.testing.host.relay import Relay
+
+
+class Project:
+    """Any name is one of its users, so it runs on data of its own.
+
+    Args:
+        command: Starts a process that calls `child.run`.
+        folder: What to watch and build. None for a built-in app, of which only the views are watched.
+        home: Where the app keeps its data.
+        types: A file to keep the tools' TypeScript types in.
+        report: Tells the terminal what happened.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        *,
+        folder: Path | None,
+        home: Path,
+        types: Path | None,
+        report: Callable[[str], None],
+    ) -> None:
+        self._process = AppProcess(command)
+        self._folder = folder
+        self._types = types and types.resolve()
+        self._report = report
+        self._options: dict[str, Any] = {"home": str(home), "secret": secrets.token_hex(16)}
+        self._views: set[Path] = set()
+        self._app_is_down = False
+        self.url = ""
+
+    @contextlib.asynccontextmanager
+    async def running(self, origin: str, status: Status) -> AsyncIterator[Sequence[BaseRoute]]:
+        self._status = status
+        self._options["frame_ancestors"] = [origin]
+        stop = asyncio.Event()
+        try:
+            await self._build()
+            await self._restart()
+            watcher = asyncio.create_task(self._watch(stop))
+            try:
+                yield []
+            finally:
+                stop.set()
+                await watcher
+        finally:
+            await self._process.stop()
+
+    async def relay(self, socket: WebSocket, user: str) -> None:
+        """The handshake also sets the login cookie, which the framed page gets because cookies ignore ports."""
+        auth, headers = None, []
+        with contextlib.suppress(SetupError):  # the app is down, which the status explains
+            given = await self._process.credentials(user)
+            cookie = "{name}={value}; Path=/; HttpOnly; SameSite=Strict".format(**given["cookie"])
+            headers.append((b"set-cookie", (cookie if user else f"{cookie}; Max-Age=0").encode()))
+            auth = BearerAuth(given["token"]) if user else None
+        await socket.accept(headers=headers)
+        await Relay(socket, f"{self.url}/mcp", auth).run()
+
+    async def _build(self) -> None:
+        if self._folder and vite.uses_vite(self._folder):
+            await vite.build(self._folder)
+
+    async def _restart(self) -> None:
+        self._app_is_down = True
+        app = await self._process.restart(**self._options)
+        self._app_is_down = False
+        self.url = app["url"]
+        self._options["port"] = urlsplit(self.url).port  # so that open tabs carry on
+        self._views = set(map(Path, app["views"]))
+        self._status.renew(name=app["title"], site={"origin": self.url, "paths": app["paths"]})
+        if self._types:
+            _write_if_changed(self._types, app["types"].encode())
+
+    async def _watch(self, stop: asyncio.Event) -> None:
+        # Folders, since an editor or a build may replace a file.
+        folders = {view.parent for view in self._views if not (self._folder and view.is_relative_to(self._folder))}
+        folders |= {self._folder} if self._folder else set()
+        if not folders:
+            return
+        try:
+            async for changes in watchfiles.awatch(*folders, stop_event=stop, ignore_permission_denied=True):
+                await self._apply([Path(path) for _, path in changes if Path(path) != self._types])
+        except OSError as error:
+            problem = f"Edits are no longer noticed: {error}. Run this in the project's own folder."
+            self._status.set_problem("watch", problem)
+            self._report(problem)
+
+    async def _apply(self, paths: list[Path]) -> None:
+        if (folder := self._folder) and vite.uses_vite(folder) and any(vite.is_source(folder, p) for p in paths):
+            await self._attempt("build", self._build, "Building the view…", "Built the view.")
+        # An app may be down for want of a view's file.
+        suffixes = {".py", ".html"} if self._app_is_down else {".py"}
+        if any(path.suffix in suffixes for path in paths):
+            await self._attempt("app", self._restart, "Reloading the app…", "Reloaded the app.")
+        elif self._views.intersection(paths):
+            self._status.renew()
+
+    async def _attempt(self, source: str, step: Callable[[], Awaitable[None]], busy: str, done: str) -> None:
+        self._status.update(busy=busy)
+        problem = None
+        try:
+            await step()
+        except SetupError as error:
+            problem = str(error)
+        self._status.set_problem(source, problem)
+        self._status.update(busy=None)
+        self._report(problem or done)
+
+
+def _write_if_changed(path: Path, content: bytes) -> None:
+    try:
+        if not path.exists() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,96 @@
+import { useEffect, useRef, useState } from "react";
+import type { Json } from "../host/link";
+import { type Look, widthOf } from "./Controls";
+import type { Connection } from "./connection";
+import { record } from "./Log";
+import { pretty, Text } from "./Result";
+import { type Described, ToolPicker } from "./ToolPicker";
+
+interface Props {
+  origin: string;
+  paths: string[];
+  connection: Connection;
+  look: Look;
+}
+
+/** The app's own page. Its client reports its site tools to this frame's parent, in any browser. */
+export function Site({ origin, paths, connection, look }: Props) {
+  const frame = useRef<HTMLIFrameElement>(null);
+  const lastCall = useRef(0);
+  const [chosen, setChosen] = useState<string>();
+  const [tools, setTools] = useState<Described[]>([]);
+  const [result, setResult] = useState<Json | "pending">();
+  const path = chosen ?? paths[0] ?? "/";
+  const url = `${origin}/${path.replace(/^\//, "")}`;
+  const load = `${connection.user} ${connection.generation} ${path}`;
+
+  function post(label: string, message: Json) {
+    record({ from: "host", to: "page", label, message });
+    frame.current?.contentWindow?.postMessage(message, origin);
+  }
+  const sendTheme = () => post("theme", { type: "bothways:theme", theme: look.theme });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each load of the frame starts afresh
+  useEffect(() => {
+    const listener = (event: MessageEvent) => {
+      if (event.source !== frame.current?.contentWindow || event.origin !== origin) return;
+      const { type, id, ...message } = event.data ?? {};
+      if (type === "bothways:site-tools") setTools(message.tools);
+      else if (type !== "bothways:site-tool-result") return;
+      else if (id === lastCall.current) setResult(message.result);
+      record({ from: "page", to: "host", label: type.replace("bothways:", ""), message });
+    };
+    addEventListener("message", listener);
+    return () => {
+      removeEventListener("message", listener);
+      setTools([]);
+      setResult(undefined);
+    };
+  }, [origin, load]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a page that has just loaded is told by onLoad
+  useEffect(() => void (tools.length && sendTheme()), [look.theme]);
+
+  function call({ name }: Described, input: Json) {
+    setResult("pending");
+    post(`call-site-tool ${name}`, { type: "bothways:call-site-tool", id: ++lastCall.current, name, input });
+  }
+
+  return (
+    <div className="column">
+      <section aria-labelledby="page">
+        <div className="row">
+          <h2 id="page">Page</h2>
+          <input
+            aria-label="Path"
+            className="path"
+            list="paths"
+            defaultValue={path}
+            onKeyDown={(event) => event.key === "Enter" && setChosen(event.currentTarget.value)}
+          />
+          <datalist id="paths">
+            {paths.map((each) => (
+              <option key={each} value={each} />
+            ))}
+          </datalist>
+          <a href={url} target="_blank" rel="noreferrer">
+            Open in a tab
+          </a>
+        </div>
+        <div className="stage">
+          <div className="frame" style={{ width: widthOf(look) }}>
+            <iframe key={load} ref={frame} title="The app's page" name="page" src={url} onLoad={sendTheme} />
+          </div>
+        </div>
+      </section>
+      <section aria-labelledby="site-tools">
+        <h2 id="site-tools">Site tools</h2>
+        <ToolPicker label="Site tool" action="Run in the page" tools={tools} onCall={call} />
+        <div role="status">
+          {result === "pending"
+            ? "Running…"
+            : result && <Text failed={"error" in result}>{pretty(result)}</Text>}
+        </div>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { useState } from "react";
+import type { Json, Link, LinkError, Progress } from "../host/link";
+
+export interface Call {
+  id: number;
+  name: string;
+  input: Json;
+  cancel(): void;
+  progress?: Progress;
+  result?: CallToolResult;
+  error?: LinkError;
+}
+
+/** The URI is checked when the widget opens, so that a bad one is explained there. */
+export const hasWidget = ({ _meta }: Tool) =>
+  ((_meta?.ui as Json | undefined)?.resourceUri ?? _meta?.["ui/resourceUri"]) !== undefined;
+
+let nextId = 0;
+
+/** The model's last call, and the last one with a widget, which stays on screen as it does in a chat. */
+export function useCalls() {
+  const [last, setLast] = useState<Call>();
+  const [shown, setShown] = useState<Call>();
+
+  function run(link: Link, tool: Tool, input: Json) {
+    const stop = new AbortController();
+    const call: Call = { id: nextId++, name: tool.name, input, cancel: () => stop.abort() };
+    const update = (changes: Partial<Call>) => {
+      for (const set of [setLast, setShown])
+        set((old) => (old?.id === call.id ? { ...old, ...changes } : old));
+    };
+    setLast(call);
+    if (hasWidget(tool)) setShown(call);
+    link
+      .request<CallToolResult>(
+        "tools/call",
+        { name: tool.name, arguments: input },
+        { signal: stop.signal, onProgress: (progress) => update({ progress }) },
+      )
+      .then(
+        (result) => update({ result }),
+        (error) => update({ error }),
+      );
+  }
+
+  return { last, shown, run, dismiss: () => setShown(undefined) };
+}
