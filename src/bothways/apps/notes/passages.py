@@ -1,0 +1,146 @@
+"""Finding sections and quotes in Markdown, with errors that say what to send instead."""
+
+import heapq
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from bothways import ToolError
+
+from .anchors import Span
+
+_BLOCKS = MarkdownIt("commonmark").use(front_matter_plugin).disable("inline")
+_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and everything under it, subsections included."""
+
+    heading: str
+    level: int
+    span: Span
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared when case and Unicode composition should not matter."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def line_of(text: str, index: int) -> int:
+    return text.count("\n", 0, index) + 1
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def sections(text: str) -> list[Section]:
+    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    tokens = _BLOCKS.parse(text.replace("\r", " "))
+    found: list[Section] = []
+    next_start = dict.fromkeys(range(1, 7), len(text))
+    for index, token in reversed(list(enumerate(tokens))):
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            level, start = int(token.tag[1]), line_starts[token.map[0]]
+            heading = " ".join(tokens[index + 1].content.split())
+            found.append(Section(heading, level, Span(start, next_start[level])))
+            next_start.update(dict.fromkeys(range(level, 7), start))
+    return found[::-1]
+
+
+def heading_at(outline: list[Section], index: int) -> str | None:
+    return next((each.heading for each in reversed(outline) if each.span.start <= index), None)
+
+
+def find_section(text: str, name: str | None) -> Span:
+    """The section with this heading, or "Heading [2]" for the second of that name. None is the whole text."""
+    if name is None:
+        return Span(0, len(text))
+    outline = sections(text)
+    labels = section_labels(outline)
+    wanted = fold(" ".join(re.sub(r"^#{1,6} ", "", name).split()))
+    found = [i for i, label in enumerate(labels) if wanted in (fold(label), fold(outline[i].heading))]
+    if len(found) == 1:
+        return outline[found[0]].span
+    listing = "; ".join(
+        f'"{shorten(labels[i], 200)}" (line {line_of(text, outline[i].span.start)})'
+        for i in islice(found or range(len(outline)), 50)
+    )
+    if found:
+        raise ToolError(f"{len(found)} sections have that heading. Name one of: {listing}.")
+    hint = f"The sections are: {listing}." if outline else "The document has no headings; leave `section` out."
+    raise ToolError("not_found", f'No section is called "{shorten(name, 80)}". {hint}')
+
+
+def section_labels(outline: list[Section]) -> list[str]:
+    """A name for each section that `find_section` takes: its heading, numbered if it is repeated."""
+    places: dict[str, list[int]] = {}
+    for index, section in enumerate(outline):
+        places.setdefault(fold(section.heading), []).append(index)
+    labels = [section.heading for section in outline]
+    for repeated in (each for each in places.values() if len(each) > 1):
+        for number, index in enumerate(repeated, 1):
+            labels[index] += f" [{number}]"
+    return labels
+
+
+def find_quote(text: str, quote: str, section: str | None, occurrence: int | None) -> Span:
+    scope = find_section(text, section)
+    starts = list(_occurrences(text, quote, scope))
+    if not starts:
+        raise ToolError("not_found", _missing(text, quote, section))
+    if len(starts) == 1 and occurrence is None:
+        occurrence = 1
+    if occurrence is None or occurrence > len(starts):
+        listing = "\n".join(
+            f"{number}. line {line_of(text, start)}: {_in_context(text, start, len(quote))}"
+            for number, start in enumerate(starts[:_LISTED], 1)
+        )
+        times = "once" if len(starts) == 1 else f"{len(starts)} times"
+        raise ToolError(
+            f"The quote occurs {times}. Quote more of the text, name its `section`, "
+            f"or pass one of these numbers as `occurrence`:\n{listing}"
+        )
+    return Span(starts[occurrence - 1], starts[occurrence - 1] + len(quote))
+
+
+def _occurrences(text: str, quote: str, scope: Span) -> Iterator[int]:
+    start = text.find(quote, scope.start, scope.end)
+    while start >= 0:
+        yield start
+        start = text.find(quote, start + len(quote), scope.end)
+
+
+def _in_context(text: str, start: int, length: int) -> str:
+    before = text[max(0, start - 40) : start].rpartition("\n")[2]
+    after = text[start + length : start + length + 40].partition("\n")[0]
+    return before + shorten(text[start : start + length], 80) + after
+
+
+def _pairs(text: str) -> set[str]:
+    folded = fold(text)
+    return {folded[index : index + 2] for index in range(len(folded) - 1)}
+
+
+def _missing(text: str, quote: str, section: str | None) -> str:
+    wanted = _pairs(quote)
+
+    def likeness(sentence: re.Match[str]) -> float:
+        pairs = _pairs(sentence[0])
+        return len(wanted & pairs) / (len(wanted) + len(pairs) / 10 + 1)
+
+    sentences = re.finditer(r"\S.{0,299}?(?:[.!?。](?=\s)|$)|\S.{0,299}", text, re.MULTILINE)
+    listing = "".join(
+        f"\n- line {line_of(text, each.start())}: {each[0]}" for each in heapq.nlargest(3, sentences, key=likeness)
+    )
+    return (
+        f"The quote is not in {'that section' if section else 'the document'}. "
+        "The person may have changed it. Copy it exactly from read_document, with its Markdown marks. "
+        + (f"The closest passages in the document:{listing}" if listing else "The document is empty.")
+    )

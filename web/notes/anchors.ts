@@ -1,0 +1,40 @@
+// Places in a shared text that follow it through edits, in the form that apps/notes/anchors.py uses.
+import * as Y from "yjs";
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** The Yjs client and clock of a character's first UTF-16 unit. */
+type CharacterId = [number, number];
+
+/** A passage's first and last character. An empty one has only the character before it, if any. */
+export interface Anchor {
+  first: CharacterId | null;
+  last: CharacterId | null;
+}
+
+const splitsPair = (content: string, index: number) => (content.codePointAt(index - 1) ?? 0) > 0xffff;
+
+export function anchorAt(text: Y.Text, { from, to }: Span): Anchor {
+  const content = text.toString();
+  const idAt = (index: number): CharacterId | null => {
+    const { item } = Y.createRelativePositionFromTypeIndex(text, index - Number(splitsPair(content, index)));
+    return item && [item.client, item.clock];
+  };
+  return { first: to > from ? idAt(from) : null, last: to > 0 ? idAt(to - 1) : null };
+}
+
+/** Where the anchor is in `text`, which reads `content`. Empty if its passage was deleted. */
+export function locate(text: Y.Text, content: string, { first, last }: Anchor): Span {
+  const indexOf = ([client, clock]: CharacterId, assoc: number) => {
+    const position = Y.createRelativePositionFromJSON({ item: { client, clock }, assoc });
+    // Only this tab knows what its undo restored, and every copy has to find the same place.
+    const index =
+      Y.createAbsolutePositionFromRelativePosition(position, text.doc as Y.Doc, false)?.index ?? 0;
+    return index + Number(splitsPair(content, index));
+  };
+  const to = last ? indexOf(last, -1) : 0;
+  return { from: first ? Math.min(indexOf(first, 0), to) : to, to };
+}

@@ -1,0 +1,127 @@
+// The text area: CodeMirror, bound to a note's shared text.
+import { defaultKeymap } from "@codemirror/commands";
+import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, placeholder } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { yCollab, ySyncAnnotation, yUndoManagerKeymap } from "y-codemirror.next";
+import type { Span } from "./anchors";
+import { MAX_LENGTH, type Note } from "./document";
+import { FORMATS } from "./formatting";
+import { frontMatterEnd } from "./outline";
+
+const look = HighlightStyle.define([
+  { tag: tags.heading1, class: "md-heading md-h1" },
+  { tag: tags.heading2, class: "md-heading md-h2" },
+  { tag: tags.heading, class: "md-heading" },
+  { tag: tags.strong, fontWeight: "700" },
+  { tag: tags.emphasis, fontStyle: "italic" },
+  { tag: tags.strikethrough, textDecoration: "line-through" },
+  { tag: tags.monospace, class: "md-code" },
+  { tag: tags.link, color: "var(--accent)" },
+  { tag: [tags.processingInstruction, tags.url, tags.quote, tags.contentSeparator], color: "var(--muted)" },
+]);
+
+const frontMatter = EditorView.decorations.compute(["doc"], (state) => {
+  const end = frontMatterEnd(state);
+  return Decoration.set(end ? Decoration.mark({ class: "md-front-matter" }).range(0, end) : []);
+});
+
+export interface Highlight extends Span {
+  id: string;
+  className: string;
+}
+
+const setHighlights = StateEffect.define<Highlight[]>();
+
+const highlights = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(old, { changes, effects }) {
+    const next = effects.find((effect) => effect.is(setHighlights))?.value as Highlight[] | undefined;
+    const marks = next
+      ?.filter(({ from, to }) => to > from)
+      .map(({ id, className, from, to }) =>
+        Decoration.mark({ tagName: "mark", class: className, attributes: { "data-thread": id } }).range(
+          from,
+          to,
+        ),
+      );
+    return marks ? Decoration.set(marks, true) : old.map(changes);
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+const lock = new Compartment();
+
+export function present(view: EditorView, marks: Highlight[], readOnly: boolean): void {
+  const locking =
+    readOnly === view.state.readOnly ? [] : [lock.reconfigure(EditorState.readOnly.of(readOnly))];
+  view.dispatch({ effects: [setHighlights.of(marks), ...locking] });
+}
+
+export function reveal(view: EditorView, position: number): void {
+  view.dispatch({
+    selection: { anchor: position },
+    effects: EditorView.scrollIntoView(position, { y: "start", yMargin: 40 }),
+  });
+  view.focus();
+}
+
+interface Handlers {
+  /** The selection or the layout has changed. */
+  onMove(): void;
+  onComment(): void;
+  onTooLong(): void;
+}
+
+export function createEditor(parent: HTMLElement, note: Note, handlers: Handlers): EditorView {
+  const limit = EditorState.transactionFilter.of((transaction) => {
+    // Merged changes always pass: refusing them would part the screen from the document.
+    if (!transaction.docChanged || transaction.annotation(ySyncAnnotation)) return transaction;
+    const { doc, readOnly } = transaction.startState;
+    if (readOnly) return [];
+    if (transaction.newDoc.length <= Math.max(MAX_LENGTH, doc.length)) return transaction;
+    handlers.onTooLong();
+    return [];
+  });
+  const comment = () => {
+    handlers.onComment();
+    return true;
+  };
+  return new EditorView({
+    parent,
+    doc: note.text.toString(),
+    extensions: [
+      EditorView.cspNonce.of(document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? ""),
+      EditorView.contentAttributes.of({
+        "aria-label": "Text",
+        spellcheck: "true",
+        autocapitalize: "sentences",
+      }),
+      EditorView.lineWrapping,
+      EditorView.scrollMargins.of(() => ({
+        top: document.querySelector(".toolbar")?.clientHeight,
+        bottom: 64,
+      })),
+      EditorView.updateListener.of((update) => {
+        if (update.selectionSet || update.geometryChanged || update.viewportChanged) handlers.onMove();
+      }),
+      keymap.of([
+        ...FORMATS,
+        { key: "Mod-Alt-m", run: comment },
+        ...yUndoManagerKeymap,
+        ...markdownKeymap,
+        ...defaultKeymap,
+      ]),
+      placeholder("Write in Markdown…"),
+      markdownLanguage,
+      syntaxHighlighting(look),
+      frontMatter,
+      highlights,
+      limit,
+      lock.of([]),
+      yCollab(note.text, null, { undoManager: note.history }),
+    ],
+  });
+}

@@ -1,0 +1,196 @@
+// One account's documents in this browser, kept in step with the server.
+import { call, onChange, ToolError } from "bothways";
+import { type Note, newId } from "./document";
+import { Replica } from "./replica";
+import { changeEntry, type Entry, entriesOf, removeCopy } from "./shelf";
+import type { Version } from "./tools.gen";
+
+/** The longest that typing waits before it is sent. */
+const SEND_AFTER = 700;
+const LONGEST_RETRY = 10_000;
+
+const summary = (note: Note) => ({ title: note.title, trashed: note.deletedBy !== undefined });
+
+export class Library {
+  entries = new Map<string, Entry>();
+  connection: "connecting" | "online" | "offline" = "connecting";
+  /** Why the server refused a document's changes, by its id. */
+  readonly refusals = new Map<string, string>();
+  storageFailed = false;
+
+  private readonly replicas = new Map<string, Replica>();
+  private readonly listeners = new Set<() => void>();
+  private running: Promise<void> | undefined;
+  private again = false;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private failures = 0;
+  private stopListening: (() => void) | undefined;
+
+  constructor(private readonly user: string) {}
+
+  async start(): Promise<void> {
+    await this.readShelf();
+    this.stopListening = onChange(() => this.sync());
+    this.sync();
+  }
+
+  stop(): void {
+    this.stopListening?.();
+    this.stopListening = undefined;
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  /** Load a document. Pair it with `release`. */
+  acquire(id: string): Replica {
+    const replica: Replica = this.replicas.get(id) ?? new Replica(this.user, id, () => this.edited(replica));
+    this.replicas.set(id, replica);
+    replica.users++;
+    return replica;
+  }
+
+  release(replica: Replica): void {
+    if (--replica.users > 0) return;
+    this.replicas.delete(replica.id);
+    replica.close();
+  }
+
+  async use<Result>(id: string, work: (replica: Replica) => Result): Promise<Awaited<Result>> {
+    const replica = this.acquire(id);
+    try {
+      await replica.loaded;
+      return await work(replica);
+    } finally {
+      this.release(replica);
+    }
+  }
+
+  async create(title: string, text: string): Promise<string> {
+    const id = newId();
+    await this.use(id, ({ note }) => {
+      note.doc.transact(() => {
+        note.title = title;
+        note.text.insert(0, text);
+      });
+      return this.change(id, () => ({})); // queued behind the edit's own entry
+    });
+    return id;
+  }
+
+  /** Delete a document in the trash for good. The server has to be reachable. */
+  async erase(id: string): Promise<void> {
+    await this.sync();
+    const { documents } = await call("list_versions");
+    // One that the server refused, say for being past the account's limit, exists only here.
+    if (documents.some((each) => each.id === id)) await call("erase_document", { id });
+    else await removeCopy(this.user, id);
+    await this.sync();
+  }
+
+  /** Resolves when everything that was unsent or changed at the time of the call has been tried. */
+  sync(): Promise<void> {
+    this.again = true;
+    this.running ??= this.run().finally(() => {
+      this.running = undefined;
+    });
+    return this.running;
+  }
+
+  private async run(): Promise<void> {
+    try {
+      while (this.again && this.stopListening) {
+        this.again = false;
+        await this.syncOnce();
+      }
+      this.failures = 0;
+    } catch (error) {
+      if (error instanceof ToolError) this.connection = "offline";
+      else this.failedToStore(error);
+      this.syncAfter(Math.min(1000 * 2 ** this.failures++, LONGEST_RETRY));
+    }
+    this.notify();
+  }
+
+  private async syncOnce(): Promise<void> {
+    const { documents } = await call("list_versions");
+    await this.readShelf();
+    for (const remote of documents) await this.list(remote);
+    this.connection = "online";
+    this.notify();
+    const versions = new Map(documents.map(({ id, version }) => [id, version]));
+    const urgent = ({ id, unsent }: Entry) => this.replicas.has(id) || unsent !== "";
+    const behind = [...this.entries.values()].filter(
+      ({ id, unsent, version }) =>
+        unsent || (this.replicas.get(id) ?? { version }).version !== versions.get(id),
+    );
+    for (const entry of behind.filter(urgent)) await this.exchange(entry);
+    // The rest is fetched for offline use, and gives way to typing after each document.
+    for (const entry of behind.filter((each) => !urgent(each))) {
+      await this.exchange(entry);
+      if (this.again) return;
+    }
+  }
+
+  /** Bring the list up to date with a document on the server, before its text is fetched. */
+  private async list({ id, status, version, title, updated_ms: updated }: Version): Promise<void> {
+    const entry = this.entries.get(id);
+    if (status === "erased") {
+      if (this.entries.delete(id)) await removeCopy(this.user, id);
+    } else if (!entry || (entry.version !== version && entry.updated !== updated)) {
+      await this.change(id, ({ unsent }) =>
+        unsent ? {} : { title, updated, trashed: status === "trashed" },
+      );
+    }
+  }
+
+  private async exchange({ id, unsent }: Entry): Promise<void> {
+    try {
+      await this.use(id, async (replica) => {
+        const version = await replica.exchange();
+        const sent = (old: Entry) => (old.unsent === unsent ? { unsent: "" } : {});
+        await this.change(id, (old) => ({ ...summary(replica.note), version, ...sent(old) }));
+      });
+      this.refusals.delete(id);
+    } catch (error) {
+      // One document's trouble must not hold the others back.
+      if (!(error instanceof ToolError && ["invalid_input", "not_found"].includes(error.code))) throw error;
+      this.refusals.set(id, error.message);
+    }
+  }
+
+  private edited({ id, note }: Replica): void {
+    const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
+    this.change(id, () => changes).catch((error) => this.failedToStore(error));
+    this.syncAfter(SEND_AFTER);
+  }
+
+  private syncAfter(delay: number): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.sync();
+    }, delay);
+  }
+
+  private async change(id: string, change: (old: Entry) => Partial<Entry>): Promise<void> {
+    const entry = await changeEntry(this.user, id, change);
+    this.entries.set(id, entry);
+    this.notify();
+  }
+
+  private async readShelf(): Promise<void> {
+    this.entries = new Map((await entriesOf(this.user)).map((entry) => [entry.id, entry]));
+  }
+
+  private failedToStore(error: unknown): void {
+    console.error(error);
+    this.storageFailed = true;
+    this.notify();
+  }
+
+  private notify(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

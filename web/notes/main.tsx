@@ -1,0 +1,69 @@
+import "../ui/theme.css";
+import { host } from "bothways";
+import { createRoot } from "react-dom/client";
+import { Library } from "./library";
+import { forgetPage, keepPage, removeSentCopies, SIGN_OUTS } from "./shelf";
+import { Workspace } from "./workspace";
+import "./editor.css";
+
+const root = createRoot(document.getElementById("bothways-notes") as HTMLElement);
+const user = host.session.user?.id ?? "";
+const library = new Library(user);
+let left = false;
+
+/** Take the documents off the screen for good: whoever is at the keyboard next has to load the page. */
+function leave(heading: string, advice: string, action: string): void {
+  left = true;
+  library.stop();
+  document.title = "Notes";
+  root.render(
+    <main className="blank">
+      <h1>{heading}</h1>
+      <p className="muted">{advice}</p>
+      <a href={location.pathname}>{action}</a>
+    </main>,
+  );
+}
+
+const signedOut = () =>
+  leave(
+    "You are signed out",
+    "Typing that had not reached the server will be sent when you are back.",
+    "Sign in",
+  );
+
+async function prepareForOffline(): Promise<void> {
+  // Browsers offer service workers only over HTTPS and on localhost.
+  const workers: ServiceWorkerContainer | undefined = navigator.serviceWorker;
+  if (!workers || workers.controller) return;
+  await workers.register("/worker.js");
+  await workers.ready;
+  // The worker did not see this page arrive.
+  const response = await fetch("/");
+  if (!left) await keepPage(response);
+}
+
+host.subscribe(() => {
+  if (!host.session.signedOut || left) return;
+  signedOut();
+  forgetPage();
+});
+new BroadcastChannel(SIGN_OUTS).onmessage = signedOut;
+// Back, after signing out, could otherwise bring the page out of the browser's memory as it was.
+addEventListener("pagehide", ({ persisted }) => persisted && document.body.replaceChildren());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+library.start().then(
+  () => {
+    if (left) return;
+    root.render(<Workspace library={library} />);
+    removeSentCopies(user);
+    prepareForOffline().catch((error) => console.warn("The editor will not load offline.", error));
+  },
+  () =>
+    leave(
+      "Storage is blocked",
+      "Notes saves your typing in this browser. Allow site data for it.",
+      "Try again",
+    ),
+);

@@ -1,0 +1,64 @@
+// The margin sets each card beside its text. On a narrow screen, CSS makes it a list at the bottom instead.
+import type { EditorView } from "@codemirror/view";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
+
+const GAP = 10;
+
+/** Tops that do not overlap. The card at `pinned` gets as near to its wish as those above it allow. */
+function stack(wishes: number[], heights: number[], pinned: number): number[] {
+  const tops = [...wishes];
+  const room = (index: number) => (heights[index] ?? 0) + GAP;
+  for (let index = pinned - 1; index >= 0; index--) {
+    tops[index] = Math.min(tops[index] ?? 0, (tops[index + 1] ?? 0) - room(index));
+  }
+  let free = 0;
+  return tops.map((wish, index) => {
+    const top = Math.max(wish, free);
+    free = top + room(index);
+    return top;
+  });
+}
+
+function arrange(margin: HTMLElement, view: EditorView): void {
+  const cards = [...margin.querySelectorAll<HTMLElement>(".card")];
+  const origin = margin.getBoundingClientRect().top;
+  const wishes = cards.map((card) => {
+    const position = Math.min(Number(card.dataset.from), view.state.doc.length);
+    // Only lines near the screen are drawn; CodeMirror estimates where the others are.
+    return (
+      (view.coordsAtPos(position)?.top ?? view.documentTop + view.lineBlockAt(position).top) - origin - GAP
+    );
+  });
+  const heights = cards.map((card) => card.offsetHeight);
+  const tops = stack(
+    wishes,
+    heights,
+    cards.findIndex((card) => card.matches(".active")),
+  );
+  for (const [index, card] of cards.entries()) card.style.setProperty("--top", `${tops[index]}px`);
+  margin.style.setProperty("--height", `${(tops.at(-1) ?? 0) + (heights.at(-1) ?? 0)}px`);
+}
+
+export function Margin({ view, shown, children }: { view: EditorView; shown: boolean; children: ReactNode }) {
+  const ref = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const margin = ref.current as HTMLElement;
+    arrange(margin, view);
+    // Cards grow by themselves too, as when a reply is started. The next frame avoids an observer loop.
+    let frame = 0;
+    const observer = new ResizeObserver(() => {
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(() => arrange(margin, view));
+    });
+    for (const card of margin.children) observer.observe(card);
+    return () => {
+      observer.disconnect();
+      cancelAnimationFrame(frame);
+    };
+  });
+  return (
+    <section ref={ref} id="threads" className={shown ? "margin shown" : "margin"} aria-label="Threads">
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,57 @@
+// The one site tool that needs the page. The other nine are the server's.
+import type { EditorView } from "@codemirror/view";
+import { useSiteTool } from "bothways";
+import type { Note } from "./document";
+import { titleOf } from "./files";
+import type { Library } from "./library";
+import { headingAt, outlineOf } from "./outline";
+
+const LONGEST_SELECTION = 5000;
+
+export interface Open {
+  id: string;
+  note: Note;
+  view: EditorView;
+}
+
+function describe({ id, note, view: { state } }: Open, library: Library) {
+  const { from, to } = state.selection.main;
+  const outline = outlineOf(state);
+  const selected = [...state.sliceDoc(from, to)];
+  return {
+    document: {
+      document_id: id,
+      title: titleOf(note),
+      url: location.href,
+      sections: outline.slice(0, 200).map(({ text }) => text),
+      in_trash: note.deletedBy !== undefined,
+      synced: library.connection === "online" && !library.refusals.has(id),
+    },
+    selection: {
+      text: selected.slice(0, LONGEST_SELECTION).join(""),
+      shortened: selected.length > LONGEST_SELECTION,
+      section: headingAt(outline, from)?.text ?? null,
+      line: state.doc.lineAt(from).number,
+    },
+  };
+}
+
+/** `current` resolves to what is on screen, once a document that is being opened has loaded. */
+export function useOpenDocumentTool(library: Library, current: () => Promise<Open | undefined>): void {
+  useSiteTool({
+    name: "get_open_document",
+    title: "See the open document",
+    description:
+      "See which document the person has open, its section headings, and the text that they have selected " +
+      "(empty if there is only a cursor). Call this first for “this note” or “here”. It also sends their " +
+      "latest typing to the server, where the other tools read it; `synced` is false if that failed. " +
+      "`document` is null if none is open.",
+    readOnly: true,
+    untrusted: true,
+    async execute() {
+      await library.sync();
+      const open = await current();
+      return open ? describe(open, library) : { document: null, selection: null };
+    },
+  });
+}

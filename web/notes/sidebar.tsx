@@ -1,0 +1,160 @@
+import type { EditorView } from "@codemirror/view";
+import { useSession } from "bothways";
+import { type MouseEvent, useEffect, useRef, useState } from "react";
+import { reveal } from "./codemirror";
+import { titleOf } from "./files";
+import type { Library } from "./library";
+import { type Heading, outlineOf } from "./outline";
+import type { Entry } from "./shelf";
+
+interface Props {
+  library: Library;
+  openId: string | undefined;
+  view: EditorView | undefined;
+  onOpen(id: string): void;
+  onCreate(): void;
+  onImport(files: File[]): void;
+  onProblem(message: string): void;
+}
+
+const fold = (text: string) => text.normalize("NFKC").toLowerCase();
+
+export const newestFirst = (library: Library): Entry[] =>
+  [...library.entries.values()].sort((a, b) => b.updated - a.updated || a.id.localeCompare(b.id));
+
+function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
+  const [headings, setHeadings] = useState<Heading[]>([]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each edit makes a new doc
+  useEffect(() => {
+    const timer = setTimeout(() => setHeadings(outlineOf(view.state)), 150);
+    return () => clearTimeout(timer);
+  }, [view, view.state.doc]);
+  if (headings.length === 0) return null;
+  const top = Math.min(...headings.map(({ level }) => level));
+  return (
+    <nav aria-labelledby="outline">
+      <h2 id="outline">Outline</h2>
+      <ul>
+        {headings.map(({ text, level, from }) => (
+          <li key={from}>
+            <button
+              type="button"
+              className="quiet row"
+              data-depth={Math.min(level - top, 3)}
+              onClick={() => {
+                onPick();
+                reveal(view, Math.min(from, view.state.doc.length));
+              }}
+            >
+              {text || "(no heading)"}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </nav>
+  );
+}
+
+export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onProblem }: Props) {
+  const { user, accountUrl } = useSession();
+  const [filter, setFilter] = useState("");
+  const [shown, setShown] = useState(false);
+  const picker = useRef<HTMLInputElement>(null);
+  const entries = newestFirst(library).filter((entry) => fold(titleOf(entry)).includes(fold(filter.trim())));
+  const live = entries.filter(({ trashed }) => !trashed);
+  const trashed = entries.filter(({ trashed }) => trashed);
+
+  function link(entry: Entry) {
+    function onClick(event: MouseEvent) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      setShown(false);
+      onOpen(entry.id);
+    }
+    const current = entry.id === openId ? "page" : undefined;
+    return (
+      <a className="row" href={`/documents/${entry.id}`} aria-current={current} onClick={onClick}>
+        {titleOf(entry)}
+      </a>
+    );
+  }
+
+  function erase(entry: Entry) {
+    if (!confirm(`Delete “${titleOf(entry)}” forever? This cannot be undone.`)) return;
+    library.erase(entry.id).catch((error) => onProblem(`It was not deleted. ${error.message}`));
+  }
+
+  return (
+    <header className={shown ? "sidebar shown" : "sidebar"}>
+      <div className="brand">
+        <strong>Notes</strong>
+        <button type="button" className="quiet menu" aria-expanded={shown} onClick={() => setShown(!shown)}>
+          Documents
+        </button>
+        <button type="button" className="quiet" onClick={() => picker.current?.click()}>
+          Import
+        </button>
+        <button type="button" className="primary" onClick={onCreate}>
+          New
+        </button>
+        <input
+          ref={picker}
+          type="file"
+          accept=".md,.markdown,.txt"
+          multiple
+          hidden
+          onChange={({ currentTarget }) => {
+            onImport([...(currentTarget.files ?? [])]);
+            currentTarget.value = "";
+          }}
+        />
+      </div>
+      <div className="lists">
+        <input
+          type="search"
+          aria-label="Filter by title"
+          placeholder="Filter by title"
+          value={filter}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
+        <nav aria-labelledby="documents" className="documents">
+          <h2 id="documents">Documents</h2>
+          <ul>
+            {live.map((entry) => (
+              <li key={entry.id}>{link(entry)}</li>
+            ))}
+          </ul>
+          {live.length === 0 && <p className="muted">{filter ? "No title matches." : "None yet."}</p>}
+        </nav>
+        {view && <Outline view={view} onPick={() => setShown(false)} />}
+        {trashed.length > 0 && (
+          <details>
+            <summary>Trash ({trashed.length})</summary>
+            <ul>
+              {trashed.map((entry) => (
+                <li key={entry.id} className="trashed">
+                  {link(entry)}
+                  <button
+                    type="button"
+                    className="quiet"
+                    onClick={() => library.use(entry.id, ({ note }) => note.restore())}
+                  >
+                    Restore
+                  </button>
+                  <button type="button" className="quiet" onClick={() => erase(entry)}>
+                    Delete forever
+                  </button>
+                </li>
+              ))}
+            </ul>
+          </details>
+        )}
+        {accountUrl && (
+          <a className="row account" href={accountUrl}>
+            Account: {user?.name}
+          </a>
+        )}
+      </div>
+    </header>
+  );
+}
