@@ -1,0 +1,141 @@
+"""From a URL or an app to its endpoint and pages."""
+
+import importlib.util
+import re
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import httpx2
+
+from bothways import App, SetupError
+from bothways.devkit.check.endpoint import check_endpoint, check_server, knock, speaks_mcp, unreachable
+from bothways.devkit.check.oauth import check_oauth
+from bothways.devkit.check.report import Report
+from bothways.devkit.check.wire import Answer, fetch, parse_url
+from bothways.testing import serve
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser
+
+USER = "check"
+_HTML = {"Accept": "text/html"}
+
+
+@dataclass(frozen=True)
+class Options:
+    token: str | None = None
+    pages: list[str] = field(default_factory=list)
+    """Paths or URLs whose site tools to check, besides the target's own."""
+    cookies: dict[str, str] = field(default_factory=dict)
+    with_browser: bool = True
+    browser: "Browser | None" = None
+    """A running browser to use. By default one is launched, if there is a page to load."""
+
+
+async def check_url(url: str, options: Options) -> Report:
+    """Check an MCP endpoint and its site's front page, or a page and its site's `/mcp`."""
+    if not (target := parse_url(url)):
+        raise SetupError(f"Expected a URL such as https://app.example.com/mcp, but got {url!r}.")
+    if options.token and not re.fullmatch(r"[!-~]+", options.token):
+        raise SetupError("The token has a space or a character that is not ASCII. Pass it without `Bearer`.")
+    report, root = Report(), str(target.join("/"))
+    pages = dict.fromkeys(_resolve(target, options.pages), True)
+    async with _client() as http:
+        named_as_endpoint = re.search(r"/(mcp|sse)/?$", target.path)
+        if not named_as_endpoint and _is_page(await _look(http, url)):
+            pages = {url: True} | pages
+            endpoint = await _endpoint_of_site(http, target, report)
+            # The origin of a chat app names the app. It does not claim that its front page has site tools.
+            pages[url] = not (endpoint and target.path == "/" and not target.query)
+        else:
+            bare = target.path == "/"
+            endpoint = (await _endpoint_of_site(http, target, Report()) if bare else None) or url
+            if not pages and _is_page(await fetch(http, "GET", root, headers=_HTML)):
+                pages[root] = False
+        if endpoint:
+            await check_endpoint(http, endpoint, options.token, report)
+    await _check_pages(pages, root, options, report)
+    return report
+
+
+async def check_app(app: App, options: Options) -> Report:
+    """Serve the app on loopback, with a throwaway database, and check it as a signed-in user."""
+    report = Report()
+    # The app's own sign-in has no user to lend, and the stand-in has no OAuth, so each gets a run.
+    async with serve(app, real_sign_in=True) as server, _client() as http:
+        url = f"{server.url}/mcp"
+        await check_oauth(http, url, await knock(http, url), report)
+    async with serve(app) as server, _client() as http:
+        url = f"{server.url}/mcp"
+        await check_server(http, url, server.token(USER), report, protected=(await knock(http, url)).status == 401)
+        cookie = server.cookie(USER)
+        signed_in = replace(options, cookies={cookie["name"]: cookie["value"], **options.cookies})
+        paths = ["/", *(f"/bothways/views/{name}" for name in app._definition.views)]
+        pages = {server.url + path: False for path in paths}
+        pages |= dict.fromkeys(_resolve(httpx2.URL(server.url), options.pages), True)
+        await _check_pages(pages, server.url, signed_in, report)
+    return report
+
+
+def _client() -> httpx2.AsyncClient:
+    # fetch() bounds each request as a whole.
+    return httpx2.AsyncClient(timeout=None)
+
+
+def _resolve(target: httpx2.URL, pages: list[str]) -> list[str]:
+    for page in pages:
+        if not parse_url(f"http://host{page}" if page.startswith("/") else page):
+            raise SetupError(f"--page needs a URL, or a path such as /cart, but got {page!r}.")
+    return [str(target.join(page)) for page in pages]
+
+
+async def _look(http: httpx2.AsyncClient, url: str) -> Answer:
+    answer = await fetch(http, "GET", url, headers=_HTML)
+    if answer.status == 0:
+        raise unreachable(url, answer)
+    return answer
+
+
+def _is_page(answer: Answer) -> bool:
+    return answer.media_type == "text/html" or answer.location is not None
+
+
+async def _endpoint_of_site(http: httpx2.AsyncClient, target: httpx2.URL, report: Report) -> str | None:
+    usual = str(target.join("/mcp"))
+    # Only the root is ever sent a POST in its own right: any other page might act on one.
+    for url in [str(target), usual] if target.path == "/" else [usual]:
+        answer = await knock(http, url)
+        bearer = answer.headers.get("www-authenticate", "").lower().startswith("bearer")
+        moved = (answer.location or "").endswith("/mcp/")
+        if moved or answer.status == 421 or (speaks_mcp(answer) and (bearer or answer.status != 401)):
+            return url
+    report.not_checked.append(f"MCP: there is no endpoint at {usual}. If it is elsewhere, check that URL.")
+    return None
+
+
+async def _check_pages(pages: dict[str, bool], origin: str, options: Options, report: Report) -> None:
+    """`pages` tells of each URL whether it was asked for."""
+    if not pages:
+        report.not_checked.append("Site tools: no page was found. Pass --page.")
+    elif not options.with_browser:
+        report.not_checked.append("Site tools: --no-browser leaves them out.")
+    elif importlib.util.find_spec("playwright") is None:
+        _skip_pages(pages, SetupError.missing_extra("browser"), report)
+    else:
+        from bothways.devkit.check.visit import check_pages, launch
+
+        async with AsyncExitStack() as stack:
+            try:
+                browser = options.browser or await stack.enter_async_context(launch())
+            except SetupError as error:
+                _skip_pages(pages, error, report)
+            else:
+                await check_pages(browser, pages, origin, options.cookies, report)
+
+
+def _skip_pages(pages: dict[str, bool], error: SetupError, report: Report) -> None:
+    # Passing would mislead whoever asked about a page.
+    if any(pages.values()):
+        raise error
+    report.not_checked.append(f"Site tools: {error}")
