@@ -1,0 +1,156 @@
+"""What people see. Pages are rendered on the server, and work without scripts."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from bothways import App, Caller, Db, ToolError
+from bothways.apps.docs import navigation
+from bothways.apps.docs.addresses import FILES, GUIDES
+from bothways.apps.docs.catalog import Branch, Catalog, Page
+from bothways.apps.docs.document import Document, Section
+from bothways.apps.docs.files import file_response
+from bothways.apps.docs.guides import ASSEMBLED, Guides
+from bothways.apps.docs.library import MAX_QUERY_LENGTH, Library
+from bothways.apps.docs.render import render
+from bothways.apps.docs.words import Word, matches, parse_query
+
+RESULTS = 20
+_HERE = Path(__file__).parent
+_ASSETS = {"docs.js": "text/javascript", "docs.css": "text/css"}
+_TOO_LONG = f"A search or topic takes up to {MAX_QUERY_LENGTH} characters."
+
+
+class Pages:
+    def __init__(self, library: Library, guides: Guides) -> None:
+        self._library = library
+        self._guides = guides
+        self._assets = {name: (_HERE / "static" / name).read_bytes() for name in _ASSETS}
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(_HERE / "templates"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.filters["marked"] = _marked
+        self._templates.globals["version"] = hashlib.sha256(b"".join(self._assets.values())).hexdigest()[:10]
+        self._templates.globals["max_query_length"] = MAX_QUERY_LENGTH
+        # Keyed by the catalog too, since links depend on the other pages.
+        self._rendered = lru_cache(maxsize=64)(self._render)
+
+    def add_routes(self, app: App) -> None:
+        app.route("/_docs/static/{name}")(self.asset)
+        app.route("/_docs/search")(self.search)
+        app.route(GUIDES, methods=["POST"])(self.start_guide)
+        app.route(GUIDES + "{id}")(self.guide)
+        app.route("/{path:path}")(self.page)
+
+    def asset(self, request: Request, caller: Caller) -> Response:
+        name = request.path_params["name"]
+        if name not in _ASSETS:
+            return self._missing(caller)
+        headers = {"Cache-Control": "public, max-age=31536000, immutable"}
+        return Response(self._assets[name], media_type=_ASSETS[name], headers=headers)
+
+    def page(self, request: Request, caller: Caller) -> Response:
+        path, catalog = f"/{request.path_params['path']}", self._library.catalog()
+        found = catalog.find(path)
+        if isinstance(found, Branch):
+            return self._html("contents.html", caller, current=found, catalog=catalog)
+        if found is None:
+            return file_response(self._library, path.removeprefix(FILES).lstrip("/")) or self._missing(caller)
+        if not catalog.is_route(path, found):
+            return RedirectResponse(found.route)
+        try:
+            body, sections = self._rendered(catalog, found)
+        except ToolError:
+            return self._missing(caller)
+        return self._html("page.html", caller, current=found, catalog=catalog, body=body, sections=sections)
+
+    def _render(self, catalog: Catalog, page: Page) -> tuple[Markup, list[Section]]:
+        document = self._library.document(page)
+        body = render(document, partial(catalog.resolve_link, page.source))
+        if "<h1" not in body:
+            body = Markup("<h1>{}</h1>\n").format(page.title) + body
+        return body, [section for section in document.sections if section.level in (2, 3)]
+
+    def search(self, request: Request, caller: Caller) -> Response:
+        query = request.query_params.get("q", "").strip()
+        if len(query) > MAX_QUERY_LENGTH:
+            return self._problem(caller, 400, "That is too long", _TOO_LONG)
+        results = self._library.search(query, RESULTS)
+        return self._html("search.html", caller, query=query, results=results, words=parse_query(query))
+
+    def start_guide(self, request: Request, caller: Caller, db: Db) -> Response:
+        topic = request.query_params.get("topic", "").replace("\0", " ")
+        if len(topic) > MAX_QUERY_LENGTH:
+            return self._problem(caller, 400, "That is too long", _TOO_LONG)
+        try:
+            return RedirectResponse(GUIDES + self._guides.start(db, caller, topic).id, 303)
+        except ToolError as error:
+            status = 400 if error.code == "invalid_input" else 429
+            return self._problem(caller, status, "The guide was not started", error.message)
+
+    def guide(self, request: Request, caller: Caller, db: Db) -> Response:
+        try:
+            status, guide = self._guides.get(db, caller, request.path_params["id"])
+        except ToolError:
+            return self._problem(caller, 404, "Guide not found", "The link is wrong, or the guide has expired.")
+        catalog = self._library.catalog()
+
+        def excerpt(markdown: str, file: str = "") -> Markup:
+            return render(Document(markdown), partial(catalog.resolve_link, file, quoted=bool(file)))
+
+        return self._html("guide.html", caller, job=status, guide=guide, excerpt=excerpt, assembled=ASSEMBLED)
+
+    def _missing(self, caller: Caller) -> Response:
+        return self._problem(caller, 404, "Page not found", "Nothing is at this address. It may have moved.")
+
+    def _problem(self, caller: Caller, status: int, heading: str, message: str) -> Response:
+        return self._html("problem.html", caller, status=status, heading=heading, message=message)
+
+    def _html(
+        self,
+        template: str,
+        caller: Caller,
+        *,
+        status: int = 200,
+        current: Page | Branch | None = None,
+        catalog: Catalog | None = None,
+        **values: Any,
+    ) -> Response:
+        catalog = catalog or self._library.catalog()
+        html = self._templates.get_template(template).render(
+            catalog=catalog,
+            current=current,
+            entries=navigation.entries(catalog, current),
+            base_url=caller.base_url,
+            **values,
+        )
+        return HTMLResponse(html, status, _headers(caller.base_url))
+
+
+def _headers(base_url: str) -> dict[str, str]:
+    stream = base_url.replace("http", "ws", 1)  # Safari does not count WebSockets as 'self'
+    return {
+        "Content-Security-Policy": f"default-src 'self'; connect-src 'self' {stream}; img-src 'self' data: https:; "
+        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+        "Referrer-Policy": "same-origin",  # a guide's address is its only key
+        "Cache-Control": "no-cache",
+    }
+
+
+def _marked(text: str, words: Sequence[Word]) -> Markup:
+    html, done = Markup(), 0
+    for start, end, _ in matches(text, words):
+        html += escape(text[done:start]) + Markup("<mark>{}</mark>").format(text[start:end])
+        done = end
+    return html + text[done:]

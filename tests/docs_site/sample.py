@@ -1,0 +1,106 @@
+"""A small folder of pages, and ways to serve and read it."""
+
+import base64
+from contextlib import asynccontextmanager
+
+import anyio
+import httpx2
+
+from bothways.apps.docs import create_app
+from bothways.testing import serve
+
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+FILES = {
+    "README.md": "# Kettle manual\n\nStart with [installing](guide/install.md#from-source).\n",
+    "guide/install.md": """---
+title: Installing
+description: Getting the kettle onto a machine.
+order: 1
+---
+
+Read this first. It needs a [proxy](../guide/deployment.md#behind-a-proxy).
+
+## From a package
+
+```python
+def boil(litres: int) -> str:  # at sea level
+    return "hot" * 2
+```
+
+| Flag | Default |
+|---|--:|
+| `--no-auth` | 12 |
+
+![A green dot](../images/dot.png)
+
+> [!WARNING]
+> The lid gets hot.
+
+- [x] Fill it
+
+## From source
+
+Compile the C++ parts, then see the [settings][conf].
+
+### On Windows
+
+Use the other compiler.
+
+## From source
+
+A second section of the same name.
+
+[conf]: settings.toml
+""",
+    "guide/deployment.md": "# Deployment\n\nRun it anywhere.\n\n"
+    + "Filler that makes the page long.\n\n" * 60
+    + "## Behind a proxy\n\nForward the host header. See [the top](#deployment).\n\n"
+    + "More filler.\n\n" * 30,
+    "guide/settings.toml": "litres = 2\n",
+    "한국어/배포.md": "# 안내\n\n## 서버 운영\n\n서버에 배포하려면 Docker를 먼저 설치하세요. 🚀\n",
+    "images/dot.png": PIXEL,
+}
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+class Site:
+    def __init__(self, server, http, folder):
+        self.server, self.url, self.http, self.folder = server, server.url, http, folder
+        self.call = server.client(user=None, surface="site_tool").call
+
+    async def search(self, query):
+        return [result["path"] for result in (await self.call("search_docs", query=query))["results"]]
+
+    async def html(self, path):
+        response = await self.http.get(path)
+        assert response.status_code == 200
+        return response.text
+
+    async def article(self, path):
+        return (await self.html(path)).partition("<article>")[2].rpartition("</article>")[0]
+
+
+@asynccontextmanager
+async def open_site(folder, writer=None, **settings):
+    async with (
+        serve(create_app(folder, writer), **settings) as server,
+        httpx2.AsyncClient(base_url=server.url, trust_env=False) as http,
+    ):
+        yield Site(server, http, folder)
+
+
+async def eventually(read, accept):
+    """What `read` gives, once that is acceptable."""
+    with anyio.fail_after(60):
+        while not accept(value := await read()):
+            await anyio.sleep(0.05)
+    return value

@@ -1,0 +1,44 @@
+import shutil
+from functools import partial
+
+from bothways.apps.docs.library import Library
+from tests.docs_site.sample import eventually, open_site, write
+
+
+async def test_the_site_follows_new_changed_moved_and_deleted_files(folder):
+    async with open_site(folder) as site:
+        found = partial(site.search, "descaling")
+        write(folder, {"care/new.md": "# Care\n\nDescaling."})
+        await eventually(found, ["/care/new"].__eq__)
+        (folder / "care").rename(folder / "upkeep")
+        await eventually(found, ["/upkeep/new"].__eq__)
+        write(folder, {"upkeep/new.md": "# Care\n\nRinsing."})
+        await eventually(partial(site.search, "rinsing"), bool)
+        assert await found() == []
+        shutil.rmtree(folder)
+        await eventually(partial(site.html, "/"), lambda html: "no pages yet" in html)
+        assert (await site.http.get("/upkeep/new")).status_code == 404
+
+
+async def test_two_workers_and_another_folder_share_one_home(folder, tmp_path):
+    other, home = write(tmp_path / "other", {"only.md": "Teapots."}), tmp_path / "home"
+    async with (
+        open_site(folder, home=home) as first,
+        open_site(folder, home=home) as second,
+        open_site(other, home=home) as third,
+    ):
+        write(folder, {"new.md": "Descaling."})
+        await eventually(partial(first.search, "descaling"), bool)
+        assert await second.search("descaling") == ["/new"]
+        assert await third.search("descaling teapots") == ["/only"]
+
+
+def test_a_restart_reads_only_what_changed(folder, tmp_path):
+    library = Library(folder)
+    library.open(tmp_path / "home")
+    library.index.update(library.index.outdated().items())
+    library.index.close()
+    write(folder, {"README.md": "# Changed"})
+    library.open(tmp_path / "home")
+    assert list(library.index.outdated()) == ["README.md"]
+    library.index.close()

@@ -1,0 +1,47 @@
+import { onChange } from "bothways";
+import { refresh, startRouter } from "./router";
+import { startSearch } from "./search";
+import { registerPageTools } from "./tools";
+
+function addHeadingLinks(): void {
+  for (const heading of document.querySelectorAll("article :is(h2, h3, h4, h5, h6)[id]:not(:has(.anchor))")) {
+    const link = document.createElement("a");
+    link.className = "anchor";
+    link.href = `#${encodeURIComponent(heading.id)}`;
+    link.ariaLabel = "Link to this section";
+    heading.append(link);
+  }
+}
+
+function revealCurrentPage(): void {
+  const list = document.querySelector("nav.pages");
+  const entry = list?.querySelector<HTMLElement>("[aria-current]");
+  if (!list || !entry) return;
+  const top = entry.offsetTop - list.scrollTop;
+  if (top < 0 || top > list.clientHeight - entry.offsetHeight) list.scrollTop += top - list.clientHeight / 2;
+}
+
+async function copyPrompt(box: Element): Promise<void> {
+  const prompt = box.querySelector("blockquote") as HTMLElement;
+  const status = box.querySelector("[role=status]") as HTMLElement;
+  try {
+    await navigator.clipboard.writeText(`${prompt.textContent} `);
+    status.textContent = "Copied.";
+  } catch {
+    // There is no clipboard on plain HTTP, or the browser refused.
+    getSelection()?.selectAllChildren(prompt);
+    status.textContent = "Selected. Copy it with your keyboard.";
+  }
+}
+
+startRouter(() => {
+  addHeadingLinks();
+  revealCurrentPage();
+});
+startSearch(document.querySelector("form[role=search]") as HTMLFormElement);
+addEventListener("click", ({ target }) => {
+  const box = target instanceof Element && target.closest("[data-copy]")?.closest(".ask");
+  if (box) void copyPrompt(box);
+});
+onChange(() => void refresh());
+registerPageTools();
