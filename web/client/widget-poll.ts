@@ -10,8 +10,8 @@ export function pollDelay(idleFor: number, hidden: boolean): number {
 }
 
 export function pollRevision(fetchRevision: () => Promise<number>, signal: AbortSignal): void {
-  let lastActive = Date.now();
-  let lastPoll = 0;
+  let lastActive = performance.now();
+  let lastPoll = -Infinity;
   let onScreen = true;
   let busy = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -19,22 +19,22 @@ export function pollRevision(fetchRevision: () => Promise<number>, signal: Abort
   function schedule(): void {
     clearTimeout(timer);
     if (busy || signal.aborted) return;
-    const delay = pollDelay(Date.now() - lastActive, document.hidden || !onScreen);
-    timer = setTimeout(poll, lastPoll + delay - Date.now());
+    const delay = pollDelay(performance.now() - lastActive, document.hidden || !onScreen);
+    timer = setTimeout(poll, Math.max(0, lastPoll + delay - performance.now()));
   }
 
   async function poll(): Promise<void> {
     busy = true;
     // A failed poll changes nothing on screen, and the next one makes up for it.
     const revision = hasFollowers() ? await fetchRevision().catch(() => undefined) : undefined;
-    lastPoll = Date.now();
+    lastPoll = performance.now();
     if (revision !== undefined && sawRevision(revision)) lastActive = lastPoll;
     busy = false;
     schedule();
   }
 
   function wake(): void {
-    lastActive = Date.now();
+    lastActive = performance.now();
     schedule();
   }
 

@@ -488,21 +488,21 @@ async function dt(e, t, n) {
 // client/widget-poll.ts
 var en = 1e3, tn = 15e3, nn = 6e4;
 function rn(e, t) {
-	let n = Date.now(), r = 0, i = !0, a = !1, o;
+	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
 	function s() {
 		if (clearTimeout(o), a || t.aborted) return;
 		let e = function(e, t) {
 			return t ? nn : Math.min(Math.max(e / 4, en), tn);
-		}(Date.now() - n, document.hidden || !i);
-		o = setTimeout(c, r + e - Date.now());
+		}(performance.now() - n, document.hidden || !i);
+		o = setTimeout(c, Math.max(0, r + e - performance.now()));
 	}
 	async function c() {
 		a = !0;
 		let t = ne() ? await e().catch(() => void 0) : void 0;
-		r = Date.now(), t !== void 0 && y(t) && (n = r), a = !1, s();
+		r = performance.now(), t !== void 0 && y(t) && (n = r), a = !1, s();
 	}
 	function l() {
-		n = Date.now(), s();
+		n = performance.now(), s();
 	}
 	for (let e of [
 		"pointerover",
@@ -1434,16 +1434,21 @@ var no = class {
 		}), X(e, this.lookup);
 	}
 };
-// client/page-tools.ts
 function ro(e, t) {
-	let { errors: n } = new no(structuredClone(e), "2020-12").validate(t), r = n.at(-1);
-	if (r) {
-		let e = decodeURI(r.instanceLocation.slice(2)).replaceAll("/", "."), t = r.keyword === "false" ? "There is no such argument." : r.error;
+	let n = function(e, t) {
+		try {
+			return new no(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+		} catch (e) {
+			throw e instanceof URIError ? new T("invalid_input", "Names must be valid Unicode.") : e;
+		}
+	}(e, t);
+	if (n) {
+		let e = decodeURI(n.instanceLocation.slice(2)).replaceAll("/", "."), t = n.keyword === "false" ? "There is no such argument." : n.error;
 		throw new T("invalid_input", e ? `${e}: ${t}` : t);
 	}
-	let i = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
+	let r = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
 	return {
-		...Object.fromEntries(i),
+		...Object.fromEntries(r),
 		...t
 	};
 }

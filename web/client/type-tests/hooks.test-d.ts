@@ -1,0 +1,60 @@
+// Checked by tsc alone, against the declarations that the wheel ships. To write tools.gen.ts again:
+//   bothways types tests.client.typed_app:app --out web/client/type-tests/tools.gen.ts
+import {
+  call,
+  type Output,
+  type QueryName,
+  useAction,
+  useQuery,
+  useSiteTool,
+  useViewState,
+  watch,
+} from "bothways";
+import { expectTypeOf } from "vitest";
+import type { Cat, Dog, Priority, Task, Tree } from "./tools.gen";
+
+export async function useTypedTools() {
+  expectTypeOf<QueryName>().toEqualTypeOf<"list_tasks" | "get_tree" | "get-everything">();
+  expectTypeOf(useQuery("list_tasks").data).toEqualTypeOf<{ result: Task[] } | undefined>();
+  expectTypeOf(useQuery("get_tree", { root: "a" }).data?.children).toEqualTypeOf<Tree[] | undefined>();
+  // @ts-expect-error: a write is no query
+  useQuery("save_task", { task: { title: "a" } });
+  // @ts-expect-error: a required argument is missing
+  useQuery("get_tree");
+  // @ts-expect-error: an unknown argument
+  useQuery("list_tasks", { colour: "red" });
+  // @ts-expect-error: an argument of the wrong type
+  useQuery("list_tasks", { limit: "5" });
+  // @ts-expect-error: this tool takes no arguments
+  useQuery("get-everything", { any: 1 });
+  // @ts-expect-error: views cannot call this tool
+  useAction("for_models");
+
+  const save = useAction("save_task");
+  expectTypeOf(useViewState("count", 0)[0]).toEqualTypeOf<number>();
+  useSiteTool<{ n: number }>({
+    name: "a",
+    description: "A.",
+    execute: ({ n }) => expectTypeOf(n).toBeNumber(),
+  });
+  // A field with a default may be left out of an argument, and is always in a result.
+  expectTypeOf(await save.run({ task: { title: "a" } })).toEqualTypeOf<Task | undefined>();
+  expectTypeOf(await call("get_tree", { root: "a" })).toEqualTypeOf<Tree>();
+  watch("get_tree", { root: "a" }, ({ data }) => expectTypeOf(data).toEqualTypeOf<Tree | undefined>());
+}
+
+expectTypeOf<Priority>().toEqualTypeOf<"low" | 'say "high"'>();
+expectTypeOf<Task>().toEqualTypeOf<{
+  title: string;
+  priority: Priority;
+  due: string | null;
+  "css-class": string;
+}>();
+expectTypeOf<Dog>().toEqualTypeOf<{ kind: "dog"; tricks: { [key: string]: number } }>();
+expectTypeOf<Output<"get-everything">>().toEqualTypeOf<{
+  pets: (Cat | Dog)[];
+  pair: [string, number];
+  anything: unknown;
+  session: { minutes: number };
+  tree: Tree;
+}>();
