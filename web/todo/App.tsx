@@ -8,7 +8,7 @@ import { useShortcuts } from "./keys";
 import { deleted, failure, type Message, Notice } from "./Notice";
 import { Problem } from "./Problem";
 import { TaskList } from "./TaskList";
-import type { Fields, Filters, Page } from "./types";
+import type { Fields, Filters, TaskPage } from "./types";
 import { useTasks } from "./useTasks";
 import { tidy, type View, Views, viewName } from "./Views";
 
@@ -73,7 +73,12 @@ export function App() {
       <main>
         <Composer defaults={defaultsFor(view, page?.today)} notify={notify} />
         <Problem error={found.error} retry={found.retry} />
-        <TaskList found={found} filters={filters} notify={notify} />
+        <TaskList
+          found={found}
+          filters={filters}
+          pinned={(!chosen && agent.page?.changed_ids) || []}
+          notify={notify}
+        />
         <Notice message={message} notify={notify} />
         <datalist id="list-names">
           {stats.data?.lists.map(({ name }) => (
@@ -87,18 +92,23 @@ export function App() {
 }
 
 /** In a chat, the call that opened the widget: its result, and its filters if it was a listing. */
-function useAgentCall(): { page?: Page; error?: Error; filters: Filters } {
+function useAgentCall(): { page?: TaskPage; error?: Error; filters: Filters } {
   const { toolInput, toolResult, toolError } = useHost();
-  const page = toolResult?.changed_ids ? (toolResult as unknown as Page) : undefined;
+  const page = toolResult?.changed_ids ? (toolResult as unknown as TaskPage) : undefined;
   // Told by the result and not the tool's name, which a host may leave out.
   const listed = page && !page.changed_ids.length && !page.deleted_ids.length;
   return { page, error: toolError, filters: (listed && (toolInput as Filters)) || {} };
 }
 
-/** What an agent's write did, since the task it touched may be far down the list. */
-function describe({ tasks: [first], changed_ids, deleted_ids: [gone] }: Page): Message | undefined {
+/** What an agent's write did, where the list alone may not show it. */
+function describe({
+  tasks: [first],
+  changed_ids,
+  deleted_ids: [gone],
+  next_cursor,
+}: TaskPage): Message | undefined {
   if (gone) return deleted(gone);
-  if (!first || !changed_ids.length) return undefined;
+  if (!first || !changed_ids.length || !next_cursor) return undefined;
   const others = changed_ids.length > 1 ? ` and ${changed_ids.length - 1} more` : "";
   return { text: `${first.completed ? "Completed" : "Saved"} “${first.title}”${others}` };
 }

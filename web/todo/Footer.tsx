@@ -1,6 +1,6 @@
 import { call, useHost, useSession } from "bothways";
 import { failure, type Notify } from "./Notice";
-import type { Page } from "./types";
+import type { TaskPage } from "./types";
 
 /** Browsers and servers can know one zone by two names, such as Asia/Calcutta and Asia/Kolkata. */
 function canonical(timeZone: string): string {
@@ -11,7 +11,7 @@ function canonical(timeZone: string): string {
   }
 }
 
-export function Footer({ page, notify }: { page?: Page; notify: Notify }) {
+export function Footer({ page, notify }: { page?: TaskPage; notify: Notify }) {
   const { user, accountUrl } = useSession();
   const { timeZone } = useHost();
   const travel = () =>

@@ -11,8 +11,8 @@ export type Notify = (message?: Message) => void;
 
 export const failure = (error: unknown): Message => ({ text: (error as Error).message, failed: true });
 
-export const deleted = (id: string, title?: string): Message => ({
-  text: title ? `Deleted “${title}”` : "Deleted a task",
+export const deleted = (id: string): Message => ({
+  text: "Task deleted",
   undo: () => call("restore_todo", { id }),
 });
 

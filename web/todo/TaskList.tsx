@@ -22,10 +22,17 @@ function emptyText({ search, due, status, list, priority }: Filters): [string, s
 interface Props {
   found: ReturnType<typeof useTasks>;
   filters: Filters;
+  /** The ids of tasks to show first: a chat's frame is too small to hunt for what the agent changed. */
+  pinned: string[];
   notify: Notify;
 }
 
-export function TaskList({ found: { page, tasks, error, loading, ...paging }, filters, notify }: Props) {
+export function TaskList({
+  found: { page, tasks, error, loading, ...paging },
+  filters,
+  pinned,
+  notify,
+}: Props) {
   if (!page || (loading && !tasks.length)) {
     return error ? null : (
       <div className="skeleton" role="status" aria-label="Loading tasks">
@@ -44,14 +51,16 @@ export function TaskList({ found: { page, tasks, error, loading, ...paging }, fi
       </div>
     );
   }
-  const groups = tasks.map((task) => group(task, page.today));
+  const isPinned = (task: Task) => pinned.includes(task.id);
+  const shown = [...tasks.filter(isPinned), ...tasks.filter((task) => !isPinned(task))];
+  const groups = shown.map((task) => (isPinned(task) ? "Just changed" : group(task, page.today)));
   // Undated tasks at the very top need no heading.
   const heading = (index: number) =>
     groups[index] === (groups[index - 1] ?? "No due date") ? undefined : groups[index];
   return (
     <div className="tasks">
       <ul aria-label="Tasks">
-        {tasks.map((task, index) => (
+        {shown.map((task, index) => (
           <TaskRow key={task.id} task={task} today={page.today} heading={heading(index)} notify={notify} />
         ))}
       </ul>

@@ -45,7 +45,7 @@ export function TaskRow({ task, today, heading, notify }: Props) {
     try {
       await call(completed ? "reopen_todo" : "complete_todo", { id });
       const undo = () => call(completed ? "complete_todo" : "reopen_todo", { id });
-      notify({ text: `${completed ? "Reopened" : "Completed"} “${title}”`, undo });
+      notify({ text: completed ? "Task reopened" : "Task completed", undo });
     } catch (error) {
       setTicked(undefined);
       notify(failure(error));
@@ -55,7 +55,7 @@ export function TaskRow({ task, today, heading, notify }: Props) {
 
   async function remove() {
     passFocusOn();
-    notify(await call("delete_todo", { id }).then(() => deleted(id, title), failure));
+    notify(await call("delete_todo", { id }).then(() => deleted(id), failure));
   }
 
   return (

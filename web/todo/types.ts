@@ -1,7 +1,6 @@
 import type { Tools } from "bothways";
+import type { NewTask } from "./tools.gen";
 
-export type Page = Tools["list_todos"]["output"];
-export type Task = Page["tasks"][number];
+export type { Stats, Task, TaskPage } from "./tools.gen";
 export type Filters = Omit<Tools["list_todos"]["input"], "cursor" | "limit">;
-export type Stats = Tools["get_todo_stats"]["output"];
-export type Fields = Required<Pick<Task, "title" | "notes" | "list" | "priority" | "due">>;
+export type Fields = Required<NewTask>;

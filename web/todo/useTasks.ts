@@ -1,13 +1,13 @@
 import { call, onChange, type ToolError, useQuery } from "bothways";
 import { useEffect, useState } from "react";
-import type { Filters, Page } from "./types";
+import type { Filters, TaskPage } from "./types";
 
 /** The tasks that match, live: the first page, and as many more as the person has asked for. */
 export function useTasks(filters: Filters) {
   const first = useQuery("list_todos", filters);
   const key = JSON.stringify(filters);
   const [asked, setAsked] = useState({ key, pages: 0 });
-  const [more, setMore] = useState<{ key: string; pages: Page[]; error?: ToolError }>({ key, pages: [] });
+  const [more, setMore] = useState<{ key: string; pages: TaskPage[]; error?: ToolError }>({ key, pages: [] });
   if (asked.key !== key) setAsked({ key, pages: 0 });
   const start = first.data?.next_cursor;
 
@@ -18,9 +18,9 @@ export function useTasks(filters: Filters) {
     const load = async () => {
       const mine = ++latest;
       try {
-        const pages: Page[] = [];
+        const pages: TaskPage[] = [];
         for (let cursor: string | undefined = start; cursor && pages.length < asked.pages; ) {
-          const page: Page = await call("list_todos", { ...JSON.parse(asked.key), cursor });
+          const page: TaskPage = await call("list_todos", { ...JSON.parse(asked.key), cursor });
           if (mine !== latest) return;
           pages.push(page);
           cursor = page.next_cursor;

@@ -18,9 +18,7 @@ Span = tuple[str, str]
 """The positions above the first string and below the second."""
 
 
-def position(
-    *, number: int, priority: str, due: str | None, completed_at: str | None, deleted_at: str | None
-) -> str:
+def position(*, number: int, priority: str, due: str | None, completed_at: str | None, deleted_at: str | None) -> str:
     if deleted_at:
         group = deleted_before(datetime.fromisoformat(deleted_at))
     elif completed_at:

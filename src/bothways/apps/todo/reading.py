@@ -161,9 +161,7 @@ def export(db: Db, owner: str) -> Export:
 
 
 def _conditions(db: Db, owner: str, filters: Filters) -> list[ColumnElement[bool]]:
-    conditions = [
-        tasks.c.search_text.contains(word, autoescape=True) for word in set(fold(filters.search).split())
-    ]
+    conditions = [tasks.c.search_text.contains(word, autoescape=True) for word in set(fold(filters.search).split())]
     if filters.list is not None:
         conditions.append(tasks.c.list == list_spelling(db, owner, filters.list))
     if filters.priority:

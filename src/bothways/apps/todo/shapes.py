@@ -45,9 +45,7 @@ Status = Literal["all", "open", "completed"]
 DueFilter = Literal["any", "today", "overdue", "upcoming", "undated"]
 
 TaskId = Annotated[str, Field(max_length=64, description="A task's id, from list_todos or another result.")]
-Title = Annotated[
-    str, Field(min_length=1, max_length=500, description="What to do."), AfterValidator(_not_blank)
-]
+Title = Annotated[str, Field(min_length=1, max_length=500, description="What to do."), AfterValidator(_not_blank)]
 Notes = Annotated[str, Field(max_length=2000, description="Details, as plain text.")]
 ListName = Annotated[
     str,

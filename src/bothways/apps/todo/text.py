@@ -62,9 +62,7 @@ def _line(task: Task, today: str, room_for_notes: int) -> str:
     if task["list"]:
         line += f", list {quote(task['list'])}"
     if notes := task["notes"]:
-        line += (
-            f", notes {quote(notes[:room_for_notes])}{' cut short' if len(notes) > room_for_notes else ''}"
-        )
+        line += f", notes {quote(notes[:room_for_notes])}{' cut short' if len(notes) > room_for_notes else ''}"
     return line + ")"
 
 

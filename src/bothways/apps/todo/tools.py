@@ -103,9 +103,7 @@ def add_todos(
     return _changed("Added", writing.add(db, caller.id, tasks))
 
 
-@writes(
-    title="Complete a task", idempotent=True, invoking="Completing the task…", invoked="Completed the task"
-)
+@writes(title="Complete a task", idempotent=True, invoking="Completing the task…", invoked="Completed the task")
 def complete_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     """Mark a task as completed. Doing so twice is harmless, and reopen_todo undoes it."""
     return _changed("Completed", writing.complete(db, caller.id, [id]))

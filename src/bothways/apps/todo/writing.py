@@ -148,17 +148,13 @@ def _recount(db: Db, owner: str, before: list[Row], after: list[Row]) -> None:
     started_a_list = False
     for name in {name for (name, _), difference in change.items() if difference}:
         opened, closed = change[name, False], change[name, True]
-        if not db.execute(
-            _RECOUNT, {"who": owner, "which": name, "opened": opened, "closed": closed}
-        ).rowcount:
+        if not db.execute(_RECOUNT, {"who": owner, "which": name, "opened": opened, "closed": closed}).rowcount:
             db.execute(insert(lists).values(owner=owner, name=name, open=opened, completed=closed))
             started_a_list = True
     if before:
         db.execute(_DROP_EMPTY_LISTS, {"who": owner})
     if started_a_list and len(reading.named_lists(db, owner)) > MAX_LISTS:
-        raise ToolError(
-            "conflict", f"There can be at most {MAX_LISTS} lists. Use one that exists, or empty one."
-        )
+        raise ToolError("conflict", f"There can be at most {MAX_LISTS} lists. Use one that exists, or empty one.")
 
 
 def _tally(rows: list[Row]) -> Counter[tuple[str, bool]]:

@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import pytest
+from playwright.async_api import expect
+
+from bothways.apps import todo
+from bothways.testing.browser import open_widget
+from tests.support import assert_accessible
+
+
+@pytest.fixture
+def call(server):
+    return server.client(user="first").call
+
+
+@pytest.mark.parametrize("name", ["todo.html", "stats.html"])
+def test_a_widget_is_at_most_60_kb(name):
+    assert (Path(todo.__file__).parent / "static" / name).stat().st_size <= 60_000
+
+
+async def test_the_widget_works_in_a_sandbox_and_fits_a_chat(browser, server, call):
+    await call("add_todos", tasks=[{"title": f"Task {n}"} for n in range(50)])
+    context = {"theme": "dark", "timeZone": "Asia/Tokyo"}
+    async with open_widget(browser, server, "add_todo", {"title": "Milk"}, host_context=context) as widget:
+        frame = widget.frame
+        await expect(frame.get_by_role("status")).to_contain_text("Saved “Milk”")
+        await frame.get_by_label("New task").fill("Bread")
+        await frame.get_by_label("New task").press("Enter")
+        await expect(frame.locator(".title").nth(1)).to_have_text("Bread")
+        await expect(frame.get_by_role("listitem").first).to_have_text("Just changedMilk")
+        await frame.get_by_role("checkbox", name="Milk").check()
+        await frame.get_by_role("button", name="Load more").click()
+        await expect(frame.locator(".done .title")).to_have_text("Milk")
+        assert await frame.evaluate("document.documentElement.scrollHeight") <= 500
+        await assert_accessible(frame)
+        assert await widget.problems() == []
+    page = await call("list_todos")
+    assert (page["total"], page["completed_count"], page["time_zone"]) == (52, 1, "Asia/Tokyo")
+
+
+async def test_the_widget_starts_from_the_models_filters_and_keeps_the_persons(browser, server, call):
+    await call("add_todos", tasks=[{"title": "Pay rent", "due": "today"}, {"title": "Pay back"}])
+    async with open_widget(browser, server, "list_todos", {"due": "today", "search": "pay"}) as widget:
+        await expect(widget.frame.get_by_role("searchbox")).to_have_value("pay")
+        await expect(widget.frame.locator(".title")).to_have_text(["Pay rent"])
+        await widget.frame.get_by_role("button", name="Completed").click()
+        await widget.wait_for_message("ui/set-view-state")
+        await widget.reload()
+        await expect(widget.frame.locator("[aria-current=true]")).to_have_text("Completed")
+
+
+async def test_the_person_can_undo_the_models_deletion(browser, server, call):
+    [id] = (await call("add_todo", title="Needed"))["changed_ids"]
+    async with open_widget(browser, server, "delete_todo", {"id": id}) as widget:
+        await expect(widget.frame.get_by_text("No tasks yet")).to_be_visible()
+        await widget.frame.get_by_role("button", name="Undo").click()
+        await expect(widget.frame.locator(".title")).to_have_text(["Needed"])
+
+
+async def test_the_statistics_widget_stays_live(browser, server, call):
+    [id] = (await call("add_todo", title="Late", due="2027-01-01", list="Work"))["changed_ids"]
+    async with open_widget(browser, server, "get_todo_stats") as widget:
+        await expect(widget.frame.locator("dd")).to_have_text(["1", "1", "1", "0"])
+        await call("complete_todo", id=id)
+        await expect(widget.frame.get_by_text("1 of 1 done")).to_be_visible(timeout=30_000)
+        await assert_accessible(widget.frame)
+        assert await widget.problems() == []
