@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from mcp.server.mcpserver import Context
 from sqlalchemy import Connection
@@ -19,6 +19,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from bothways.auth import SiteLogin
 from bothways.core.caller import Caller, Surface
 from bothways.core.definition import AppRoute, Definition
 from bothways.core.errors import SetupError
@@ -33,9 +34,6 @@ from bothways.service.runner import Runner
 from bothways.settings import Settings
 from bothways.store.database import EVERYONE, Database
 from bothways.store.jobs import Jobs
-
-if TYPE_CHECKING:
-    from bothways.auth import SiteLogin
 
 F = TypeVar("F", bound=Callable[..., Any])
 Db = Connection
@@ -74,7 +72,7 @@ class App:
         migrations: str | Path | None = None,
         public: bool = False,
         scopes: Mapping[str, str] | None = None,
-        sign_in: "SiteLogin | None" = None,
+        sign_in: SiteLogin | None = None,
         lifespan: Callable[[], AbstractAsyncContextManager[object]] | None = None,
     ) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name) or name in ("bothways", "bothways_auth"):
@@ -143,7 +141,7 @@ class App:
         invoked: str | None = None,
     ) -> Callable[[F], F]: ...
 
-    def tool(self, function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
+    def tool(self, function: Any = None, /, **options: Any) -> Any:
         """Declare a function as a tool. Its annotations are its schemas, and its docstring its description."""
         if function is not None and not callable(function):
             raise SetupError(f"To name a tool, write @app.tool(name={function!r}).")

@@ -19,7 +19,7 @@ class _Generator(GenerateJsonSchema):
         inner = schema["schema"]
         if self.mode == "validation" and inner["type"] == "nullable" and schema.get("default", ...) is None:
             # Some models reject nullable schemas. Leaving the field out says the same.
-            return self.generate_inner({**inner["schema"], **_metadata(inner)})  # type: ignore[arg-type]
+            return self.generate_inner({**inner["schema"], **_metadata(inner)})
         return super().default_schema(schema)
 
     def field_is_required(self, field: Any, total: bool) -> bool:

@@ -50,7 +50,7 @@ class Signature:
         self.injected: dict[str, type] = {}
         fields = {}
         for name, parameter in inspect.signature(function).parameters.items():
-            kind = get_origin(hints.get(name)) or hints.get(name)
+            kind: Any = get_origin(hints.get(name)) or hints.get(name)
             if kind in injectable:
                 self.injected[name] = kind
             else:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from mcp.server import MCPServer
-from mcp.server.subscriptions import InMemorySubscriptionBus
 from sse_starlette.sse import AppStatus
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from bothways import auth
 from bothways.core.caller import LOCAL
 from bothways.core.definition import Definition
 from bothways.core.errors import SetupError
@@ -24,6 +24,7 @@ from bothways.http.origins import Origins
 from bothways.mcp.endpoint import Endpoint
 from bothways.mcp.revision import revision_tools
 from bothways.mcp.server import NATIVE_ERRORS, McpServer
+from bothways.service.bus import SharedBus
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
 from bothways.settings import Settings
@@ -82,7 +83,7 @@ class Service:
             app,
             registry,
             self._pipeline,
-            InMemorySubscriptionBus(),
+            SharedBus(self.database, self._feed),
             signing_key=self.database.secret("mcp request state"),
             static=STATIC,
             public_base_url=settings.public_base_url,
@@ -106,8 +107,6 @@ class Service:
             return open_database(app, settings), Gate(None if app.public else LOCAL)
         if gate:
             return open_database(app, settings), gate
-        from bothways import auth
-
         database = open_database(app, settings, bothways_auth_version=auth.MIGRATIONS)
         about: dict[str, Any] = {
             "name": app.name,

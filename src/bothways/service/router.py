@@ -27,7 +27,8 @@ class Router:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = self._match(scope)
         if route is None and self._site:
-            return await self._site(scope, receive, send)
+            await self._site(scope, receive, send)
+            return
         connection, last_sent = HTTPConnection(scope), ""
 
         async def watched_send(message: Message) -> None:
@@ -38,7 +39,7 @@ class Router:
         try:
             refusal = await self._serve(route, connection, receive, watched_send)
         except ClientDisconnect:
-            return None
+            return
         except Exception as error:
             if last_sent:
                 raise

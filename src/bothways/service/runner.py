@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import SetupError
@@ -58,17 +59,29 @@ class Runner:
     async def _lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
         startup = await receive()
         try:
-            await self.start()
+            await self._start_unless_interrupted()
         except Exception as error:
             if not isinstance(error, SetupError):
                 logger.exception("Start-up failed")
-            return await send({"type": "lifespan.startup.failed", "message": str(error)})
+            await send({"type": "lifespan.startup.failed", "message": str(error)})
+            return
         if self._site and await self._site_lifespan(self._site, scope, startup, receive, send):
-            return None
+            return
         await send({"type": "lifespan.startup.complete"})
         await receive()
         await self.stop()
         await send({"type": "lifespan.shutdown.complete"})
+
+    async def _start_unless_interrupted(self) -> None:
+        # Uvicorn only notes a Ctrl-C that comes during start-up, which may be long.
+        starting = asyncio.ensure_future(self.start())
+        while not (await asyncio.wait([starting], timeout=0.25))[0]:
+            if AppStatus.should_exit and self._task:
+                self._task.cancel()
+                starting.cancel()
+                await asyncio.wait([self._task])
+                raise SetupError("Interrupted while starting.")
+        starting.result()
 
     async def _site_lifespan(self, site: ASGIApp, scope: Scope, startup: Message, receive: Receive, send: Send) -> bool:
         """Let the wrapped site run its own. False if it has none, as Django has not."""

@@ -53,7 +53,7 @@ class Changes:
         closed = asyncio.create_task(_closed(socket))
         closed.add_done_callback(lambda _: woken.set())
         try:
-            with self._feed.watch(user.id, woken.set):
+            with self._feed.watch(user.id, lambda _: woken.set()):
                 while not closed.done():
                     woken.clear()
                     state = await self._state(user)

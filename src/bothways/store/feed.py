@@ -11,18 +11,20 @@ from bothways.store.database import CHANNEL, EVERYONE, Database
 from bothways.store.tables import revisions
 
 POLL_SECONDS = 0.04
+EVENTS = "\x1e"
+"""An audience that starts with this is a message, for whoever watches `EVENTS`."""
 _SINCE = select(revisions).where(revisions.c.sequence > bindparam("seen")).order_by(revisions.c.sequence)
 
 
 class Feed:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._watchers: dict[str, set[Callable[[], None]]] = {}
+        self._watchers: dict[str, set[Callable[[str], None]]] = {}
         self._heard: dict[str, int] = {}
         self._watched = asyncio.Event()
 
     @contextmanager
-    def watch(self, audience: str, wake: Callable[[], None]) -> Iterator[None]:
+    def watch(self, audience: str, wake: Callable[[str], None]) -> Iterator[None]:
         """Call `wake` whenever this audience's revision may have risen."""
         self._watchers.setdefault(audience, set()).add(wake)
         self._watched.set()
@@ -38,7 +40,7 @@ class Feed:
         loop = asyncio.get_running_loop()
 
         def hear(audience: str, revision: int | None) -> None:
-            if audience in self._watchers or audience == EVERYONE:
+            if self._watchers:
                 with suppress(RuntimeError):  # the loop has closed
                     loop.call_soon_threadsafe(self._hear, audience, revision)
 
@@ -55,15 +57,18 @@ class Feed:
 
     def _hear(self, audience: str, revision: int | None) -> None:
         """A revision of None means that changes may have been missed."""
-        if audience != EVERYONE and audience not in self._watchers:
+        topic = EVENTS if audience.startswith(EVENTS) else audience
+        if topic != EVERYONE and topic not in self._watchers:
             return
-        if revision is not None:
-            if self._heard.get(audience) == revision:  # our own commits are heard twice
-                return
+        if revision is None:
+            self._heard.clear()
+        elif revision > self._heard.get(audience, 0):
             self._heard[audience] = revision
-        for group in self._watchers.values() if audience == EVERYONE else [self._watchers[audience]]:
-            for wake in group:
-                wake()
+        else:  # our own commits are heard twice
+            return
+        groups = self._watchers.values() if topic == EVERYONE else [self._watchers[topic]]
+        for wake in [wake for group in groups for wake in group]:
+            wake(audience)
 
     async def _poll(self) -> None:
         """SQLite cannot notify, so ask it what is new, but only while someone watches."""

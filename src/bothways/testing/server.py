@@ -127,7 +127,8 @@ async def serve(
             gate = _AnyName(f"bothways_test_{port}", secret or secrets.token_hex(16))
             runner = runner_for(app, given, Options(None if real_sign_in else gate, frame_ancestors))
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
-            server = _Uvicorn(uvicorn.Config(runner, **uvicorn_options(given) | {"timeout_graceful_shutdown": 2}))
+            server = _Uvicorn(uvicorn.Config(runner, **uvicorn_options(given)))
+            server.config.timeout_graceful_shutdown = 2
             serving = asyncio.create_task(server.serve([listener]))
             try:
                 await server.ready.wait()

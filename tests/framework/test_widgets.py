@@ -1,0 +1,59 @@
+import pytest
+
+from bothways import App
+from bothways.testing import serve
+from tests.framework.wire import rpc
+
+PLAIN = "ui://widget/cart.html"
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "cart.html").write_text("<p>one</p>")
+    return tmp_path / "cart.html"
+
+
+@pytest.fixture
+def app(file):
+    app = App("shop", public=True)
+
+    @app.tool(read_only=True, view=app.view("cart", file, connect_domains=["https://api.example"]))
+    def get_cart() -> None:
+        """Show the cart."""
+
+    return app
+
+
+async def current_uri(server):
+    return (await rpc(server, "tools/list")).json()["result"]["tools"][0]["_meta"]["ui"]["resourceUri"]
+
+
+async def read(server, uri, **options):
+    return (await rpc(server, "resources/read", {"uri": uri}, **options)).json()["result"]["contents"][0]
+
+
+async def test_the_uri_follows_the_content_and_the_plain_and_older_ones_keep_answering(server, file):
+    old = await current_uri(server)
+    file.write_text("<p>and two</p>")
+    new = await current_uri(server)
+    assert old != new
+    for uri in (PLAIN, old, new):
+        contents = await read(server, uri)
+        assert (contents["uri"], contents["text"]) == (uri, "<p>and two</p>")
+        assert contents["mimeType"] == "text/html;profile=mcp-app"
+        assert contents["_meta"]["ui"]["csp"]["connectDomains"] == ["https://api.example"]
+
+
+async def test_chatgpt_gets_the_public_origin_as_its_domain_and_claude_gets_none(app):
+    async with serve(app, public_base_url="https://shop.example") as server:
+        for options in ({"client": "openai-mcp"}, {"era": "2025-11-25", "headers": {"user-agent": "openai-mcp/1"}}):
+            assert (await read(server, PLAIN, **options))["_meta"]["ui"]["domain"] == "https://shop.example"
+        assert "domain" not in (await read(server, PLAIN, client="claude-ai"))["_meta"]["ui"]
+
+
+async def test_the_revision_poll_is_for_widgets_alone(server):
+    tools = (await rpc(server, "tools/list")).json()["result"]["tools"]
+    assert {tool["name"]: tool["_meta"]["ui"]["visibility"] for tool in tools} == {
+        "get_cart": ["model", "app"],
+        "bothways_revision": ["app"],
+    }
