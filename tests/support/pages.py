@@ -1,6 +1,7 @@
 """Looking at a page as an agent or a screen reader does."""
 
 import asyncio
+import json
 
 from tests.support.processes import ROOT
 
@@ -37,4 +38,5 @@ async def call_site_tool(page, name, arguments=None):
             pass
     await cdp.detach()
     assert response["status"] == "Completed", response
-    return response["output"]
+    # Chromium hands over a result as JSON text when its only characters beyond ASCII are Latin-1.
+    return json.loads(output) if isinstance(output := response["output"], str) else output

@@ -1,0 +1,54 @@
+import re
+import runpy
+
+import pytest
+
+from bothways import ToolError
+from bothways.testing import serve
+from tests.framework.wire import cookie, eventually, fetch
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]
+
+
+def example(path):
+    return runpy.run_path(str(ROOT / "docs/examples" / path))["app"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_a_page_shows_its_examples_as_they_are_and_its_links_resolve(page):
+    text = page.read_text("utf-8")
+    shown = re.findall(r"<!-- example: (\S+) -->\n(`{3,})\w*\n(.*?)^\2$", text, re.S | re.M)
+    assert len(shown) == text.count("<!-- example:")
+    for path, _, code in shown:
+        assert code == (page.parent / path).read_text("utf-8"), path
+    prose = re.sub(r"(`+).*?\1", "", text, flags=re.S)
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
+        assert (page.parent / target).exists(), target
+
+
+async def test_the_readmes_app_keeps_a_list_for_each_user():
+    async with serve(example("shopping/app.py")) as server:
+        await server.client().call("add_item", name="milk")
+        assert await server.client(surface="site_tool").call("list_items") == {"result": ["milk"]}
+        assert await server.client("second").call("list_items") == {"result": []}
+
+
+async def test_the_pantry_stocks_refuses_and_asks():
+    async with serve(example("pantry/app.py")) as server:
+        client = server.client(answers=[False, True])
+        await client.call("stock", name="rice")
+        with pytest.raises(ToolError, match=r"^conflict"):
+            await client.call("stock", name="rice")
+        assert await client.call("clear") == {"items": ["rice"]}
+        assert await client.call("clear") == {"items": []}
+
+
+async def test_the_word_count_arrives_at_its_link():
+    async with serve(example("word_count.py")) as server:
+        link = (await server.client().call("start_count", pages=["one two", "three"]))["link"]
+
+        async def result():
+            return (await fetch("GET", link, headers=cookie(server, "first"))).json()["result"]
+
+        assert await eventually(result) == {"result": 3}
