@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
-from referencing import Registry, Resource
+from referencing import Registry
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
+from referencing.jsonschema import DRAFT202012, Schema
 
 from bothways.devkit.check.report import quote
 from bothways.devkit.check.wire import Json, as_dict, as_list
@@ -44,7 +44,8 @@ def fault(schema: object, *, is_input: bool) -> str | None:
     try:
         dialect = {"$schema": str(schema.get("$schema"))}
         # Patterns are JavaScript's, so Python's `re` must not judge them.
-        validator_for(dialect, Draft202012Validator).check_schema(schema, format_checker=None)
+        validator = validator_for(dialect, Draft202012Validator)
+        validator.check_schema(schema, format_checker=None)  # type: ignore[call-arg]  # the stubs omit it
         return _dangling_reference(schema)
     except SchemaError as error:
         return f"is invalid at {error.json_path}: {error.message[:200]}"
@@ -54,7 +55,7 @@ def fault(schema: object, *, is_input: bool) -> str | None:
 
 def _dangling_reference(schema: Json) -> str | None:
     # An empty registry fetches nothing, just as hosts fetch nothing.
-    resolver = Registry[Json]().resolver_with_root(Resource(schema, DRAFT202012))
+    resolver = Registry[Schema]().resolver_with_root(DRAFT202012.create_resource(schema))
     for _, each in walk(schema):
         try:
             resolver.lookup(str(each.get("$ref", "#")))

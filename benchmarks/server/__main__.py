@@ -1,0 +1,61 @@
+"""Run Bothways and its peers in turn, on loopback, and hold each ratio against its target.
+
+From the repository's root: python -m benchmarks.server
+The first run installs FastMCP in .tools/fastmcp. The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import asyncio
+import os
+import platform
+import sys
+from importlib.metadata import version
+
+from benchmarks.server import live, rows
+from benchmarks.server.processes import CORES, FASTMCP, pin
+
+ROWS = {
+    row.__name__: row for row in (rows.tool, rows.todo, rows.page, rows.scale, live.live, rows.streams, rows.memory)
+}
+
+
+async def measure(names: list[str], size: rows.Size) -> list[rows.Verdict]:
+    verdicts = []
+    for name in names:
+        print(f"\n{name}: {ROWS[name].__doc__}", flush=True)
+        verdicts += [verdict async for verdict in ROWS[name](size)]
+    return verdicts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks.server", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS), help="the rows to run")
+    parser.add_argument("--smoke", action="store_true", help="tiny counts, to see that it runs")
+    options = parser.parse_args()
+    size = rows.Size(rounds=1, seconds=0.2, divisor=100) if options.smoke else rows.Size()
+
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print(f"mcp=={version('mcp')}, uvicorn=={version('uvicorn')}, {FASTMCP}")
+    if len(CORES) < 2:
+        print("The servers and the load are not pinned to separate cores here.")
+    pin(os.getpid(), CORES[:1])
+    if sys.platform == "win32":
+        run = asyncio.run
+    else:
+        import resource
+
+        from uvloop import run
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192)), hard))
+    verdicts = run(measure(options.only, size))
+
+    print("\n| Work | Measured | Target | |\n|---|---|---|---|")
+    for each in verdicts:
+        outcome = "not judged" if options.smoke else "met" if each.met else "MISSED"
+        target = f"{each.comparison} {each.target} {each.unit}"
+        print(f"| {each.work} | {each.value:.2f} {each.unit} | {target} | {outcome} |")
+    return 0 if options.smoke or all(each.met for each in verdicts) else 1
+
+
+sys.exit(main())

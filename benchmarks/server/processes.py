@@ -1,0 +1,101 @@
+"""Each server as a process of its own, on loopback and on a core apart from the load."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parents[2]
+FASTMCP = "fastmcp==4.2.10"
+# macOS cannot pin a process.
+CORES = psutil.Process().cpu_affinity() if hasattr(psutil.Process, "cpu_affinity") else []
+
+
+def pin(pid: int, cores: list[int]) -> None:
+    if cores:
+        psutil.Process(pid).cpu_affinity(cores)
+
+
+@dataclass
+class Server:
+    port: int
+    pid: int
+    env: dict[str, str]
+
+    def memory(self) -> int:
+        return psutil.Process(self.pid).memory_info().rss
+
+    def token(self, user: str) -> str:
+        """Make a todo account, and return a bearer token for it."""
+        self._command("user", "add", user, "--password-stdin", input="a password for the benchmark\n")
+        return self._command("token", "create", user).strip()
+
+    def _command(self, *arguments, input=None) -> str:
+        command = [sys.executable, "-m", "bothways", *arguments]
+        done = subprocess.run(command, input=input, env=self.env, text=True, capture_output=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+
+def bothways(*arguments: str):
+    return _running([sys.executable, "-m", "bothways", *arguments])
+
+
+def peer(name: str):
+    python = _fastmcp_python() if name == "fastmcp" else sys.executable
+    factory = f"benchmarks.server.peers:{name}"
+    return _running([python, "-m", "uvicorn", "--factory", factory, "--log-level", "warning"])
+
+
+def _fastmcp_python() -> str:
+    """FastMCP gets an environment of its own, with our uvicorn, so that it cannot move our pins."""
+    import uvicorn
+
+    folder = ROOT / ".tools" / "fastmcp"
+    python = str(folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True)
+    packages = [FASTMCP, f"uvicorn[standard]=={uvicorn.__version__}"]
+    subprocess.run([*uv, "pip", "install", "--python", python, *packages], check=True)
+    return python
+
+
+@contextmanager
+def _running(command: list[str]):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as home, Path(home, "server.log").open("w+") as log:
+        ours = ("BOTHWAYS_", "DATABASE_URL", "PUBLIC_BASE_URL")
+        env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        env |= {
+            "BOTHWAYS_HOME": home,
+            "BOTHWAYS_RATE_LIMIT": "0",
+            "BOTHWAYS_MAX_STREAMS_PER_CALLER": "10000",
+            "FASTMCP_CHECK_FOR_UPDATES": "off",
+        }
+        command = [*command, "--host", "127.0.0.1", "--port", str(port)]
+        with subprocess.Popen(command, cwd=ROOT, env=env, stdout=log, stderr=log) as process:
+            try:
+                pin(process.pid, CORES[-1:])
+                if not _listens(process, port):
+                    raise RuntimeError(f"{' '.join(command)} did not start:\n{Path(log.name).read_text()}")
+                yield Server(port, process.pid, env)
+            finally:
+                process.kill()
+
+
+def _listens(process: subprocess.Popen, port: int) -> bool:
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return True
+        time.sleep(0.05)
+    return False
