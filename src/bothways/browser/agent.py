@@ -1,0 +1,52 @@
+"""What a host offers, whether its browser is in this process or in `bothways browse`."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from typing import Any
+
+from bothways.browser.action_inputs import Action
+from bothways.browser.models import Ask, Result, Tab, Tool
+
+_POLL_SECONDS = 0.25
+
+
+class Agent(ABC):
+    @property
+    @abstractmethod
+    def closed(self) -> bool:
+        """Whether the browser has gone."""
+
+    @abstractmethod
+    async def open(self, url: str) -> Tab:
+        """Open a page that the person chose, or switch to the tab that shows it. This is not reviewed."""
+
+    @abstractmethod
+    async def tabs(self) -> list[Tab]:
+        """The tabs and their tools, the one opened last first."""
+
+    @abstractmethod
+    async def call(
+        self,
+        name: str,
+        arguments: dict[str, Any] | None = None,
+        *,
+        tab: int | None = None,
+        origin: str | None = None,
+        ask: Ask | None = None,
+    ) -> Result:
+        """Review a site tool's call, run it and record it. A refusal is a result, not an exception."""
+
+    @abstractmethod
+    async def act(self, action: Action, arguments: dict[str, Any] | None = None, *, ask: Ask | None = None) -> Result:
+        """The same for one of the browser's own actions."""
+
+    async def tools(self, tab: int | None = None, *, wait: float = 5) -> list[Tool]:
+        """A tab's tools, once it has some and they have stopped coming, or after `wait` seconds."""
+        deadline, before = time.monotonic() + wait, None
+        while True:
+            tools = next((each.tools for each in await self.tabs() if tab in (None, each.id)), [])
+            if (tools and tools == before) or time.monotonic() >= deadline:
+                return tools
+            before = tools
+            await asyncio.sleep(_POLL_SECONDS)

@@ -1,0 +1,89 @@
+"""`bothways browse`: a browser that the person and their agents share, and its control panel."""
+
+import asyncio
+import json
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+
+from bothways import SetupError
+from bothways.browser.host import Browser
+from bothways.browser.launching import Launch, open_browser
+from bothways.browser.link import link_file, lock_file
+from bothways.browser.locks import try_lock
+from bothways.browser.models import Policy
+from bothways.browser.panel import Panel
+from bothways.settings import Settings
+
+
+@dataclass(frozen=True)
+class Browsing:
+    browser: Browser
+    panel: Panel
+
+    async def show(self, url: str | None) -> None:
+        tabs = self.browser.tabs
+        # The panel gets a context of its own: no tab of the host, and no cookie or storage in common with one.
+        if tabs.attended and tabs.context.browser:
+            context = await tabs.context.browser.new_context(no_viewport=True, color_scheme="null")
+            await (await context.new_page()).goto(self.panel.url)
+        if url:
+            blank = [page for page in tabs.context.pages if page.url == "about:blank"]
+            await self.panel.host.open(url)
+            if blank:
+                await blank[0].close()
+
+    async def until_closed(self) -> None:
+        tabs = self.browser.tabs
+        # The panel's window keeps the browser alive after the person has closed its last tab.
+        while not tabs.closed.is_set() and tabs.context.pages:
+            await tabs.changed()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # Ctrl-C ends the whole command, not this server alone
+
+
+@asynccontextmanager
+async def browse(options: Launch, policy: Policy, settings: Settings) -> AsyncIterator[Browsing]:
+    async with AsyncExitStack() as stack:
+        if not stack.enter_context(try_lock(lock_file(settings.home), seconds=1)):
+            raise SetupError("`bothways browse` is already running. Open another tab in its browser.")
+        link = link_file(settings.home)
+        link.unlink(missing_ok=True)
+        browser = await stack.enter_async_context(open_browser(options, settings))
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        port = listener.getsockname()[1]
+        browser.tabs.reserved_ports.add(port)
+        panel = Panel(browser, policy, port)
+        await stack.enter_async_context(_serving(panel, listener))
+        link.touch(mode=0o600)
+        link.write_text(json.dumps({"port": port, "secret": panel.link_secret, "profile": options.profile}), "utf-8")
+        stack.callback(link.unlink, missing_ok=True)
+        yield Browsing(browser, panel)
+
+
+@asynccontextmanager
+async def _serving(panel: Panel, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        panel.app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="websockets-sansio",
+        timeout_graceful_shutdown=2,
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        for key in panel.approvals.pending:
+            panel.approvals.answer(key, "no")
+        server.should_exit = True
+        await serving

@@ -1,0 +1,122 @@
+"""Putting the review's questions to the person behind an MCP client, in both eras of the protocol."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
+
+from mcp import types
+from mcp.server import ServerRequestContext
+
+from bothways.browser.models import Answer, Ask, Question, Result
+from bothways.browser.review import ANSWER_SECONDS
+from bothways.browser.tasks import Background, settle
+from bothways.browser.wording import CHOICES, question_text
+
+Perform = Callable[[Ask | None], Coroutine[Any, Any, Result]]
+_FIRST_WITHOUT_SERVER_REQUESTS = "2026-07-28"
+_KEY = "review"
+
+
+class Expired(Exception):
+    pass
+
+
+class _Errand:
+    """A call that goes on in its own task while its question travels to the client and back."""
+
+    task: asyncio.Task[Result]
+    waiting: asyncio.Future[Answer]
+
+    def __init__(self, request: types.CallToolRequestParams) -> None:
+        self.identity = (request.name, request.arguments)
+        self.questions: asyncio.Queue[tuple[Question, asyncio.Future[Answer]]] = asyncio.Queue()
+
+    async def ask(self, question: Question) -> Answer:
+        answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        self.questions.put_nowait((question, answer))
+        return await answer
+
+    async def next(self) -> Result | Question:
+        asked = asyncio.create_task(self.questions.get())
+        try:
+            await asyncio.wait([self.task, asked], return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError:
+            self.task.cancel()
+            raise
+        finally:
+            asked.cancel()
+        if self.task.done():
+            return self.task.result()
+        question, self.waiting = asked.result()
+        return question
+
+
+class Errands:
+    def __init__(self) -> None:
+        self.tasks = Background()
+        self._paused: dict[str, _Errand] = {}
+
+    async def run(
+        self, context: ServerRequestContext[Any], request: types.CallToolRequestParams, perform: Perform
+    ) -> Result | types.InputRequiredResult:
+        """A 2026 client repeats its request with the answer. That resumes the call; it never runs it again."""
+        if request.request_state:
+            errand = self._resume(request)
+        else:
+            errand = _Errand(request)
+            modern = context.protocol_version >= _FIRST_WITHOUT_SERVER_REQUESTS
+            ask: Ask = errand.ask if modern else partial(_elicit, context)
+            errand.task = self.tasks.start(perform(ask if _can_elicit(context) else None))
+        outcome = await errand.next()
+        if isinstance(outcome, Result):
+            return outcome
+        state = secrets.token_urlsafe(24)
+        self._paused[state] = errand
+        asyncio.get_running_loop().call_later(2 * ANSWER_SECONDS, self._paused.pop, state, None)
+        asking = types.ElicitRequest(params=_form(outcome))
+        return types.InputRequiredResult(input_requests={_KEY: asking}, request_state=state)
+
+    def _resume(self, request: types.CallToolRequestParams) -> _Errand:
+        errand = self._paused.pop(request.request_state or "", None)
+        if errand is None:
+            raise Expired
+        if errand.identity != (request.name, request.arguments):
+            errand.task.cancel()
+            raise Expired
+        settle(errand.waiting, _answer((request.input_responses or {}).get(_KEY)))
+        return errand
+
+
+def _can_elicit(context: ServerRequestContext[Any]) -> bool:
+    capabilities = context.session.client_capabilities
+    elicitation = capabilities.elicitation if capabilities else None
+    return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
+
+
+async def _elicit(context: ServerRequestContext[Any], question: Question) -> Answer:
+    form = _form(question)
+    return _answer(await context.session.elicit_form(form.message, form.requested_schema, context.request_id))
+
+
+def _form(question: Question) -> types.ElicitRequestFormParams:
+    choice = {
+        "type": "string",
+        "title": "Your answer",
+        "enum": question.choices,
+        "enumNames": [CHOICES[each] for each in question.choices],
+        "default": "once",
+    }
+    # Where the only choice is yes or no, the client's own Accept and Decline say it all.
+    properties = {"answer": choice} if len(question.choices) > 2 else {}
+    return types.ElicitRequestFormParams(
+        message=question_text(question), requested_schema={"type": "object", "properties": properties}
+    )
+
+
+def _answer(response: object) -> Answer:
+    if not isinstance(response, types.ElicitResult) or response.action != "accept":
+        return "no"
+    given = (response.content or {}).get("answer", "once")
+    return next((each for each in CHOICES if each == given), "no")

@@ -1,0 +1,158 @@
+"""How `call` and `bridge` work in the browser of a running `bothways browse`.
+
+They send their calls to that process, which reviews them. So the browser opens no debugging port, and the link's
+secret can only make calls: it cannot read the panel, change a grant or answer another caller's question.
+"""
+
+import asyncio
+import itertools
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from bothways import SetupError
+from bothways.browser.action_inputs import Action
+from bothways.browser.agent import Agent
+from bothways.browser.locks import try_lock
+from bothways.browser.models import Ask, Policy, Question, Result, Tab, unknown
+from bothways.browser.records import private_folder
+from bothways.browser.tasks import Background
+
+Message = dict[str, Any]
+_ENDED = "`bothways browse` has ended"
+
+
+def link_file(home: Path) -> Path:
+    return private_folder(home) / "browse.json"
+
+
+def lock_file(home: Path) -> Path:
+    return private_folder(home) / "browse.lock"
+
+
+def running_link(home: Path) -> Message | None:
+    """The port and secret of a running `browse`. The lock tells it from a file that a killed one left."""
+    try:
+        link: Message = json.loads(link_file(home).read_text("utf-8"))
+    except (OSError, ValueError):
+        return None
+    with try_lock(lock_file(home)) as free:
+        return None if free else link
+
+
+@asynccontextmanager
+async def join(link: Message, policy: Policy) -> AsyncIterator["Linked"]:
+    try:
+        socket = await connect(
+            f"ws://127.0.0.1:{link['port']}/link",
+            additional_headers={"authorization": f"Bearer {link['secret']}"},
+            proxy=None,
+            max_size=None,
+            ping_interval=None,
+        )
+    except (OSError, WebSocketException) as error:
+        raise SetupError(f"`bothways browse` is running, but does not answer ({error}). Restart it.") from None
+    async with socket:
+        await socket.send(policy.model_dump_json())
+        linked = Linked(socket)
+        try:
+            yield linked
+        finally:
+            await linked.tasks.close()
+
+
+class Linked(Agent):
+    def __init__(self, socket: ClientConnection) -> None:
+        self.tasks = Background()
+        self._socket = socket
+        self._numbers = itertools.count()
+        self._inboxes: dict[int, asyncio.Queue[Message | None]] = {}
+        self._reader = self.tasks.start(self._read())
+
+    @property
+    def closed(self) -> bool:
+        return self._reader.done()
+
+    async def open(self, url: str) -> Tab:
+        return Tab.model_validate(await self._request("open", {"url": url}))
+
+    async def tabs(self) -> list[Tab]:
+        try:
+            return [Tab.model_validate(each) for each in await self._request("tabs", {})]
+        except _Ended:
+            return []
+
+    async def call(
+        self,
+        name: str,
+        arguments: dict[str, Any] | None = None,
+        *,
+        tab: int | None = None,
+        origin: str | None = None,
+        ask: Ask | None = None,
+    ) -> Result:
+        return await self._result(
+            name, "call", {"name": name, "arguments": arguments, "tab": tab, "origin": origin}, ask
+        )
+
+    async def act(self, action: Action, arguments: dict[str, Any] | None = None, *, ask: Ask | None = None) -> Result:
+        return await self._result(f"browser_{action}", "act", {"action": action, "arguments": arguments}, ask)
+
+    async def _result(self, tool: str, method: str, parameters: Message, ask: Ask | None) -> Result:
+        try:
+            return Result.model_validate(await self._request(method, parameters, ask))
+        except _Ended:
+            return Result(id=0, status="unknown", origin=None, tool=tool, message=unknown(_ENDED).message)
+
+    async def _request(self, method: str, parameters: Message, ask: Ask | None = None) -> Any:
+        if self.closed:
+            raise _Ended(f"{_ENDED}.")
+        number = next(self._numbers)
+        inbox = self._inboxes[number] = asyncio.Queue()
+        asking = Background()
+        try:
+            await self._send({"id": number, "method": method, "parameters": parameters, "can_ask": bool(ask)})
+            while message := await inbox.get():
+                asking.cancel()  # any news means that the last question is over: the panel may have answered it
+                if "result" in message:
+                    return message["result"]
+                if "error" in message:
+                    raise SetupError(message["error"])
+                if ask and "question" in message:
+                    asking.start(self._answer(message, ask))
+            raise _Ended(f"{_ENDED}.")
+        except asyncio.CancelledError:
+            self.tasks.start(self._send({"cancel": number}))
+            raise
+        finally:
+            asking.cancel()
+            del self._inboxes[number]
+
+    async def _answer(self, message: Message, ask: Ask) -> None:
+        try:
+            answer = await ask(Question.model_validate(message["question"]))
+        except Exception:
+            return  # the question still stands in the panel
+        await self._send({"key": message["key"], "answer": answer})
+
+    async def _send(self, message: Message) -> None:
+        with suppress(ConnectionClosed):  # the reader tells whoever waits
+            await self._socket.send(json.dumps(message))
+
+    async def _read(self) -> None:
+        with suppress(ConnectionClosed):
+            async for text in self._socket:
+                message = json.loads(text)
+                if inbox := self._inboxes.get(message["id"]):
+                    inbox.put_nowait(message)
+        for inbox in self._inboxes.values():
+            inbox.put_nowait(None)
+
+
+class _Ended(SetupError):
+    pass

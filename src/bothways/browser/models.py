@@ -1,0 +1,125 @@
+"""The values that pass between the host and its callers."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal["read", "write", "consequential"]
+Status = Literal["ok", "failed", "refused", "unknown"]
+Answer = Literal["once", "always", "no", "never"]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Tool(Value):
+    """A site tool. Its name, title, description and schema are the page's words, and untrusted."""
+
+    name: str
+    title: str | None = None
+    description: str
+    input_schema: dict[str, Any] = {}
+    origin: str
+    kind: Kind
+    source: Literal["native", "form", "polyfill", "browser"]
+    in_frame: bool = False
+    hidden: str | None = None
+    """Why this tool cannot be called, if it cannot."""
+
+
+class Tab(Value):
+    id: int
+    url: str
+    tools: list[Tool]
+
+
+class Call(Value):
+    """What is about to run."""
+
+    tool: Tool
+    arguments: dict[str, Any]
+
+
+class Decision(Value):
+    verdict: Literal["allow", "ask", "deny"]
+    reason: str
+
+
+class Question(Value):
+    """What a person must decide. An answer outside `choices` counts as "no"."""
+
+    about: Literal["site", "call", "request", "dialog"]
+    origin: str
+    tool: str
+    arguments: dict[str, Any]
+    reason: str
+    choices: list[Answer]
+
+
+class Changes(Value):
+    """What a call changed. The text is that of the frame that ran it."""
+
+    url: str | None = None
+    title: str | None = None
+    text_added: list[str] = []
+    text_removed: list[str] = []
+    tools_added: list[str] = []
+    tools_removed: list[str] = []
+    tabs_opened: list[int] = []
+    dialogs: list[str] = []
+
+
+class Result(Value):
+    """How a call ended. `refused` means that nothing ran; `unknown`, that it may have taken effect."""
+
+    id: int
+    status: Status
+    origin: str | None
+    tool: str
+    message: str | None = None
+    untrusted: Literal[True] = True
+    output: Any = None
+    """The tool's answer or, past the cap, the start of its JSON text."""
+    next_offset: int | None = None
+    """Where the rest of a capped output starts."""
+    changes: Changes = Changes()
+    image: str | None = None
+    """A screenshot, as base64 JPEG."""
+
+    def as_json(self) -> dict[str, Any]:
+        """The result without its empty parts."""
+        return {**self.model_dump(exclude_defaults=True), "untrusted": True, "output": self.output}
+
+
+class Policy(Value):
+    """What the person chose when starting one caller."""
+
+    source: str = "python"
+    allow: list[str] = []
+    schemes: list[str] = []
+    compat: Literal["chatgpt"] | None = None
+    timeout: float = Field(60, gt=0)
+    max_characters: int = Field(50_000, gt=0)
+
+
+Ask = Callable[[Question], Awaitable[Answer]]
+Reviewer = Callable[[Call, Decision], Decision | Awaitable[Decision | None] | None]
+
+
+class Stop(Exception):
+    """Ends a call with a status other than `ok`."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status: Status = status
+        self.message = message
+
+
+def refused(message: str) -> Stop:
+    return Stop("refused", message)
+
+
+def unknown(what_happened: str) -> Stop:
+    return Stop("unknown", f"Outcome unknown: {what_happened}. Check the page before you call it again.")

@@ -1,0 +1,59 @@
+"""Capping a tool's output, and keeping the rest for a caller who asks."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from bothways.browser.models import refused
+from bothways.browser.text import to_json, too_deep, well_formed
+
+MAX_KEPT_CHARACTERS = 32_000_000
+
+
+@dataclass(frozen=True)
+class Kept:
+    origin: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """A piece of an output's text."""
+
+    text: str
+    next_offset: int | None
+
+
+class Outputs:
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kept: dict[int, Kept] = {}
+
+    def capped(self, entry: int, origin: str, output: Any) -> tuple[Any, int | None]:
+        """The output itself or the start of its text, and where the rest begins."""
+        if not isinstance(output, Part):
+            text = well_formed(output) if isinstance(output, str) else to_json(output)
+            if len(text) <= self._limit:
+                return (text if isinstance(output, str) or too_deep(output) else json.loads(text)), None
+            self._keep(entry, Kept(origin, text[:MAX_KEPT_CHARACTERS]))
+            output = self.part(entry, 0)
+        return output.text, output.next_offset
+
+    def get(self, entry: int) -> Kept:
+        if entry not in self._kept:
+            raise refused(f"No more is kept of result {entry}. Only capped results are, and only for a while.")
+        return self._kept[entry]
+
+    def part(self, entry: int, offset: int) -> Part:
+        text, end = self.get(entry).text, offset + self._limit
+        return Part(text[offset:end], end if end < len(text) else None)
+
+    def _keep(self, entry: int, kept: Kept) -> None:
+        self._kept[entry] = kept
+        while sum(len(each.text) for each in self._kept.values()) > MAX_KEPT_CHARACTERS:
+            del self._kept[next(iter(self._kept))]
+
+
+def reports_failure(output: Any) -> bool:
+    """Whether a tool resolved with an error, in our shape or in MCP's."""
+    return isinstance(output, dict) and (output.get("isError") is True or bool(output.get("error")))

@@ -1,0 +1,135 @@
+"""What lasts between runs: the switch, the grants and the history. Several processes share one file."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from bothways import SetupError
+from bothways.browser.text import shortened, to_json
+
+MAX_ENTRIES = 500
+MAX_GRANTS = 2000
+MAX_STORED = 60_000
+_COMPARED_RESULTS = 50
+
+_TABLES = """
+CREATE TABLE IF NOT EXISTS switch (id INTEGER PRIMARY KEY, enabled INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS sites (origin TEXT PRIMARY KEY, access TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS grants (
+    origin TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, request TEXT NOT NULL,
+    UNIQUE (origin, tool, definition, request)
+);
+CREATE TABLE IF NOT EXISTS history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, source TEXT NOT NULL, origin TEXT,
+    tool TEXT NOT NULL, decision TEXT NOT NULL, reason TEXT NOT NULL, status TEXT NOT NULL,
+    message TEXT, arguments TEXT NOT NULL, result TEXT
+);
+"""
+
+Access = Literal["allow", "block"]
+
+
+def private_folder(home: Path) -> Path:
+    folder = home / "browser"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        folder.chmod(0o700)
+    except OSError as error:
+        raise SetupError(f"Cannot use {folder}: {error.strerror}. Set BOTHWAYS_HOME to another folder.") from None
+    return folder
+
+
+@contextmanager
+def open_records(home: Path) -> Iterator["Records"]:
+    path = private_folder(home) / "records.db"
+    path.touch(mode=0o600)  # SQLite gives its journal the same mode
+    with closing(sqlite3.connect(path, isolation_level=None, timeout=10)) as db:
+        db.row_factory = sqlite3.Row
+        try:
+            db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {_TABLES}")
+        except sqlite3.DatabaseError as error:
+            raise SetupError(f"Cannot read {path}: {error}. Move it away to start with no grants.") from None
+        yield Records(db)
+
+
+class Records:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def enabled(self) -> bool:
+        return self._db.execute("SELECT 1 FROM switch WHERE NOT enabled").fetchone() is None
+
+    def switch(self, enabled: bool) -> None:
+        self._db.execute("REPLACE INTO switch VALUES (1, ?)", [enabled])
+
+    def access(self, origin: str) -> Access | None:
+        row = self._db.execute("SELECT access FROM sites WHERE origin = ?", [origin]).fetchone()
+        return row[0] if row else None
+
+    def set_access(self, origin: str, access: Access) -> None:
+        self._db.execute("REPLACE INTO sites VALUES (?, ?)", [origin, access])
+
+    def granted(self, origin: str, tool: str, definition: str, request: str = "") -> bool:
+        query = "SELECT 1 FROM grants WHERE (origin, tool, definition, request) = (?, ?, ?, ?)"
+        return self._db.execute(query, [origin, tool, definition, request]).fetchone() is not None
+
+    def grant(self, origin: str, tool: str, definition: str, request: str = "") -> None:
+        added = self._db.execute("REPLACE INTO grants VALUES (?, ?, ?, ?)", [origin, tool, definition, request])
+        self._db.execute("DELETE FROM grants WHERE rowid <= ? - ?", [added.lastrowid, MAX_GRANTS])
+
+    def forget(self, origin: str, tool: str | None = None) -> int:
+        """Drop one tool's grants, or all that is known of a site. Returns how many were dropped."""
+        if tool is not None:
+            return self._db.execute("DELETE FROM grants WHERE origin = ? AND tool = ?", [origin, tool]).rowcount
+        grants = self._db.execute("DELETE FROM grants WHERE origin = ?", [origin]).rowcount
+        return grants + self._db.execute("DELETE FROM sites WHERE origin = ?", [origin]).rowcount
+
+    def permissions(self) -> dict[str, Any]:
+        grants = "SELECT DISTINCT origin, tool, nullif(request, '') AS request FROM grants ORDER BY 1, 2, 3"
+        return {
+            "enabled": self.enabled(),
+            "sites": [dict(row) for row in self._db.execute("SELECT * FROM sites ORDER BY origin")],
+            "grants": [dict(row) for row in self._db.execute(grants)],
+        }
+
+    def begin(self, source: str, origin: str | None, tool: str, arguments: Any, allowed: bool, reason: str) -> int:
+        """Record a decision before anything runs, so that a killed host leaves "unknown" behind."""
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        decision = "allow" if allowed else "deny"
+        added = self._db.execute(
+            "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, 'unknown', 'No answer yet.', ?, NULL)",
+            [time, source, origin, tool, decision, shortened(reason, 4000), _stored(arguments)],
+        )
+        self._db.execute("DELETE FROM history WHERE id <= ? - ?", [added.lastrowid, MAX_ENTRIES])
+        return added.lastrowid or 0
+
+    def finish(self, entry: int, status: str, message: str | None, reason: str, result: Any) -> None:
+        self._db.execute(
+            "UPDATE history SET status = ?, message = ?, reason = ?, result = ? WHERE id = ?",
+            [status, message, shortened(reason, 4000), _stored(result), entry],
+        )
+
+    def history(self, limit: int = MAX_ENTRIES) -> list[dict[str, Any]]:
+        """The latest calls, newest first."""
+        rows = self._db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ?", [limit])
+        return [
+            {**row, "arguments": json.loads(row["arguments"]), "result": json.loads(row["result"] or "null")}
+            for row in rows
+        ]
+
+    def clear_history(self) -> None:
+        self._db.executescript("DELETE FROM history; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def results_of_others(self, origin: str) -> Iterator[tuple[str, str]]:
+        query = "SELECT origin, result FROM history WHERE origin != ? AND result != 'null' ORDER BY id DESC LIMIT ?"
+        yield from self._db.execute(query, [origin, _COMPARED_RESULTS]).fetchall()
+
+
+def _stored(value: Any) -> str:
+    text = to_json(value)
+    return text if len(text) <= MAX_STORED else to_json(shortened(text, MAX_STORED))

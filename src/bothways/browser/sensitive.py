@@ -1,0 +1,97 @@
+"""Credentials in arguments and records, and text carried from one site to another."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from bothways.browser.text import to_json
+
+REDACTED = "[redacted]"
+PASSAGE = 80
+_STRIDE = 20
+_WINDOW = PASSAGE - _STRIDE
+
+_NAMES = (
+    r"pass(?:word|wd|phrase|code)|pwd|secret|credentials?|authorization|cookie|(?:api|private|access)[_ -]?key|"
+    r"(?<!page)(?<!page_)(?<!next)(?<!next_)token|session[_ -]?id|card[_ -]?number|cv[vc]|ssn|"
+    r"비밀 ?번호|암호|인증 ?번호|카드 ?번호|주민(?:등록)?번호"
+)
+_SECRET_KEY = re.compile(rf"(?:{_NAMES}|(?<![a-z])(?:pin|otp|pw))(?:[_-]?(?:confirm\w*|key|code|\d))?$", re.I)
+_SECRET_TEXT = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*"
+    r"|\b(?:sk|pk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{20,}|\b(?:gh[pousr]|github_pat|glpat|xox[abprs]|npm|hf)[-_][\w-]{20,}"
+    r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{35}|(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+    r"|\bBearer (?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}|(?<=://)[^\s/:@]{1,100}:[^\s/@]{1,200}(?=@)"
+)
+_LABELLED = re.compile(
+    rf"(?:(?:{_NAMES})[\"']? ?[:=] ?|password is |비밀번호는 )(\"[^\"\n]{{1,200}}\"|[^\s\"&,;]{{4,200}})", re.I
+)
+_CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
+
+
+def secrets_in(value: Any, fields: Collection[str] = ()) -> list[str]:
+    """Everything in a JSON value that looks like a credential. `fields` are more keys that hold one."""
+    return list(_secrets(value, fields, labelled=False))
+
+
+def redacted(value: Any, known: Collection[str] = (), fields: Collection[str] = ()) -> Any:
+    """A copy without credentials, and without the `known` ones wherever a page has echoed them."""
+    if isinstance(value, dict):
+        return {
+            redacted(key, known): REDACTED
+            if _is_secret_key(key, fields) and secrets_in({key: each}, fields)
+            else redacted(each, known, fields)
+            for key, each in value.items()
+        }
+    if isinstance(value, list):
+        return [redacted(each, known, fields) for each in value]
+    if isinstance(value, str):
+        for secret in sorted({*_secrets_in_text(value), *known}, key=len, reverse=True):
+            # Replacing every "1" because a PIN was "1" would show the PIN and ruin the record.
+            value = value.replace(secret, REDACTED) if len(secret) >= 4 else value
+    return value
+
+
+def copied_from(arguments: Any, results: Iterable[tuple[str, str]]) -> str | None:
+    """The origin of a result, given as (origin, JSON text), of which the arguments repeat a passage."""
+    text = _words(to_json(arguments))
+    if len(text) < PASSAGE:
+        return None
+    windows = {text[at : at + _WINDOW] for at in range(len(text) - _WINDOW + 1)}
+    for origin, result in results:
+        words = _words(result)
+        if any(words[at : at + _WINDOW] in windows for at in range(0, len(words), _STRIDE)):
+            return origin
+    return None
+
+
+def _words(json_text: str) -> str:
+    """Letters and digits alone, so that new punctuation, wrapping or URL encoding hides nothing."""
+    return re.sub(r"(?:\\[nrt]|[\W_])+", " ", unquote(json_text)).casefold()
+
+
+def _is_secret_key(key: str, fields: Collection[str]) -> bool:
+    return key in fields or bool(_SECRET_KEY.search(key[-60:]))
+
+
+def _secrets(value: Any, fields: Collection[str], labelled: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _secrets(each, fields, labelled or _is_secret_key(key, fields))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _secrets(each, fields, labelled)
+    elif value not in (None, "") and not isinstance(value, bool):
+        yield from [str(value)] if labelled else _secrets_in_text(str(value))
+
+
+def _secrets_in_text(text: str) -> Iterator[str]:
+    yield from _SECRET_TEXT.findall(text)
+    yield from (each.strip('"') for each in _LABELLED.findall(text))
+    yield from filter(_passes_luhn, _CARD.findall(text))
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(each) for each in reversed(number) if each.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(each * 2, 10)) for each in digits[1::2])) % 10 == 0

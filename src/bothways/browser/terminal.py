@@ -1,0 +1,43 @@
+"""Asking the person at the terminal."""
+
+import asyncio
+import os
+import sys
+import threading
+from concurrent.futures import Future
+
+from bothways.browser.models import Answer, Ask, Question
+from bothways.browser.wording import CHOICES, question_text
+
+_KEYS: dict[Answer, str] = {"once": "y", "always": "a", "no": "n", "never": "b"}
+
+
+def terminal_asker(yes: bool) -> Ask | None:
+    """None unless a person is there: a pipe could be the agent's."""
+    if yes:
+        return _approve_once
+    return _Terminal().ask if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
+
+
+async def _approve_once(_: Question) -> Answer:
+    return "once"
+
+
+class _Terminal:
+    def __init__(self) -> None:
+        self._line: Future[bytes] | None = None
+
+    async def ask(self, question: Question) -> Answer:
+        menu = ", ".join(f"[{_KEYS[each]}] {CHOICES[each]}" for each in question.choices)
+        print(f"\n{question_text(question)}\n{menu}: ", end="", file=sys.stderr, flush=True)
+        typed = (await asyncio.wrap_future(self._next_line())).decode(errors="replace").strip().lower()
+        typed = "y" if typed == "yes" else typed
+        return next((each for each in question.choices if typed in (_KEYS[each], each)), "no")
+
+    def _next_line(self) -> Future[bytes]:
+        """A read cannot be cancelled, so one left by a question that was answered in the panel is used again."""
+        if self._line is None or self._line.done():
+            line = self._line = Future()
+            line.set_running_or_notify_cancel()
+            threading.Thread(target=lambda: line.set_result(os.read(sys.stdin.fileno(), 1024)), daemon=True).start()
+        return self._line

@@ -1,0 +1,140 @@
+"""A page's requests: holding the writes of a tool that claims to be read-only."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from bothways.browser.tasks import Background
+from bothways.browser.text import shortened, well_formed
+
+Event = dict[str, Any]
+SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
+_MAX_REMEMBERED = 500
+_TIMERS = {"setTimeout", "setInterval"}
+
+
+@dataclass
+class Watch:
+    """The requests of one call."""
+
+    decide: Callable[[str], Coroutine[Any, Any, bool]] | None
+    """Whether a write may go, or None if the tool never claimed to be read-only."""
+    made_requests: bool = False
+    loading: set[str] = field(default_factory=set)
+    undecided: set[str] = field(default_factory=set)
+    decisions: Background = field(default_factory=Background)
+    ended: bool = False
+
+
+class Traffic:
+    def __init__(self, session: CDPSession) -> None:
+        self.watch: Watch | None = None
+        self.tasks = Background()
+        self._session = session
+        self._intercepting = False
+        self._routine: dict[object, None] = {}
+        self._writes: dict[str, Watch | None] = {}
+        """Recent writes by request id, each with the call that is to blame for it."""
+        self._progress = asyncio.Event()
+
+    async def enable(self) -> None:
+        on = self._session.on
+        on("Network.requestWillBeSent", self._announced)
+        on("Network.loadingFinished", self._finished)
+        on("Network.loadingFailed", self._finished)
+        on("Fetch.requestPaused", self._paused)
+        await asyncio.gather(
+            self._session.send("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 1}),
+            self._session.send("Runtime.setAsyncCallStackDepth", {"maxDepth": 8}),
+        )
+
+    async def intercept(self) -> None:
+        """Stays on for the tab's life: switching it on and off costs more than a whole call."""
+        if not self._intercepting:
+            await self._session.send("Fetch.enable")
+            self._intercepting = True
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not condition():
+                    self._progress.clear()
+                    await self._progress.wait()
+
+    def _announced(self, event: Event) -> None:
+        watch, request_id = self.watch, event["requestId"]
+        if watch and event.get("type") in ("Fetch", "XHR", "Document"):
+            watch.made_requests = True
+            watch.loading.add(request_id)
+        if event["request"]["method"] in SAFE_METHODS:
+            return
+        signature = _timer_signature(event)
+        if watch is None and signature:
+            _remember(self._routine, signature, None)
+        blamed = watch if watch and watch.decide and signature not in self._routine else None
+        if blamed and event["request"]["url"].startswith("http"):
+            blamed.undecided.add(request_id)
+        _remember(self._writes, request_id, blamed)
+        self._progress.set()
+
+    def _finished(self, event: Event) -> None:
+        if self.watch:
+            self.watch.loading.discard(event["requestId"])
+            self.watch.undecided.discard(event["requestId"])
+            self._progress.set()
+
+    def _paused(self, event: Event) -> None:
+        self.tasks.start(self._release(event, self.watch))
+
+    async def _release(self, event: Event, running: Watch | None) -> None:
+        request = {"requestId": event["requestId"]}
+        if event["request"]["method"] in SAFE_METHODS or await self._may_write(event, running):
+            await self._session.send("Fetch.continueRequest", request)
+        else:
+            await self._session.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+
+    async def _may_write(self, event: Event, running: Watch | None) -> bool:
+        request_id = event.get("networkId", "")
+        if running and running.decide and request_id not in self._writes:
+            # The page's own report of the request, which says what sent it, can come second.
+            running.undecided.add(request_id)
+            await self.until(lambda: request_id in self._writes, 0.5)
+            running.undecided.discard(request_id)
+        watch = self._writes.get(request_id, running)
+        self._progress.set()
+        if watch is None or watch.decide is None:
+            return True
+        watch.undecided.discard(request_id)
+        if watch.ended:
+            return False
+        decision = watch.decisions.start(watch.decide(_label(event)))
+        await asyncio.wait([decision])
+        return not decision.cancelled() and decision.result()
+
+
+def _label(event: Event) -> str:
+    request = event["request"]
+    return shortened(well_formed(f"{request['method']} {request['url'].partition('?')[0]}"), 500)
+
+
+def _timer_signature(event: Event) -> object | None:
+    """What marks a request as routine, such as an autosave: a timer sent it, from exactly this code.
+
+    A tool that calls the same save function has its own frames in the stack, so its signature differs.
+    """
+    stack, places, timed = event["initiator"].get("stack"), set(), False
+    while stack:
+        timed = timed or stack.get("description") in _TIMERS
+        places |= {(each["scriptId"], each["lineNumber"], each["columnNumber"]) for each in stack["callFrames"]}
+        stack = stack.get("parent")
+    return (event["loaderId"], _label(event), frozenset(places)) if timed else None
+
+
+def _remember(recent: dict[Any, Any], key: object, value: object) -> None:
+    recent[key] = value
+    if len(recent) > _MAX_REMEMBERED:
+        del recent[next(iter(recent))]

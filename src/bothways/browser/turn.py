@@ -1,0 +1,185 @@
+"""One call's time in a tab: its clock, the dialogs and requests that it causes, and what it changes."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from playwright.async_api import Dialog
+from playwright.async_api import Error as PlaywrightError
+
+from bothways.browser.documents import Document
+from bothways.browser.models import Changes, Stop, refused, unknown
+from bothways.browser.review import Review
+from bothways.browser.tabs import LiveTab, Tabs
+from bothways.browser.tasks import Gone, first_line, unless
+from bothways.browser.text import shortened, well_formed
+from bothways.browser.traffic import Watch
+
+_MAX_DIALOGS = 10
+_MAX_LISTED = 20
+
+
+class Turn:
+    def __init__(self, tabs: Tabs, tab: LiveTab, review: Review, seconds: float) -> None:
+        self.tabs = tabs
+        self.tab = tab
+        self.started = False
+        """Set just before the page is told to act. Until then, a failure means that nothing ran."""
+        self.note: str | None = None
+        self.review = review
+        self._seconds = seconds
+        self._clock = asyncio.timeout(None)
+        self._one_question = asyncio.Lock()
+        self._watch = Watch(None)
+        self._refusal: Stop | None = None
+        self._dialogs: list[str] = []
+        self._text: dict[str, Any] = {}
+        self._before = self._state()
+
+    async def run(self, work: Callable[["Turn"], Awaitable[Any]]) -> Any:
+        """Do the work, once. Whatever goes wrong becomes a `Stop` that says whether it may have run."""
+        try:
+            async with asyncio.timeout(self._seconds):
+                await self.tab.turn.acquire()
+        except TimeoutError:
+            raise refused("The tab is busy with another call. Try again when it has ended.") from None
+        try:
+            self.review.require_open()
+            self._before = self._state()
+            self.tab.on_dialog = self._on_dialog
+            async with self._clock:
+                self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
+                output = await unless(self.tab.ended, work(self))
+        except (Stop, TimeoutError, Gone, PlaywrightError) as error:
+            raise self._refusal or self._explain(error) from None
+        finally:
+            self._end()
+        if self._refusal:
+            raise self._refusal
+        return output
+
+    async def watch_requests(self, hold_writes: bool) -> None:
+        self._watch = Watch(self._decide_request if hold_writes else None)
+        for target in list(self.tab.targets.values()):
+            if hold_writes:
+                await target.traffic.intercept()
+            target.traffic.watch = self._watch
+
+    async def wind_down(self, document: Document, navigating: Callable[[], bool] = lambda: False) -> None:
+        """After the answer: decide on writes that are under way, then see what became of the page."""
+        watch, target = self._watch, self.tab.target_of(document)
+        if target and watch.undecided:
+            await target.traffic.until(lambda: not watch.undecided, 2)
+        await watch.decisions.finished()
+        self._clock.reschedule(None)  # the answer is in, and nothing below may lose it
+        if target and watch.loading:
+            await target.traffic.until(lambda: not watch.loading, 1)
+        with contextlib.suppress(Gone, PlaywrightError, TimeoutError):
+            text = await asyncio.wait_for(document.script("end", watch.made_requests), 2)
+            self._text = _page_changes(text)
+        if navigating():
+            await asyncio.wait([document.gone], timeout=3)
+        await watch.decisions.finished()
+        if document.gone.done() and not self.tab.ended.done():
+            self._text = {}
+            await self.tab.loaded()
+
+    def changes(self) -> Changes:
+        (url, tools, tabs), (old_url, old_tools, old_tabs) = self._state(), self._before
+        return Changes(
+            url=None if url == old_url else shortened(well_formed(url), 2000),
+            tools_added=sorted({name for _, name in tools - old_tools})[:100],
+            tools_removed=sorted({name for _, name in old_tools - tools})[:100],
+            tabs_opened=sorted(tabs - old_tabs),
+            dialogs=self._dialogs,
+            **self._text,
+        )
+
+    def _state(self) -> tuple[str, set[tuple[str, str]], set[int]]:
+        tools = {(each.document.origin, each.name) for each in self.tab.registrations()}
+        return self.tab.page.url, tools, set(self.tabs.open)
+
+    def _explain(self, error: Exception) -> Stop:
+        if isinstance(error, Stop):
+            return error
+        if isinstance(error, TimeoutError):
+            what = f"no answer came in {self._seconds:g} seconds"
+            what += f" ({self.note})" if self.note else ""
+            what += ", and the tool was told to stop" if self.started else "; the page may be showing a dialog"
+        else:
+            what = self.tab.ended.result() if self.tab.ended.done() else first_line(error)
+        return unknown(what) if self.started else refused(f"Nothing ran: {what}.")
+
+    def _end(self) -> None:
+        self._watch.ended = True
+        self._watch.decisions.cancel()
+        for target in self.tab.targets.values():
+            target.traffic.watch = None
+        self.tab.on_dialog = None
+        self.tab.turn.release()
+
+    async def _with_clock_stopped(self, decide: Callable[[], Awaitable[None]]) -> None:
+        """A person's time to think is not the tool's."""
+        now = asyncio.get_running_loop().time
+        async with self._one_question:
+            deadline = None if self._clock.expired() else self._clock.when()
+            left = None if deadline is None else deadline - now()
+            if left is not None:
+                self._clock.reschedule(None)
+            try:
+                await decide()
+            finally:
+                if left is not None and not self._watch.ended:
+                    self._clock.reschedule(now() + left)
+
+    async def _decide_request(self, request: str) -> bool:
+        async def decide() -> None:
+            try:
+                if self._refusal is None:  # after one "no", a retry is stopped without a question
+                    await self.review.held_request(request)
+            except Stop as stop:
+                self._refusal = Stop("failed", f"A request was stopped. {stop.message}")
+
+        await self._with_clock_stopped(decide)
+        return self._refusal is None
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        decision = self._watch.decisions.start(self._decide_dialog(dialog))
+        self.tabs.background.start(self._close_dialog(dialog, decision))
+
+    async def _decide_dialog(self, dialog: Dialog) -> bool:
+        if len(self._dialogs) >= _MAX_DIALOGS:
+            return False
+        message = shortened(well_formed(dialog.message), 500)
+        accepted = dialog.type == "alert"
+        if dialog.type in ("confirm", "beforeunload") and self._refusal is None:
+            words = message or "Leave this page? Changes may not be saved."
+            try:
+                await self._with_clock_stopped(partial(self.review.dialog, words))
+                accepted = True
+            except Stop as stop:
+                self._refusal = Stop("failed", f"A dialog was dismissed. {stop.message}")
+        self._dialogs.append(f"{dialog.type} ({'accepted' if accepted else 'dismissed'}): {message}")
+        return accepted
+
+    async def _close_dialog(self, dialog: Dialog, decision: asyncio.Task[bool]) -> None:
+        await asyncio.wait([decision])
+        await (dialog.accept() if not decision.cancelled() and decision.result() else dialog.dismiss())
+
+
+def _page_changes(reported: Any) -> dict[str, Any]:
+    """Hold the page script's report to its shape, since the page can tamper with it."""
+    if not isinstance(reported, dict):
+        return {}
+
+    def line(value: Any) -> str:
+        return well_formed(str(value)[:200])
+
+    lines = {
+        key: [line(each) for each in reported[key][:_MAX_LISTED]]
+        for key in ("text_added", "text_removed")
+        if isinstance(reported.get(key), list)
+    }
+    return {**lines, "title": line(reported["title"]) if reported.get("title") else None}

@@ -1,0 +1,111 @@
+"""The tabs and tools that one caller may reach."""
+
+import asyncio
+import contextlib
+
+from bothways import SetupError
+from bothways.browser.compat import hidden_from_chatgpt
+from bothways.browser.documents import Document, Registration
+from bothways.browser.models import Policy, Tab, refused
+from bothways.browser.origins import origin_of, parse_url, scheme_allowed
+from bothways.browser.records import Records
+from bothways.browser.review import closed_because
+from bothways.browser.tabs import LiveTab, Tabs
+from bothways.browser.text import shortened
+
+LATE_TOOL_SECONDS = 5
+
+
+class View:
+    def __init__(self, tabs: Tabs, records: Records, policy: Policy) -> None:
+        self.tabs = tabs
+        self.current: LiveTab | None = None
+        """The tab that this caller opened last."""
+        self._records = records
+        self._policy = policy
+
+    def checked_url(self, text: str) -> str:
+        url = parse_url(text)
+        if not scheme_allowed(url.scheme, self._policy.schemes):
+            raise SetupError(
+                f"Only http and https pages can be opened, and this address starts with {url.scheme[:40]!r}. "
+                "The person can allow another scheme with --allow-scheme."
+            )
+        if url.port in self.tabs.reserved_ports:
+            raise SetupError("The control panel is for the person alone.")
+        return str(url)
+
+    def reaches(self, url: str) -> bool:
+        try:
+            self.checked_url(url)
+        except SetupError:
+            return False
+        return True
+
+    def reachable(self) -> list[LiveTab]:
+        """The current tab first, then the newest."""
+        tabs = [each for each in reversed(self.tabs.open.values()) if self.reaches(each.page.url)]
+        return sorted(tabs, key=lambda each: each is not self.current)
+
+    def tab(self, number: int | None) -> LiveTab:
+        if number is None and self.current:
+            number = self.current.id  # if it has gone, another tab must not take its place unasked
+        for tab in self.reachable():
+            if number in (None, tab.id):
+                return tab
+        raise refused(f"{'No page' if number is None else f'No tab {number}'} is open. Open a page first.")
+
+    async def open(self, url: str) -> LiveTab:
+        """The tab that shows this URL, or a new one."""
+        url = self.checked_url(url)
+        matching = (each for each in self.reachable() if url in (each.page.url, each.page.url.partition("#")[0]))
+        self.current = next(matching, None) or await self.tabs.new(url)
+        return self.current
+
+    def describe(self, tab: LiveTab) -> Tab:
+        tools = []
+        for document in tab.documents():
+            hidden = self._hidden(tab, document)
+            for each in document.tools().values():
+                tools.append(each.tool.model_copy(update={"hidden": hidden[each]}) if each in hidden else each.tool)
+        origin = origin_of(tab.page.url)
+        url = origin if closed_because(self._records, [origin]) else shortened(tab.page.url, 2000)
+        return Tab(id=tab.id, url=url, tools=tools)
+
+    async def find(self, name: str, number: int | None, origin: str | None) -> tuple[LiveTab, Registration]:
+        """The tool of this name. A page may register it a moment after it loads."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LATE_TOOL_SECONDS):
+                while not (found := self._match(name, number, origin)):
+                    await self.tabs.changed()
+            if found[1].id is None:  # in a tab that we reached late, the ids follow the tools
+                await found[0].ready()
+                return self._match(name, number, origin) or found
+            return found
+        place = origin or "the page"
+        raise refused(f"No tool of that name came to {place} in {LATE_TOOL_SECONDS} seconds. List the tools.")
+
+    def _match(self, name: str, number: int | None, origin: str | None) -> tuple[LiveTab, Registration] | None:
+        for tab in self.reachable() if origin and number is None else [self.tab(number)]:
+            found = [
+                each for each in tab.registrations() if each.name == name and origin in (None, each.document.origin)
+            ]
+            if not found:
+                continue
+            origins = sorted({each.document.origin for each in found})
+            if len(origins) > 1 and not found[0].document.top:
+                raise refused(f"Several frames have this tool. Name one origin: {', '.join(origins)}.")
+            if reason := found[0].tool.hidden or self._unreachable(found[0].document).get(found[0]):
+                raise refused(reason)
+            return tab, found[0]
+        return None
+
+    def _hidden(self, tab: LiveTab, document: Document) -> dict[Registration, str]:
+        if reason := closed_because(self._records, [document.origin, origin_of(tab.page.url)]):
+            return dict.fromkeys(document.tools().values(), reason)
+        return self._unreachable(document)
+
+    def _unreachable(self, document: Document) -> dict[Registration, str]:
+        if not self.reaches(document.origin):
+            return dict.fromkeys(document.tools().values(), "Its frame has no origin that could be allowed.")
+        return hidden_from_chatgpt(document) if self._policy.compat else {}

@@ -1,0 +1,40 @@
+"""Questions and counts as a person reads them. Whatever came from a page or an agent stays on its own line."""
+
+from collections.abc import Sequence
+
+from bothways.browser.models import Answer, Question, Tool
+from bothways.browser.text import printable, shortened, to_json
+
+_HEADINGS = {
+    "site": "Let the agent use this site?",
+    "call": "Allow this call?",
+    "request": "Let this request through?",
+    "dialog": "Answer OK to the page's dialog?",
+}
+CHOICES: dict[Answer, str] = {
+    "once": "Allow once",
+    "always": "Always allow",
+    "no": "Refuse",
+    "never": "Block this site",
+}
+_MAX_SHOWN = 2000
+
+
+def question_text(question: Question) -> str:
+    # Each value is cut by itself, so that a long one cannot push another out of sight.
+    arguments = [f"{to_json(key)}: {shortened(to_json(each), _MAX_SHOWN)}" for key, each in question.arguments.items()]
+    lines = [
+        _HEADINGS[question.about],
+        f"Site:      {question.origin}",
+        f"Tool:      {question.tool}",
+        f"Arguments: {{{', '.join(arguments)}}}",
+        f"Reason:    {question.reason}",
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def counts(tools: Sequence[Tool]) -> str:
+    shown = [each for each in tools if not each.hidden]
+    read = sum(each.kind == "read" for each in shown)
+    text = f"{len(shown)} tool{'' if len(shown) == 1 else 's'}: {read} read, {len(shown) - read} write"
+    return text if len(shown) == len(tools) else f"{text}; {len(tools) - len(shown)} hidden"

@@ -1,0 +1,311 @@
+"""The browser host's commands."""
+
+import asyncio
+import contextlib
+import json
+import signal
+import sys
+from collections.abc import Coroutine
+from datetime import datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from bothways.browser.models import Policy, Result, Tool
+from bothways.browser.origins import parse_origin
+from bothways.browser.records import MAX_ENTRIES, Records, open_records
+from bothways.browser.text import printable, printable_json, shortened, to_json
+from bothways.browser.wording import counts
+from bothways.cli.common import fail, load_settings, require_extra
+
+if TYPE_CHECKING:
+    from bothways.browser.connection import Connection
+
+T = TypeVar("T")
+commands = typer.Typer()
+permissions = typer.Typer(help="Show or change the browser host's switch, sites and remembered tools.")
+commands.add_typer(permissions, name="permissions")
+
+
+class Compat(StrEnum):
+    chatgpt = "chatgpt"
+
+
+Url = Annotated[str, typer.Argument(help="The page.")]
+FirstUrl = Annotated[str | None, typer.Argument(help="A page to open first.")]
+Origin = Annotated[str, typer.Argument(help="A site, such as https://example.com.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Allow = Annotated[
+    list[str] | None, typer.Option(metavar="ORIGIN", help="Skip the first-use question for this site. Repeatable.")
+]
+Schemes = Annotated[
+    list[str] | None, typer.Option(metavar="SCHEME", help="Also open such URLs, for example file. Repeatable.")
+]
+CompatOption = Annotated[Compat | None, typer.Option(help="Show only the tools that this agent would see.")]
+Headless = Annotated[bool, typer.Option("--headless/--visible", help="Whether to hide the browser.")]
+Profile = Annotated[str | None, typer.Option(metavar="NAME", help="A lasting profile, in place of the default one.")]
+Throwaway = Annotated[bool, typer.Option("--throwaway", help="Use a new profile, and delete it afterwards.")]
+Attach = Annotated[str | None, typer.Option(metavar="URL", help="Use the running browser at this CDP address.")]
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Turn off Chromium's sandbox, where it cannot run.")]
+Timeout = Annotated[float, typer.Option(min=0.1, max=86_400, help="The seconds that a call may take.")]
+MaxCharacters = Annotated[int, typer.Option(min=1, help="The cap on a result.")]
+
+
+@commands.command()
+def tools(
+    context: typer.Context,
+    url: Url,
+    as_json: Json = False,
+    compat: CompatOption = None,
+    allow_scheme: Schemes = None,
+    headless: Headless = True,
+    profile: Profile = None,
+    throwaway: Throwaway = False,
+    attach: Attach = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """List a page's site tools."""
+
+    async def listed(connection: "Connection") -> list[Tool]:
+        async with connection.open() as agent:
+            return await agent.tools((await agent.open(url)).id)
+
+    found = _run(listed(_connection("cli", context.params)))
+    shown = [each for each in found if not each.hidden]
+    if as_json:
+        _print_json([each.model_dump(exclude={"hidden"}) for each in shown])
+    else:
+        _print(counts(found))
+        _print_tools(shown)
+    for each in found:
+        if each.hidden:
+            _print(f"Hidden: {each.name}. {each.hidden}", error=as_json)
+    if not found:
+        _print("If the page needs a login, log in with `bothways browse` first.", error=True)
+
+
+@commands.command()
+def call(
+    context: typer.Context,
+    url: Url,
+    tool: Annotated[str, typer.Argument(help="The site tool's name.")],
+    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="Its input, as a JSON object.")] = "{}",
+    allow: Allow = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Answer yes, once, to this call's questions.")] = False,
+    origin: Annotated[str | None, typer.Option(help="The frame's origin, where several have the tool.")] = None,
+    timeout: Timeout = 60,
+    max_characters: MaxCharacters = 50_000,
+    whole: Annotated[bool, typer.Option("--whole", help="Print a long result whole.")] = False,
+    compat: CompatOption = None,
+    allow_scheme: Schemes = None,
+    headless: Headless = True,
+    profile: Profile = None,
+    throwaway: Throwaway = False,
+    attach: Attach = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Make one reviewed call to a site tool. Exits 0 only if it ran and succeeded."""
+    from bothways.browser.terminal import terminal_asker
+
+    try:
+        given = json.loads(arguments)
+    except (ValueError, RecursionError) as error:
+        fail(f"""The input is not valid JSON ({error}). Write an object, such as '{{"title": "Milk"}}'.""")
+
+    async def called(connection: "Connection") -> Result:
+        async with connection.open() as agent:
+            tab = await agent.open(url)
+            return await agent.call(tool, given, tab=tab.id, origin=origin, ask=terminal_asker(yes))
+
+    flags = {**context.params, "max_characters": sys.maxsize if whole else max_characters}
+    result = _run(called(_connection("cli --yes" if yes else "cli", flags)))
+    _print_json(result.as_json())
+    if result.next_offset is not None:
+        _print(f"The result was cut at {result.next_offset:,} characters. With --whole, it is not.", error=True)
+    if result.status != "ok":
+        _print(f"{result.status.capitalize()}: {result.message}", error=True)
+        raise typer.Exit(1)
+
+
+@commands.command()
+def bridge(
+    context: typer.Context,
+    url: FirstUrl = None,
+    allow: Allow = None,
+    timeout: Timeout = 60,
+    max_characters: MaxCharacters = 50_000,
+    compat: CompatOption = None,
+    allow_scheme: Schemes = None,
+    headless: Headless = True,
+    profile: Profile = None,
+    throwaway: Throwaway = False,
+    attach: Attach = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Offer a browser's site tools to an MCP client on stdio, with every call reviewed."""
+    connection = _connection("bridge", context.params)
+    from bothways.browser.bridge import Bridge
+
+    _run(Bridge(connection, url).serve_stdio())
+
+
+@commands.command()
+def browse(
+    context: typer.Context,
+    url: FirstUrl = None,
+    compat: CompatOption = None,
+    allow_scheme: Schemes = None,
+    headless: Headless = False,
+    profile: Profile = None,
+    throwaway: Throwaway = False,
+    attach: Attach = None,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Open a browser that you and your agents share, and its control panel."""
+    connection = _connection("panel", context.params)
+    from bothways.browser.browse import browse
+
+    async def browsing() -> None:
+        async with browse(connection.options, connection.policy, connection.settings) as running:
+            await running.show(url)
+            _print(f"Control panel: {running.panel.url}")
+            _print("`bothways call` and `bothways bridge` now work in this browser. Close it, or press Ctrl-C, to end.")
+            await running.until_closed()
+
+    _run(browsing())
+
+
+@commands.command()
+def history(
+    as_json: Json = False,
+    limit: Annotated[int, typer.Option(min=1, max=MAX_ENTRIES, help="How many calls to show.")] = 50,
+    clear: Annotated[bool, typer.Option("--clear", help="Delete the history.")] = False,
+) -> None:
+    """Show the browser host's recent calls, newest first."""
+    with _records() as records:
+        if clear:
+            records.clear_history()
+        entries = records.history(limit)
+    if as_json:
+        return _print_json(entries)
+    if not entries:
+        _print("The history is empty.")
+    for entry in entries:
+        time = f"{datetime.fromisoformat(entry['time']).astimezone():%Y-%m-%d %H:%M:%S}"
+        _print(f"{time}  {entry['status']:<7}  {entry['tool']}  {entry['origin'] or '-'}  ({entry['source']})")
+        _print(f"    {shortened(to_json(entry['arguments']), 200)}")
+        _print(f"    {entry['reason']}")
+        if entry["message"] and entry["decision"] == "allow":
+            _print(f"    {entry['message']}")
+    return None
+
+
+@permissions.callback(invoke_without_command=True)
+def show_permissions(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand:
+        return
+    with _records() as records:
+        state = records.permissions()
+    if as_json:
+        _print_json(state)
+        return
+    _print(f"Site tools are {'on' if state['enabled'] else 'off'}.")
+    for site in state["sites"]:
+        _print(f"{'Allowed' if site['access'] == 'allow' else 'Blocked'}: {site['origin']}")
+    for grant in state["grants"]:
+        request = f", to send {grant['request']}" if grant["request"] else ""
+        _print(f"Remembered: {grant['tool']} on {grant['origin']}{request}")
+
+
+@permissions.command()
+def on() -> None:
+    """Switch site tools on."""
+    with _records() as records:
+        records.switch(True)
+    _print("Site tools are on.")
+
+
+@permissions.command()
+def off() -> None:
+    """Refuse every call, whatever is allowed."""
+    with _records() as records:
+        records.switch(False)
+    _print("Site tools are off.")
+
+
+@permissions.command(name="allow")
+def allow_site(origin: Origin) -> None:
+    """Always allow a site. Its writes still ask."""
+    with _records() as records:
+        records.set_access(parse_origin(origin), "allow")
+    _print(f"Allowed: {parse_origin(origin)}")
+
+
+@permissions.command()
+def block(origin: Origin) -> None:
+    """Refuse every call to a site."""
+    with _records() as records:
+        records.set_access(parse_origin(origin), "block")
+    _print(f"Blocked: {parse_origin(origin)}")
+
+
+@permissions.command()
+def forget(origin: Origin, tool: Annotated[str | None, typer.Argument(help="Only this tool.")] = None) -> None:
+    """Forget every decision about a site, or about one of its tools."""
+    with _records() as records:
+        if not records.forget(parse_origin(origin), tool):
+            fail("Nothing like that is remembered. See `bothways permissions`.")
+    _print("Forgotten.")
+
+
+def _records() -> contextlib.AbstractContextManager[Records]:
+    return open_records(load_settings().home)
+
+
+def _connection(source: str, flags: dict[str, Any]) -> "Connection":
+    require_extra("browser")
+    from bothways.browser.connection import DEFAULT_PROFILE, Connection
+    from bothways.browser.launching import Launch
+
+    chosen = [name for name in ("profile", "throwaway", "attach") if flags[name]]
+    if len(chosen) > 1:
+        fail("Pass only one of --profile, --throwaway and --attach.")
+    profile = flags["profile"] if chosen else DEFAULT_PROFILE
+    policy = Policy(
+        source=source,
+        allow=[parse_origin(each) for each in flags.get("allow") or ()],
+        schemes=[each.lower().rstrip(":/") for each in flags["allow_scheme"] or ()],
+        compat="chatgpt" if flags["compat"] else None,
+        **{name: flags[name] for name in ("timeout", "max_characters") if name in flags},
+    )
+    options = Launch(flags["headless"], profile, flags["attach"], sandbox=not flags["no_sandbox"])
+    return Connection(options, policy, load_settings(), bool(chosen))
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    # Ending on SIGTERM as on Ctrl-C closes the browser properly, which saves the profile.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    return asyncio.run(work)
+
+
+def _print_tools(shown: list[Tool]) -> None:
+    width = max((len(printable(each.name)) for each in shown), default=0)
+    for each in sorted(shown, key=lambda tool: (tool.kind != "read", tool.name)):
+        notes = ["always asks"] * (each.kind == "consequential") + [each.source] * (each.source != "native")
+        notes += [f"in a frame of {each.origin}"] * each.in_frame
+        summary = " ".join(each.description.split())
+        summary = summary if len(summary) <= 70 else f"{summary[:69]}…"
+        kind = "read" if each.kind == "read" else "write"
+        _print(f"  {each.name:<{width}}  {kind:<5}  {''.join(f'[{note}] ' for note in notes)}{summary}")
+
+
+def _print(line: str, *, error: bool = False) -> None:
+    stream = sys.stderr if error else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    print(printable(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def _print_json(value: Any) -> None:
+    utf8 = (sys.stdout.encoding or "utf-8").lower() == "utf-8"
+    print(printable_json(value) if utf8 else json.dumps(value, indent=2))

@@ -1,0 +1,77 @@
+import asyncio
+import socket
+from dataclasses import replace
+
+import pytest
+import uvicorn
+
+from bothways.browser.host import Host
+from bothways.browser.launching import Launch, open_browser
+from bothways.browser.models import Policy
+from bothways.browser.records import open_records
+from bothways.settings import Settings
+from tests.browser.parts import Person, Site
+
+
+@pytest.fixture(scope="session")
+async def running_site():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        site = Site(listener.getsockname()[1])
+        config = uvicorn.Config(site, log_config=None, lifespan="off", ws="none", interface="asgi3")
+        server = uvicorn.Server(config)
+        serving = asyncio.create_task(server.serve([listener]))
+        yield site
+        server.should_exit = True
+        await serving
+
+
+@pytest.fixture
+def site(running_site):
+    running_site.writes.clear()
+    return running_site
+
+
+@pytest.fixture(scope="session")
+async def shared_browser(tmp_path_factory):
+    async with open_browser(Launch(), Settings.load(home=tmp_path_factory.mktemp("home"))) as browser:
+        yield browser
+
+
+@pytest.fixture
+def records(tmp_path):
+    with open_records(tmp_path) as records:
+        yield records
+
+
+@pytest.fixture
+def person():
+    return Person()
+
+
+@pytest.fixture
+async def make_host(shared_browser, records, site, person):
+    """Hosts in the shared browser, with this test's own grants and history. The test site is allowed."""
+
+    def make(reviewer=None, ask=person, **policy):
+        policy.setdefault("allow", [site.origin, site.other_origin])
+        return Host(replace(shared_browser, records=records), Policy(**policy), ask, reviewer)
+
+    yield make
+    for page in shared_browser.tabs.context.pages[1:]:
+        await page.close()
+
+
+@pytest.fixture
+def host(make_host):
+    return make_host()
+
+
+@pytest.fixture
+def visit(host, site, shared_browser):
+    """Open a page that runs this script, and give its Playwright page, to look at and to use as a person."""
+
+    async def visit(script="", body="", host=host, **options):
+        tab = await host.open(site.page(script, body, **options))
+        return shared_browser.tabs.open[tab.id].page
+
+    return visit

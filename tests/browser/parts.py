@@ -1,0 +1,90 @@
+"""A site whose pages each test writes, and a person whose answers it scripts."""
+
+import asyncio
+import inspect
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+# `tool(name, execute, more)` registers a tool, and returns what unregisters it. `ran` lists the tools that ran.
+PRELUDE = """
+const ran = [];
+const READ = { annotations: { readOnlyHint: true } };
+function tool(name, execute = (input) => ({ input }), more = {}) {
+  const registration = new AbortController();
+  (document.modelContext ?? navigator.modelContext).registerTool(
+    { name, description: "A tool.", ...more, execute: (...all) => (ran.push(name), execute(...all)) },
+    { signal: registration.signal },
+  ).catch(() => {});
+  return () => registration.abort();
+}
+"""
+
+
+class Site:
+    def __init__(self, port):
+        self.origin = f"http://127.0.0.1:{port}"
+        self.other_origin = f"http://localhost:{port}"
+        self.writes = []
+        self.gets = []
+        self._pages = {}
+
+    def page(self, script="", body="", *, other=False, head="", headers=None):
+        path = f"/page{len(self._pages)}"
+        html = f"<!doctype html><title>Test</title>{head}<script>{PRELUDE}</script>{body}<script>{script}</script>"
+        self._pages[path] = HTMLResponse(html, headers=headers)
+        return (self.other_origin if other else self.origin) + path
+
+    async def __call__(self, scope, receive, send):
+        request = Request(scope, receive)
+        if request.method == "GET":
+            self.gets.append(request.url.path)
+        elif request.method not in ("HEAD", "OPTIONS"):
+            self.writes.append(f"{request.method} {request.url.path} {(await request.body()).decode()}".strip())
+        await self._pages.get(request.url.path, HTMLResponse("ok"))(scope, receive, send)
+
+
+class Person:
+    """Gives `answers` in order, then says no. An answer may be a function, to do something while deciding."""
+
+    def __init__(self, *answers):
+        self.answers = list(answers)
+        self.questions = []
+
+    async def __call__(self, question):
+        self.questions.append(question)
+        answer = self.answers.pop(0) if self.answers else "no"
+        answer = answer() if callable(answer) else answer
+        return await answer if inspect.isawaitable(answer) else answer
+
+
+def agreeing_after(action):
+    async def answer():
+        done = action()
+        if inspect.isawaitable(done):
+            await done
+        return "once"
+
+    return answer
+
+
+async def eventually(check):
+    async with asyncio.timeout(60):
+        while True:
+            value = check()
+            if value := await value if inspect.isawaitable(value) else value:
+                return value
+            await asyncio.sleep(0.02)
+
+
+async def until_tools(host, *names):
+    """Wait until the current tab has exactly these tools, and give them by name."""
+    tools = {}
+
+    async def check():
+        tools.clear()
+        tools.update({each.name: each for each in await host.tools(wait=0)})
+        return set(tools) == set(names)
+
+    await eventually(check)
+    return tools

@@ -1,0 +1,91 @@
+// What the browser host runs in every frame. It shares the page's world, so it stops accidents and races.
+// It is no barrier to a hostile page: origins, permissions and the review are all outside it.
+import { watch } from "./changes";
+import { findForm, guard, type Inspection, inspect, submit } from "./forms";
+import { Polyfill } from "./polyfill";
+import { describe, type Input, type ModelContext, ownTools, Registrations } from "./registrations";
+
+interface Expected {
+  name: string;
+  id: string | null;
+  polyfill: boolean;
+  form: Inspection | null;
+  given: string[];
+}
+
+function nativeContext(): ModelContext | undefined {
+  const getter = Object.getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
+  return getter && String(getter).includes("[native code]") ? getter.call(document) : undefined;
+}
+
+export function install(key: string): void {
+  if (key in globalThis) return;
+  // The binding is missing until the host reaches this frame. It then asks for `sync`.
+  const report = (message: object) => Reflect.get(globalThis, `${key}_report`)?.(JSON.stringify(message));
+  const context = nativeContext();
+  const native = new Registrations(key, ({ id, tool }) =>
+    report({ type: "registering", id, name: tool.name, title: tool.title }),
+  );
+  if (context) native.wrap(Object.getPrototypeOf(context));
+  const polyfill = new Polyfill(key, context, report);
+  let compare: ReturnType<typeof watch> | undefined;
+  let endGuard: (() => void) | null = null;
+  let running: AbortController | undefined;
+
+  function release() {
+    native.expected = polyfill.registrations.expected = null;
+    endGuard?.();
+    endGuard = null;
+  }
+
+  const api = {
+    inspect,
+    submit,
+    async sync() {
+      const listed = context ? await ownTools(context).catch(() => []) : [];
+      const tools = listed.map((tool) => describe(tool, native.idOf(tool.name), findForm(tool.name)));
+      if (tools.length) report({ type: "native", tools });
+      await polyfill.sync(true);
+    },
+    /** Prepares for one call. False if the registration is no longer the reviewed one. */
+    begin(expected: Expected | null): boolean {
+      release();
+      if (expected) {
+        const { name, id, form, given } = expected;
+        const registrations = expected.polyfill ? polyfill.registrations : native;
+        if (registrations.idOf(name) !== id) return false;
+        endGuard = form && guard(name, form, given, () => report({ type: "stopped" }));
+        if (form && !endGuard) return false;
+        registrations.expected = { name, id };
+      }
+      void compare?.(false);
+      compare = watch();
+      return true;
+    },
+    /** Answers as the CDP `WebMCP` domain does. */
+    async run(reviewed: string, input: Input) {
+      running = new AbortController();
+      try {
+        return {
+          status: "Completed",
+          output: await polyfill.run(JSON.parse(reviewed), input, running.signal),
+        };
+      } catch (error) {
+        return { status: "Error", errorText: String(error) };
+      }
+    },
+    abort() {
+      running?.abort();
+      release();
+    },
+    async end(expectRendering: boolean) {
+      release();
+      const pending = compare?.(expectRendering);
+      compare = undefined;
+      const changes = await pending;
+      await polyfill.sync();
+      return changes;
+    },
+  };
+  Object.defineProperty(globalThis, key, { value: Object.freeze(api) });
+}
