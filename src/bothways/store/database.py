@@ -4,14 +4,15 @@ import asyncio
 import logging
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table, bindparam, exc, func, select, text
+from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, func, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bothways.core.errors import ToolError
@@ -85,6 +86,19 @@ class Database:
         # Writers may wait long for their turn, so they must not take the readers' threads.
         return await asyncio.get_running_loop().run_in_executor(None if write else self._threads, transact)
 
+    async def first(
+        self, query: Select[*tuple[Any, ...]], parameters: Mapping[str, Any]
+    ) -> Row[*tuple[Any, ...]] | None:
+        """One row by its index, for what every request looks up.
+
+        SQLite's readers do not wait for its writers, so there the event loop reads it itself, in less
+        time than handing it to a thread would take. It never waits for a lock: then a thread does.
+        """
+        if self.is_sqlite:
+            with suppress(exc.DBAPIError):
+                return self._on_loop.execute(query, parameters).first()
+        return await self.run(lambda db: db.execute(query, parameters).first())
+
     def changed(self, *audiences: str) -> None:
         """Raise these users' revisions, in the open write if there is one. Pages hear of it on commit."""
         with self.transaction(write=True) as db:
@@ -114,8 +128,17 @@ class Database:
 
     def close(self) -> None:
         self._threads.shutdown()
+        if db := vars(self).pop("_on_loop", None):
+            db.close()
         self.reader.dispose()
         self.writer.dispose()
+
+    @cached_property
+    def _on_loop(self) -> Connection:
+        db = self.reader.connect()
+        db.detach()  # so that its setting goes with it
+        db.exec_driver_sql("PRAGMA busy_timeout=0").close()
+        return db
 
     def _current(self) -> _Write | None:
         # A task or thread that a tool starts inherits the variable, but must not use the connection.
