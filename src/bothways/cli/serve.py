@@ -10,6 +10,8 @@ import typer
 from bothways import App
 from bothways.app import runner_for
 from bothways.cli.common import Database, fail, load_app, load_object
+from bothways.core.log import to_stderr
+from bothways.service.assembly import Options
 from bothways.service.process import serve_http, serve_stdio
 from bothways.service.runner import Runner
 from bothways.settings import Settings
@@ -84,7 +86,7 @@ def _docs_app(directory: Path, writer: str | None) -> App:
 
 
 def _runner(load: Callable[[], App], settings: Settings) -> Runner:
-    return runner_for(load(), settings)
+    return runner_for(load(), settings, Options(log=to_stderr))
 
 
 def _run(load: Callable[[], App], workers: int, stdio: bool, **flags: Any) -> None:

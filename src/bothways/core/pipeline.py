@@ -2,8 +2,6 @@
 
 import asyncio
 import contextvars
-import json
-import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -13,12 +11,11 @@ from typing import Any, Protocol
 
 from bothways.core.caller import Caller, Question
 from bothways.core.errors import ToolError
+from bothways.core.log import call_line, unexpected
 from bothways.core.reply import Outcome
 from bothways.core.tool import Tool
 
 THREADS = 40
-logger = logging.getLogger("bothways")
-call_log = logging.getLogger("bothways.calls")
 
 
 class Storage(Protocol):
@@ -30,12 +27,6 @@ class Storage(Protocol):
     def revision(self, db: Any, user_id: str) -> int: ...
 
 
-def unexpected(what: str) -> ToolError:
-    """Log the exception in hand. Its text may hold secrets, so the caller gets none of it."""
-    logger.exception("%s raised an unexpected exception", what)
-    return ToolError("internal", f"{what} failed unexpectedly. The server's log has the details.")
-
-
 class Pipeline:
     def __init__(
         self,
@@ -43,6 +34,7 @@ class Pipeline:
         storage: Storage,
         *,
         admit: Callable[[Caller], None],
+        log: Callable[[str], None],
         timeout: float,
         transparent: tuple[type[Exception], ...] = (),
     ) -> None:
@@ -50,6 +42,7 @@ class Pipeline:
         self.tools = tools
         self._storage = storage
         self._admit = admit
+        self._log = log
         self._timeout = timeout
         self._transparent = transparent
         self._threads = ThreadPoolExecutor(THREADS, "bothways-tool")
@@ -90,7 +83,8 @@ class Pipeline:
                 raise
             raise unexpected(f"The tool {name}") from None
         finally:
-            _log(tool, caller, status, started)
+            # An unknown name is the caller's text, so it stays out of the log.
+            self._log(call_line(name if tool else None, caller, status, time.perf_counter() - started))
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -172,16 +166,3 @@ class _Run:
     def _raise_revision(self, db: Any) -> int:
         self._storage.changed(self._caller.id)
         return self._storage.revision(db, self._caller.id)
-
-
-def _log(tool: Tool | None, caller: Caller, status: str, started: float) -> None:
-    if call_log.isEnabledFor(logging.INFO):
-        line = {
-            "time": round(time.time(), 3),
-            "tool": tool and tool.name,  # an unknown name is the caller's text, so it stays out
-            "surface": caller.surface,
-            "caller": caller.id,
-            "outcome": status,
-            "ms": round((time.perf_counter() - started) * 1000, 1),
-        }
-        call_log.info(json.dumps(line))

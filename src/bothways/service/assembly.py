@@ -1,7 +1,7 @@
 """Puts the database, the pipeline and the surfaces together for one process."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from bothways import auth
 from bothways.core.caller import LOCAL
 from bothways.core.definition import Definition
 from bothways.core.errors import SetupError
+from bothways.core.log import to_logger
 from bothways.core.pipeline import Pipeline
 from bothways.http.door import Door
 from bothways.http.gate import Gate
@@ -37,10 +38,11 @@ from bothways.store.worker import Worker
 
 @dataclass(frozen=True)
 class Options:
-    """What tests and the development host change. A server uses the defaults."""
+    """What depends on who runs the app: our commands, tests, or the development host."""
 
     gate: Gate | None = None
     frame_ancestors: Sequence[str] = ()
+    log: Callable[[str], None] = to_logger
 
 
 def open_database(app: Definition, settings: Settings, **more: Path) -> Database:
@@ -76,6 +78,7 @@ class Service:
             app.tools | revision_tools(app, self.database),
             self.database,
             admit=door.limits.admit,
+            log=options.log,
             timeout=settings.tool_timeout,
             transparent=NATIVE_ERRORS,
         )

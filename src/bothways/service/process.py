@@ -11,7 +11,6 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
-from bothways.core.pipeline import call_log
 from bothways.http.origins import is_loopback
 from bothways.service.assembly import Service
 from bothways.service.listening import listen, uvicorn_options
@@ -75,10 +74,6 @@ def _banner(service: Service) -> str:
 
 def _prepare_process() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    if not call_log.handlers:
-        call_log.addHandler(logging.StreamHandler())
-        call_log.setLevel(logging.INFO)
-        call_log.propagate = False
     if sys.platform != "win32":  # each change stream is an open file, and the usual soft limit is 1024
         import resource
 

@@ -10,7 +10,7 @@ from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import ToolError
-from bothways.core.pipeline import unexpected
+from bothways.core.log import unexpected
 from bothways.http.body import TooLarge, read_body, replay
 from bothways.http.origins import Origins
 from bothways.http.responses import PRIVATE, error_response, notice_page

@@ -7,7 +7,7 @@ from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import SetupError
-from bothways.core.pipeline import logger
+from bothways.core.log import logger
 from bothways.service.assembly import Service
 
 

@@ -4,8 +4,8 @@ from collections.abc import Awaitable
 from typing import Any
 
 from pydantic_core import to_json
+from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from bothways.core.caller import Progress, Question, Surface
@@ -19,10 +19,8 @@ from bothways.http.responses import PRIVATE, STATUS
 from bothways.site.session import same_origin_visitor
 
 _NDJSON = "application/x-ndjson"
-_STREAM_HEADERS = [
-    (name.encode(), value.encode())
-    for name, value in {**PRIVATE, "content-type": _NDJSON, "x-accel-buffering": "no"}.items()
-]
+_STREAM_HEADERS = Headers({**PRIVATE, "content-type": _NDJSON, "x-accel-buffering": "no"}).raw
+_JSON_HEADERS = Headers({**PRIVATE, "content-type": "application/json"}).raw
 
 
 class Calls:
@@ -42,10 +40,7 @@ class Calls:
                 listener = relay.report if _NDJSON in request.headers.get("accept", "") else None
                 caller = self._door.caller(request, user, surface, _answers=answers, _on_progress=listener)
                 status, body = await _answer(self._pipeline.call(name, arguments, caller, given_up=gone))
-        if lines.started:
-            await send({"type": "http.response.body", "body": body + b"\n"})
-        else:
-            await Response(body, status, PRIVATE, "application/json")(scope, receive, send)
+        await lines.finish(status, body + b"\n")
 
     async def _read(self, request: Request, name: str) -> tuple[Any, dict[str, Any]]:
         if request.method != "POST":
@@ -80,11 +75,17 @@ class _Lines:
 
     def __init__(self, send: Send) -> None:
         self._send = send
-        self.started = False
+        self._started = False
 
     async def progress(self, progress: Progress) -> None:
-        if not self.started:
-            self.started = True
-            await self._send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
+        if not self._started:
+            self._started = True
+            await self._send({"type": "http.response.start", "status": 200, "headers": [*_STREAM_HEADERS]})
         line = to_json({"progress": progress}, inf_nan_mode="null") + b"\n"
         await self._send({"type": "http.response.body", "body": line, "more_body": True})
+
+    async def finish(self, status: int, line: bytes) -> None:
+        if not self._started:
+            headers = [*_JSON_HEADERS, (b"content-length", b"%d" % len(line))]
+            await self._send({"type": "http.response.start", "status": status, "headers": headers})
+        await self._send({"type": "http.response.body", "body": line})

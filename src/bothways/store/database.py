@@ -1,7 +1,6 @@
 """Transactions, and the revisions that they raise."""
 
 import asyncio
-import logging
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +15,7 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, exc, func, sel
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
 from bothways.settings import Settings
 from bothways.store import tables
 from bothways.store.engines import LOCK_SECONDS, create_engines, database_url, driver_error, is_outage
@@ -23,7 +23,6 @@ from bothways.store.engines import LOCK_SECONDS, create_engines, database_url, d
 T = TypeVar("T")
 EVERYONE = "*"
 CHANNEL = "bothways_changes"
-logger = logging.getLogger("bothways")
 
 _RAISE = text(
     "INSERT INTO bothways_revisions (app, audience, revision, sequence)"

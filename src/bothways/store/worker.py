@@ -1,7 +1,6 @@
 """Running background jobs. A lease gives each to one process, and lets another resume it after a crash."""
 
 import asyncio
-import logging
 import secrets
 import threading
 import time
@@ -17,7 +16,7 @@ from sqlalchemy import Connection, Row, delete, select, update
 from bothways.core.caller import ANONYMOUS, Caller, User
 from bothways.core.errors import ToolError
 from bothways.core.job import Job, JobKind
-from bothways.core.pipeline import unexpected
+from bothways.core.log import logger, unexpected
 from bothways.store.database import Database
 from bothways.store.jobs import KEPT_DAYS, UNFINISHED
 from bothways.store.tables import jobs
@@ -27,7 +26,6 @@ LEASE_SECONDS = 20.0
 TIME_LIMIT = 900.0
 MAX_ATTEMPTS = 3
 _TICK = 0.25
-logger = logging.getLogger("bothways")
 
 
 class Worker:

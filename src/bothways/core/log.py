@@ -1,0 +1,38 @@
+"""The server's log: one line for each call, and the exceptions that callers are not shown."""
+
+import logging
+import sys
+import time
+from contextlib import suppress
+
+from pydantic_core import to_json
+
+from bothways.core.caller import Caller
+from bothways.core.errors import ToolError
+
+logger = logging.getLogger("bothways")
+to_logger = logging.getLogger("bothways.calls").info
+
+
+def to_stderr(line: str) -> None:
+    """For our own commands. `logging` would take a quarter of a quick call's time."""
+    with suppress(OSError):  # a full disk must not fail a call that is already saved
+        sys.stderr.write(f"{line}\n")
+
+
+def call_line(tool: str | None, caller: Caller, outcome: str, seconds: float) -> str:
+    fields = {
+        "time": round(time.time(), 3),
+        "tool": tool,
+        "surface": caller.surface,
+        "caller": caller.id,
+        "outcome": outcome,
+        "ms": round(seconds * 1000, 1),
+    }
+    return to_json(fields, ensure_ascii=True).decode()
+
+
+def unexpected(what: str) -> ToolError:
+    """Log the exception in hand. Its text may hold secrets, so the caller gets none of it."""
+    logger.exception("%s raised an unexpected exception", what)
+    return ToolError("internal", f"{what} failed unexpectedly. The server's log has the details.")
