@@ -62,7 +62,7 @@ async def test_a_results_text_is_useful_alone(client):
 async def test_a_read_scope_cannot_write(server):
     reader = server.client(scopes=["todo:read"])
     assert (await reader.call("list_todos"))["total"] == (await reader.call("get_todo_stats"))["total"] == 0
-    with pytest.raises(ToolError, match="forbidden.*todo:write"):
+    with pytest.raises(ToolError, match=r"forbidden.*todo:write"):
         await reader.call("add_todo", title="x")
 
 

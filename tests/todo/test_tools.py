@@ -220,7 +220,7 @@ async def test_bad_input_names_its_field_and_changes_nothing(call):
     before = await call("list_todos")
     for tool, arguments, named in [
         ("add_todo", {}, "title"),
-        *(("add_todo", {"title": t}, "title") for t in ["", " \n", "\u200b\u3000", "x" * 501, "a\0", 5]),
+        *(("add_todo", {"title": t}, "title") for t in ["", " \n", "\u200b\u3000", "x" * 501, "a\0", "\ud800", 5]),
         *(("add_todo", {"title": "x", "due": d}, "due") for d in ["2027-02-30", "20270310", "Friday"]),
         ("add_todo", {"title": "x", "priority": 1}, "priority"),
         ("add_todo", {"title": "x", "notes": "x" * 2001}, "notes"),
