@@ -11,7 +11,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from bothways.testing.host.origins import listen
+from bothways.testing.host.origins import serve_on
 
 PACKAGES = Path(__file__).parents[2] / "web/node_modules/@modelcontextprotocol"
 
@@ -39,7 +39,7 @@ async def official_server(name):
 
     try:
         with socket.create_server(("127.0.0.1", 0)) as port:
-            async with listen(Starlette(routes=[Route("/mcp", relay, methods=["POST"])]), port):
+            async with serve_on(Starlette(routes=[Route("/mcp", relay, methods=["POST"])]), port):
                 yield f"http://127.0.0.1:{port.getsockname()[1]}/mcp"
     finally:
         process.stdin.close()

@@ -58,12 +58,14 @@ def _run(target: "Target", port: int, facts: dict[str, object]) -> None:
     from bothways.devkit.dev.host import dev_host
 
     async def serve() -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
         async with dev_host(target, port) as url:
             for name, value in {"Open": url, **facts}.items():
                 typer.echo(f"{name}  {value}")
             typer.echo("Press Ctrl-C to stop.")
             await asyncio.Event().wait()
 
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(serve())

@@ -10,8 +10,6 @@ from typing import Annotated
 
 import typer
 
-from bothways.devkit.new import create
-
 commands = typer.Typer()
 
 
@@ -21,6 +19,8 @@ def new(
     plain: Annotated[bool, typer.Option("--plain", help="Write the view as plain HTML, which needs no Node.")] = False,
 ) -> None:
     """Write a small app with two tools, a view and tests. No file is overwritten."""
+    from bothways.devkit.new import create
+
     create(name, plain=plain)
     steps = [["cd", str(name)]]
     if missing := [package for package in ("pytest", "playwright") if not importlib.util.find_spec(package)]:

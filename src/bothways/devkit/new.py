@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bothways import SetupError
+from bothways import App, SetupError
 
 _PACKAGE = Path(__file__).parents[1]
 _TEMPLATES = _PACKAGE / "devkit" / "templates"
@@ -27,10 +27,7 @@ def create(folder: Path, *, plain: bool) -> None:
 
 
 def _project(name: str, plain: bool) -> dict[Path, bytes]:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
-        raise SetupError(
-            f"{name!r} cannot name an app. Use up to 40 letters, digits, - and _, starting with a letter: my-shop."
-        )
+    App(name.lower())  # refuses a name that no app can have
     values = {
         b"__NAME__": name.lower(),
         b"__TITLE__": name[0].upper() + re.sub(r"[-_]+", " ", name[1:]).rstrip(),

@@ -99,13 +99,13 @@ export class Widget {
     frame.allow = allow;
     // No allow-forms, allow-popups or allow-modals: some hosts leave them out.
     frame.sandbox.value = "allow-scripts allow-same-origin";
+    const query = new URLSearchParams({ csp: JSON.stringify(meta?.csp ?? {}), allow });
+    frame.src = `${this.options.sandboxOrigin}/sandbox?${query}`;
     this.resize();
     this.options.container.append(frame);
     bridge.onsandboxready = () => void bridge.sendSandboxResourceReady({ html, csp: meta?.csp });
     const initialized = this.handshake();
     await bridge.connect(this.transport());
-    const query = new URLSearchParams({ csp: JSON.stringify(meta?.csp ?? {}), allow });
-    frame.src = `${this.options.sandboxOrigin}/sandbox?${query}`;
     await initialized;
     this.ready = true;
     bridge.setHostContext(this.context);

@@ -23,10 +23,11 @@ const opensByItself = (tool: Tool) =>
 export function Chat({ connection, status, look, onLook }: Props) {
   const { link, error } = connection;
   const tools = connection.tools.filter((tool) => !isToolVisibilityAppOnly(tool));
-  const { last, shown, run, dismiss } = useCalls();
+  const { last, shown, run, forgetChallenges, dismiss } = useCalls();
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: once for each connection, until something is called
   useEffect(() => {
+    forgetChallenges();
     // Another's server is called only when asked, since its hints prove nothing.
     const first = status.site && !last && tools.find(opensByItself);
     if (first) run(link, first, {});

@@ -4,6 +4,7 @@ import { type Look, widthOf } from "./Controls";
 import type { Connection } from "./connection";
 import { record } from "./Log";
 import { pretty, Text } from "./Result";
+import { Stage } from "./Stage";
 import { type Described, ToolPicker } from "./ToolPicker";
 
 interface Props {
@@ -76,11 +77,10 @@ export function Site({ origin, paths, connection, look }: Props) {
             Open in a tab
           </a>
         </div>
-        <div className="stage">
-          <div className="frame" style={{ width: widthOf(look) }}>
-            <iframe key={load} ref={frame} title="The app's page" name="page" src={url} onLoad={sendTheme} />
-          </div>
-        </div>
+        <Stage width={widthOf(look)}>
+          {" "}
+          <iframe key={load} ref={frame} title="The app's page" name="page" src={url} onLoad={sendTheme} />
+        </Stage>
       </section>
       <section aria-labelledby="site-tools">
         <h2 id="site-tools">Site tools</h2>

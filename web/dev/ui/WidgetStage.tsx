@@ -10,6 +10,7 @@ import type { Call } from "./calls";
 import type { Connection } from "./connection";
 import { record } from "./Log";
 import { Blocks, Folded } from "./Result";
+import { Stage } from "./Stage";
 
 interface Props {
   call: Call;
@@ -107,9 +108,7 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
 
   return (
     <>
-      <div className="stage" data-mode={look.displayMode}>
-        <div ref={container} className="frame" style={{ width: widthOf(look) }} />
-      </div>
+      <Stage frame={container} width={widthOf(look)} mode={look.displayMode} />
       {!widget && !problems.length && <p className="muted">Waiting for the widget…</p>}
       {problems.map((problem) => (
         <p key={problem} className="error" role="alert">

@@ -44,5 +44,10 @@ export function useCalls() {
       );
   }
 
-  return { last, shown, run, dismiss: () => setShown(undefined) };
+  /** A sign-in link is spent once the connection has been renewed. */
+  function forgetChallenges() {
+    for (const set of [setLast, setShown]) set((old) => (old?.error?.data?.signInUrl ? undefined : old));
+  }
+
+  return { last, shown, run, forgetChallenges, dismiss: () => setShown(undefined) };
 }

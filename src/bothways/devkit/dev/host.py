@@ -1,7 +1,6 @@
 """Serves the dev host's page for one target."""
 
 import contextlib
-import os
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -9,7 +8,6 @@ from typing import Protocol
 from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from bothways import SetupError
 from bothways.devkit.dev.status import Status
 from bothways.testing.host.origins import reserve, serve_host
 
@@ -31,14 +29,8 @@ async def dev_host(target: Target, port: int) -> AsyncIterator[str]:
     async def relay(socket: WebSocket) -> None:
         await target.relay(socket, socket.query_params.get("user", ""))
 
-    async with contextlib.AsyncExitStack() as stack:
-        try:
-            origins = stack.enter_context(reserve(port))
-        except OSError as error:
-            reason = os.strerror(error.errno or 0)
-            raise SetupError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from None
+    with reserve(port) as origins:
         status = Status(origins.sandbox)
-        routes = await stack.enter_async_context(target.running(origins.host, status))
         sockets = [WebSocketRoute("/status", status.stream), WebSocketRoute("/relay", relay)]
-        await stack.enter_async_context(serve_host(origins, _PAGE, [*sockets, *routes]))
-        yield origins.host
+        async with target.running(origins.host, status) as routes, serve_host(origins, _PAGE, [*sockets, *routes]):
+            yield origins.host

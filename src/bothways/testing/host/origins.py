@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from bothways.service.listening import listen
 from bothways.testing.host.sandbox import sandbox_app
 
 LOOPBACK = "127.0.0.1"
@@ -39,7 +40,7 @@ class Origins:
 
 @contextlib.contextmanager
 def reserve(port: int = 0) -> Iterator[Origins]:
-    with socket.create_server((LOOPBACK, port)) as host, socket.create_server((LOOPBACK, 0)) as sandbox:
+    with listen(LOOPBACK, port) as host, listen(LOOPBACK, 0) as sandbox:
         yield Origins(host, sandbox)
 
 
@@ -56,8 +57,8 @@ async def serve_host(origins: Origins, page: Path, routes: Sequence[BaseRoute]) 
 
     host = _own_page_only(Starlette(routes=[Route("/", index), *routes]), origins.host)
     async with (
-        listen(host, origins.host_socket),
-        listen(sandbox_app(origins.host), origins.sandbox_socket),
+        serve_on(host, origins.host_socket),
+        serve_on(sandbox_app(origins.host), origins.sandbox_socket),
     ):
         yield
 
@@ -82,7 +83,7 @@ def _own_page_only(app: ASGIApp, origin: str) -> ASGIApp:
 
 
 @contextlib.asynccontextmanager
-async def listen(app: ASGIApp, on: socket.socket) -> AsyncIterator[None]:
+async def serve_on(app: ASGIApp, on: socket.socket) -> AsyncIterator[None]:
     """Run uvicorn's steps without its `serve`, which would take over the process's signals."""
     config = uvicorn.Config(
         app,

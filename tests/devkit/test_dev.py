@@ -1,0 +1,163 @@
+"""`bothways dev MODULE:APP`, on one running copy of the workshop app."""
+
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx2
+import psutil
+import pytest
+import websockets
+
+from tests.devkit.driver import expect, logged, open_host, run_dev
+from tests.support import assert_accessible, run_cli
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return shutil.copytree(Path(__file__).parent / "workshop", tmp_path_factory.mktemp("dev") / "workshop")
+
+
+@pytest.fixture(scope="module")
+async def dev(folder):
+    async with run_dev("dev", "app:app", "--types", "types/tools.ts", cwd=folder) as running:
+        yield running
+        children = psutil.Process(running.process.pid).children()
+        running.process.terminate()
+        assert running.process.wait(60) == 0
+        assert not any(child.is_running() for child in children)
+        assert "Traceback" not in running.log
+
+
+@pytest.fixture
+async def host(browser, dev):
+    async with open_host(browser, dev.url) as opened:
+        await expect(opened.widget.locator("#greeting")).to_have_text("Hello, first")
+        yield opened
+
+
+async def test_the_form_sends_typed_arguments_and_shows_what_the_model_gets(host):
+    await host.call("echo", text="<b>7</b>", count="2", colour="blue", loud="true", size='{"width": 3}')
+    await expect(host.result).to_contain_text('{"text":"<b>7</b>","count":2,"colour":"blue","loud":true,"width":3}')
+
+    await host.call("echo", size="{")
+    await expect(host.model.get_by_role("alert")).to_contain_text("size is not valid JSON")
+
+    await host.call("echo", size="", count="1.5")
+    await expect(host.result).to_contain_text("invalid_input")
+
+    await host.model.get_by_role("button", name="Edit as JSON").click()
+    await host.model.get_by_label("Arguments as JSON").fill('{"text": ""}')
+    await host.call("echo")
+    await expect(host.result).to_contain_text('{"text":"","count":1')
+
+    log = host.region("Messages")
+    await log.get_by_text("tools/call echo error").first.click()
+    await expect(log.locator("pre")).to_contain_text('"isError": true')
+    await expect(log).to_contain_text("widget → host ui/initialize")
+    await expect(host.page.get_by_label("Tool", exact=True)).not_to_contain_text("bothways_revision")
+    await assert_accessible(host.page)
+
+
+async def test_a_call_can_ask_report_progress_and_be_cancelled(host, dev):
+    await host.call("sweep")
+    await expect(host.page.get_by_role("dialog")).to_contain_text("Sweep the bench?")
+    await assert_accessible(host.page)
+    await host.page.get_by_role("button", name="Accept").click()
+    await expect(host.result).to_contain_text('{"swept":true}')
+
+    await host.call("wait")
+    await expect(host.result).to_contain_text("Half way")
+    await host.result.get_by_role("button", name="Cancel").click()
+    await expect(host.result).to_contain_text("Cancelled.")
+    await logged(dev, "the wait is over")
+
+
+async def test_the_switches_reach_the_widget_and_the_page(host):
+    for label, option in {"Theme": "dark", "Locale": "de-DE", "Width": "320", "Display": "pip"}.items():
+        await host.choose(label, option)
+    await expect(host.widget.locator("#context")).to_have_text("widget dark de-DE pip")
+    await expect(host.site.locator("#context")).to_contain_text("page dark")
+    for frame in (host.widget, host.site):
+        await expect(frame.locator("html")).to_have_css("width", "320px")
+
+    assert await host.in_widget("bothways.host.requestDisplayMode('inline')") == "inline"
+    await expect(host.page.get_by_label("Display")).to_have_value("inline")
+    await host.page.set_viewport_size({"width": 320, "height": 700})
+    assert await host.page.evaluate("document.documentElement.scrollWidth") <= 320
+    await assert_accessible(host.page)
+
+    await host.become("zweite; é")
+    for frame in (host.widget, host.site):
+        await expect(frame.locator("#greeting")).to_have_text("Hello, zweite; é")
+    await host.become("")
+    await expect(host.widget.locator("#greeting")).to_have_text("Hello, stranger")
+    await expect(host.site.locator("body")).to_contain_text("no sign-in")
+
+
+async def test_site_tools_run_in_the_page_and_the_widgets_requests_are_shown(host):
+    await host.run_site_tool("get_heading")
+    await expect(host.region("Site tools")).to_contain_text('"heading": "Bench"')
+    await host.run_site_tool("echo", text="from the page")
+    await expect(host.region("Site tools")).to_contain_text('"text": "from the page"')
+
+    await host.in_widget("bothways.host.sendMessage('What next?')")
+    await host.in_widget("bothways.host.setModelContext('Looking at the bench')")
+    await host.in_widget("bothways.host.download('notes.txt', 'text/plain', '100% é')")
+    await host.in_widget("fetch('http://127.0.0.1:' + location.port).catch(() => {})")
+    stage = host.region("Widget")
+    for text in ("What next?", "Looking at the bench", "CSP blocked http://127.0.0.1:"):
+        await expect(stage).to_contain_text(text)
+    async with host.page.expect_download() as download:
+        await stage.get_by_role("link", name="notes.txt").click()
+    assert (await (await download.value).path()).read_text("utf-8") == "100% é"
+
+
+async def test_edits_show_and_a_mistake_is_explained_until_it_is_fixed(host, folder, dev):
+    await host.in_widget("bothways.host.setViewState({ open: 2 })")
+    await expect(host.region("Messages")).to_contain_text("ui/set-view-state result")
+    view, app = folder / "view.html", folder / "app.py"
+    view.write_text(view.read_text().replace("<main>", "<main><h2>Edited</h2>"))
+    for frame in (host.widget, host.site):
+        await expect(frame.locator("h2")).to_have_text("Edited")
+    await expect(host.widget.locator("#greeting")).to_have_text("Hello, first")
+    assert await host.in_widget("bothways.host.viewState") == {"open": 2}
+
+    source = app.read_text()
+    app.write_text(f"{source}\noops\n")
+    problems = host.page.locator(".problems")
+    await expect(problems).to_contain_text(f"app.py, line {len(source.splitlines()) + 2}): NameError")
+
+    app.write_text(f'{source}\n@app.tool\ndef polish() -> int:\n    """Polish."""\n    return 42\n')
+    await host.call("polish")
+    await expect(host.result).to_contain_text("42")
+    await expect(problems).to_be_empty()
+    assert "polish: {" in (folder / "types/tools.ts").read_text()
+    assert "what an app prints" in dev.log
+
+
+async def test_it_listens_on_loopback_only_and_other_sites_cannot_drive_it(dev):
+    parent = psutil.Process(dev.process.pid)
+    listening = [
+        each.laddr for process in (parent, *parent.children()) for each in process.net_connections() if not each.raddr
+    ]
+    assert [address.ip for address in listening] == ["127.0.0.1"] * 3
+
+    port = urlsplit(dev.url).port
+    other_ports = [address.port for address in listening if address.port != port]
+    for origin in ("https://other.example", "null", None, *(f"http://localhost:{each}" for each in other_ports)):
+        for path in ("relay?user=first", "status"):
+            with pytest.raises(websockets.InvalidStatus, match="403"):
+                await websockets.connect(f"ws://127.0.0.1:{port}/{path}", origin=origin, proxy=None)
+    async with httpx2.AsyncClient() as http:
+        assert (await http.get(dev.url, headers={"host": f"other.example:{port}"})).status_code == 421
+        assert (await http.get(dev.url, headers={"host": f"localhost:{port}"})).headers["location"] == dev.url
+        assert "frame-ancestors 'none'" in (await http.get(dev.url)).headers["content-security-policy"]
+
+
+def test_an_import_error_at_the_start_is_one_line(tmp_path):
+    (tmp_path / "app.py").write_text("import not_installed\n")
+    done = run_cli("dev", "app:app", "--port", 0, cwd=tmp_path)
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert "app.py, line 1): ModuleNotFoundError: No module named 'not_installed'" in line
