@@ -56,9 +56,7 @@ class AccountPage:
     async def _act(self, request: Request, account: RowMapping) -> Response:
         form = await read_form(request)
         if "revoke" in form:
-            await self._database.run(
-                lambda db: credentials.revoke(db, form["revoke"], account["id"]), write=True
-            )
+            await self._database.run(lambda db: credentials.revoke(db, form["revoke"], account["id"]), write=True)
             return redirect(f"{ACCOUNT}?done=revoke")
         if not (isinstance(self._login, PasswordLogin) and account["login"]):
             raise ToolError("This account has no password here.")

@@ -45,9 +45,7 @@ def issue(db: Connection, kind: Kind, grant_id: str | None, seconds: float, scop
     return secret
 
 
-def holder(
-    db: Connection, app: str, secret: str, kinds: Sequence[Kind], resource: str | None = None
-) -> User | None:
+def holder(db: Connection, app: str, secret: str, kinds: Sequence[Kind], resource: str | None = None) -> User | None:
     """Whose secret this is. Nothing is cached, so a revocation holds at once in every worker."""
     row = db.execute(_HOLDER, {"digest": digest(secret), "now": time.time(), "app": app}).first()
     if row is None:
@@ -58,16 +56,20 @@ def holder(
     return User(user_id, name, None if scope is None else frozenset(scope.split()))
 
 
-def grant(db: Connection, app: str, user_id: str, kind: GrantKind, seconds: float, **details: Any) -> str:
-    """Record a grant. Past the limit, the one closest to expiry makes room."""
+def make_room(db: Connection, app: str, user_id: str, kind: GrantKind) -> None:
+    """Keep within the limit, at the cost of the grant that is closest to expiry."""
     surplus = (
         select(grants.c.id)
         .where(grants.c.app == app, grants.c.user_id == user_id, grants.c.kind == kind)
         .order_by(grants.c.expires.desc())
         .offset(MAX_GRANTS - 1)
     )
+    db.execute(delete(grants).where(grants.c.id.in_(surplus)))
+
+
+def grant(db: Connection, app: str, user_id: str, kind: GrantKind, seconds: float, **details: Any) -> str:
     if kind != "personal":  # only the operator makes these, and one must never vanish unasked
-        db.execute(delete(grants).where(grants.c.id.in_(surplus)))
+        make_room(db, app, user_id, kind)
     now, grant_id = time.time(), secrets.token_hex(8)
     row = {"id": grant_id, "app": app, "user_id": user_id, "kind": kind, "label": "", **details}
     db.execute(insert(grants).values(**row, created=now, expires=now + seconds))
@@ -93,9 +95,7 @@ def personal_token(
     return grant_id, issue(db, "personal", grant_id, seconds, scope)
 
 
-def listed(
-    db: Connection, app: str, kinds: Sequence[GrantKind], user_id: str | None = None
-) -> list[RowMapping]:
+def listed(db: Connection, app: str, kinds: Sequence[GrantKind], user_id: str | None = None) -> list[RowMapping]:
     """Live grants, newest first, each with its `user_name`."""
     query = (
         select(grants, users.c.name.label("user_name"))
@@ -114,8 +114,6 @@ def revoke(db: Connection, grant_id: str, user_id: str | None = None) -> bool:
 
 def log_out(db: Connection, cookie: str) -> str | None:
     """End a login, and say whose it was."""
-    own = select(credentials.c.grant_id).where(
-        credentials.c.digest == digest(cookie), credentials.c.kind == "login"
-    )
+    own = select(credentials.c.grant_id).where(credentials.c.digest == digest(cookie), credentials.c.kind == "login")
     ended = db.scalars(delete(grants).where(grants.c.id.in_(own)).returning(grants.c.user_id))
     return ended.first()

@@ -58,13 +58,10 @@ class SignInGate(Gate):
             ]
 
     async def bearer(self, connection: HTTPConnection, token: str) -> User | None:
-        app, resource = self._context.name, self._context.resource(connection)
         if not token.startswith(credentials.PREFIX):
-            return await self._outside.user(token, resource) if self._outside else None
+            return await self._outside.user(token, self._context.resource(connection)) if self._outside else None
         kinds: Sequence[credentials.Kind] = ("personal",) if self._outside else ("access", "personal")
-        return await self._context.database.run(
-            lambda db: credentials.holder(db, app, token, kinds, resource)
-        )
+        return await self._context.holder(connection, token, kinds)
 
     async def session(self, connection: HTTPConnection) -> User | None:
         return await self._login.user(connection)
@@ -92,9 +89,7 @@ class SignInGate(Gate):
 
 def _choose_login(context: Context, site: SiteLogin | None, provider: Provider | None) -> Login:
     if site and context.settings.oidc_issuer:
-        raise SetupError(
-            "This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_OIDC_ variables."
-        )
+        raise SetupError("This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_OIDC_ variables.")
     if site:
         return ExistingLogin(context, site)
     if provider:

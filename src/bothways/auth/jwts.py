@@ -36,10 +36,7 @@ class ProviderTokens:
     def _is_for_us(self, claims: dict[str, Any], expected: str) -> bool:
         audience = claims.get("aud")
         if audience is None:
-            return (
-                claims.get("token_use") == "access"
-                and claims.get("client_id") in self._settings.jwt_client_ids
-            )
+            return claims.get("token_use") == "access" and claims.get("client_id") in self._settings.jwt_client_ids
         return expected in (audience if isinstance(audience, list) else [audience])
 
     def _scopes(self, claims: dict[str, Any]) -> frozenset[str]:

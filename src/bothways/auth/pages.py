@@ -52,9 +52,7 @@ def redirect(url: str) -> Response:
     return RedirectResponse(url, 303, PRIVATE)
 
 
-def page_route(
-    context: Context, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")
-) -> Route:
+def page_route(context: Context, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")) -> Route:
     """A route for people: it refuses other sites' forms, and fails with a page."""
 
     async def endpoint(request: Request) -> Response:

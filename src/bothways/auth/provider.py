@@ -51,9 +51,7 @@ class Provider:
         if not self._metadata:
             metadata = await self._fetch(f"{self.url.rstrip('/')}/.well-known/openid-configuration")
             if metadata.get("issuer") not in (self.issuer, self.url):
-                logger.error(
-                    "The issuer is set to %r, but calls itself %r.", self.issuer, metadata.get("issuer")
-                )
+                logger.error("The issuer is set to %r, but calls itself %r.", self.issuer, metadata.get("issuer"))
                 raise _unavailable()
             self._metadata = metadata
         url = self._metadata.get(name)

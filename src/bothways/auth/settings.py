@@ -17,9 +17,7 @@ class AuthSettings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="BOTHWAYS_", env_ignore_empty=True, frozen=True)
 
-    sign_up: bool = Field(
-        default=False, description="Let anyone create an account, once the first one exists."
-    )
+    sign_up: bool = Field(default=False, description="Let anyone create an account, once the first one exists.")
     login_seconds: int = Field(default=30 * 86400, gt=0, description="How long a browser stays signed in.")
     access_token_seconds: int = Field(default=3600, gt=0, description="How long an access token lasts.")
     refresh_token_seconds: int = Field(
@@ -35,13 +33,9 @@ class AuthSettings(BaseSettings):
         default=("cursor", "vscode", "vscode-insiders"),
         description="Schemes that a client may redirect to, besides https and loopback http.",
     )
-    oidc_issuer: str | None = Field(
-        default=None, description="Sign people in at this OpenID Connect provider."
-    )
+    oidc_issuer: str | None = Field(default=None, description="Sign people in at this OpenID Connect provider.")
     oidc_client_id: str | None = Field(default=None, description="This app's client id at that provider.")
-    oidc_client_secret: SecretStr | None = Field(
-        default=None, description="Its client secret, if it has one."
-    )
+    oidc_client_secret: SecretStr | None = Field(default=None, description="Its client secret, if it has one.")
     jwt_issuer: str | None = Field(
         default=None,
         description="Accept this provider's access tokens at `/mcp`, in place of the built-in OAuth server.",
@@ -53,9 +47,7 @@ class AuthSettings(BaseSettings):
         default=None,
         description="The provider's JWKS. By default, the one that its discovery document names.",
     )
-    jwt_client_ids: Words = Field(
-        default=(), description="Clients whose tokens may lack `aud`, as Cognito's do."
-    )
+    jwt_client_ids: Words = Field(default=(), description="Clients whose tokens may lack `aud`, as Cognito's do.")
     jwt_scope_prefix: str = Field(
         default="",
         description="What the provider puts in front of this app's scope names, such as `api://todo/`.",

@@ -89,9 +89,7 @@ def create_token(
     name: Name,
     label: Annotated[str, typer.Option(help="What the token is for.")] = "",
     scope: Annotated[list[str] | None, typer.Option(help="Limit it to this scope. Repeat for more.")] = None,
-    days: Annotated[
-        int | None, typer.Option(min=1, max=36500, help="Let it expire after this many days.")
-    ] = None,
+    days: Annotated[int | None, typer.Option(min=1, max=36500, help="Let it expire after this many days.")] = None,
     app: AppName = "todo",
     database: DatabaseUrl = None,
 ) -> None:
@@ -122,9 +120,7 @@ def list_tokens(
     from bothways.auth.tables import NEVER
 
     with _opened(app, database) as store, store.transaction() as db:
-        found = credentials.listed(
-            db, store.app, ["personal"], accounts.find(db, name)["id"] if name else None
-        )
+        found = credentials.listed(db, store.app, ["personal"], accounts.find(db, name)["id"] if name else None)
     rows = [
         (
             each["id"],
@@ -158,9 +154,7 @@ def revoke_token(
 def add_client(
     name: Annotated[str, typer.Argument(metavar="NAME", help="What the consent page calls it.")],
     redirect: Annotated[list[str], typer.Option(metavar="URL", help="Its redirect. Repeat for more.")],
-    client_id: Annotated[
-        str | None, typer.Option("--id", help="The id that it will send, if it has one.")
-    ] = None,
+    client_id: Annotated[str | None, typer.Option("--id", help="The id that it will send, if it has one.")] = None,
     secret: Annotated[bool, typer.Option("--secret", help="Give it a client secret.")] = False,
     app: AppName = "todo",
     database: DatabaseUrl = None,
@@ -193,9 +187,7 @@ def list_clients(app: AppName = "todo", database: DatabaseUrl = None) -> None:
     from bothways.auth.oauth import clients
 
     with _opened(app, database) as store, store.transaction() as db:
-        rows = [
-            (each.id, each.source, each.name, " ".join(each.redirect_uris)) for each in clients.everyone(db)
-        ]
+        rows = [(each.id, each.source, each.name, " ".join(each.redirect_uris)) for each in clients.everyone(db)]
     _table(("ID", "SOURCE", "NAME", "REDIRECTS"), rows, "There are no clients.")
 
 

@@ -55,9 +55,7 @@ class OidcLogin(Login):
         ]
 
     def welcome(self, base_url: str) -> str | None:
-        return (
-            f"People sign in at {self._provider.issuer}, which must allow the redirect {base_url}{CALLBACK}"
-        )
+        return f"People sign in at {self._provider.issuer}, which must allow the redirect {base_url}{CALLBACK}"
 
     async def page(self, request: Request) -> Response:
         # Not a redirect: the provider's own login would undo signing out at once.
@@ -85,9 +83,9 @@ class OidcLogin(Login):
     async def _finish(self, request: Request) -> Response:
         query = request.query_params
         state = query.get("state", "")
-        seed, _, next_path = request.cookies.get(
-            self.context.cookie_name(request, _cookie_for(state)), ""
-        ).partition(".")
+        seed, _, next_path = request.cookies.get(self.context.cookie_name(request, _cookie_for(state)), "").partition(
+            "."
+        )
         attempt = Attempt(seed)
         if not seed or not hmac.compare_digest(state.encode(), attempt.state.encode()):
             raise ToolError("This sign-in has expired, or began in another browser. Start again.")
@@ -104,16 +102,12 @@ class OidcLogin(Login):
 
         response = redirect(own_path(unquote(next_path)))
         self.context.set_cookie(request, response, "", 0, _cookie_for(state))
-        return await self.context.hand_over(
-            request, response, await self.context.database.run(log_in, write=True)
-        )
+        return await self.context.hand_over(request, response, await self.context.database.run(log_in, write=True))
 
     async def _redeem(self, code: str, attempt: Attempt, redirect_uri: str) -> User:
         form = {"code": code, "redirect_uri": redirect_uri, "code_verifier": attempt.verifier}
         secret = self.context.settings.oidc_client_secret
-        answer = await self._provider.redeem(
-            form, self._client_id, secret.get_secret_value() if secret else None
-        )
+        answer = await self._provider.redeem(form, self._client_id, secret.get_secret_value() if secret else None)
         try:
             if "id_token" not in answer:
                 raise jwt.InvalidTokenError(f"it answered {answer.get('error', 'with no ID token')}")

@@ -143,9 +143,7 @@ class PasswordLogin(Login):
                 return await self.context.hand_over(request, redirect(next_path), cookie)
             except ToolError as failure:
                 error = failure
-        return render(
-            self.context, "create", error, username=name, first=setup_code is not None, next=next_path
-        )
+        return render(self.context, "create", error, username=name, first=setup_code is not None, next=next_path)
 
     async def _slowly(self, work: Callable[..., T], *arguments: object) -> T:
         return await anyio.to_thread.run_sync(work, *arguments, limiter=self._hashing)

@@ -27,9 +27,7 @@ class ExistingLogin(Login):
         if not callable(site.user):
             raise SetupError("SiteLogin's `user` must be a function from a request to a User or None.")
         if not site.login_url.startswith(("/", "https://", "http://")):
-            raise SetupError(
-                f"SiteLogin's `login_url` must be a path such as /login, not {site.login_url!r}."
-            )
+            raise SetupError(f"SiteLogin's `login_url` must be a path such as /login, not {site.login_url!r}.")
         self._site = site
 
     def routes(self) -> Sequence[Route]:
@@ -37,23 +35,22 @@ class ExistingLogin(Login):
 
     async def user(self, connection: HTTPConnection) -> User | None:
         ask = self._site.user
-        found = (
-            ask(connection) if inspect.iscoroutinefunction(ask) else await run_in_threadpool(ask, connection)
-        )
+        found = ask(connection) if inspect.iscoroutinefunction(ask) else await run_in_threadpool(ask, connection)
         user = await found if inspect.isawaitable(found) else found
         if user is None:
             return None
         if not isinstance(user, User):
-            raise TypeError(
-                f"SiteLogin's `user` returned {type(user).__name__}. Return bothways.User or None."
-            )
+            raise TypeError(f"SiteLogin's `user` returned {type(user).__name__}. Return bothways.User or None.")
         # A site that keys its users by name lets them choose these, which stand for many people here.
         if user.id in ("", ANONYMOUS.id, EVERYONE):
             raise ToolError("forbidden", f"The user id {user.id!r} is reserved. Use another account.")
         return user
 
     def url(self, next_path: str) -> str:
-        return str(URL(self._site.login_url).include_query_params(next=next_path))
+        login, public = URL(self._site.login_url), self.context.origins.public
+        # A login page on another host cannot find its way back by a path alone.
+        elsewhere = login.netloc and public and login.netloc != URL(public).netloc
+        return str(login.include_query_params(next=f"{public}{next_path}" if elsewhere else next_path))
 
     async def page(self, request: Request) -> Response:
         return redirect(self.url(own_path(request.query_params.get("next"))))

@@ -21,9 +21,7 @@ def upgrade() -> None:
         "bothways_grants",
         Column("id", Text, primary_key=True),
         Column("app", Text, nullable=False),
-        Column(
-            "user_id", Text, ForeignKey("bothways_users.id", ondelete="CASCADE"), nullable=False, index=True
-        ),
+        Column("user_id", Text, ForeignKey("bothways_users.id", ondelete="CASCADE"), nullable=False, index=True),
         Column("kind", Text, nullable=False),
         Column("label", Text, nullable=False),
         Column("scope", Text),

@@ -59,9 +59,7 @@ class Client(ClientMixin):
         return any(redirect_matches(registered, redirect_uri) for registered in self.redirect_uris)
 
     def check_client_secret(self, client_secret: str) -> bool:
-        return self.secret_digest is not None and hmac.compare_digest(
-            self.secret_digest, digest(client_secret)
-        )
+        return self.secret_digest is not None and hmac.compare_digest(self.secret_digest, digest(client_secret))
 
     def check_endpoint_auth_method(self, method: str, endpoint: str) -> bool:
         return (method == "none") == (self.secret_digest is None)

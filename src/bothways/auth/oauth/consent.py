@@ -54,9 +54,7 @@ class Consent:
         if decision == "allow":
             self._record(db, request, user)
         if decision:
-            return server.create_authorization_response(
-                grant_user=user if decision == "allow" else None, grant=grant
-            )
+            return server.create_authorization_response(grant_user=user if decision == "allow" else None, grant=grant)
         client = grant.request.client
         return render(
             self._context,

@@ -72,7 +72,7 @@ async def refresh(context: Context, client_id: str, user_id: str) -> None:
     stored = await database.run(lambda db: clients.find(db, client_id))
     if stored and stored.source == "operator":
         return
-    url = _allowed_url(client_id, context.settings.client_hosts)
+    url = allowed_url(client_id, context.settings.client_hosts)
     if stored and time.time() < stored.saved + FRESH_SECONDS:
         return
     await asyncio.to_thread(FETCHES.spend, database, user_id)
@@ -91,14 +91,13 @@ async def refresh(context: Context, client_id: str, user_id: str) -> None:
     await asyncio.to_thread(clients.save, database, client)
 
 
-def _allowed_url(client_id: str, hosts: Sequence[str]) -> SplitResult:
+def allowed_url(client_id: str, hosts: Sequence[str]) -> SplitResult:
     url = split_plain(client_id)
     if url is None or url.path in ("", "/") or {".", ".."} & set(unquote(url.path).split("/")):
         raise ToolError("The app's client_id must be a plain https URL with a path.")
     if not (_is_listed(url, hosts) or "*" in hosts):
         raise ToolError(
-            f"This site does not accept apps from {url.netloc}. "
-            "Its operator can add that to BOTHWAYS_CLIENT_HOSTS."
+            f"This site does not accept apps from {url.netloc}. Its operator can add that to BOTHWAYS_CLIENT_HOSTS."
         )
     return url
 

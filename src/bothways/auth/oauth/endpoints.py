@@ -59,9 +59,7 @@ class Endpoints:
             return _refuse(code, f"{field}: {first['msg']}")
         if not all(is_allowed_redirect(uri, schemes) for uri in metadata.redirect_uris):
             allowed = ", ".join(["https", "http on loopback", *schemes])
-            return _refuse(
-                "invalid_redirect_uri", f"A redirect must have no fragment, and use one of: {allowed}."
-            )
+            return _refuse("invalid_redirect_uri", f"A redirect must have no fragment, and use one of: {allowed}.")
         method = metadata.token_endpoint_auth_method or "client_secret_basic"
         method = method if method in AUTH_METHODS else "none"
         secret = None if method == "none" else credentials.new_secret("client")

@@ -105,15 +105,13 @@ class Exchange:
             raise InvalidTargetError("This grant is for another address of this server.")
         settings, grant_id = self.context.settings, presented.grant["id"]
         REFRESHES.spend(self.context.database, grant_id)
+        if presented.grant["kind"] == "pending":
+            credentials.make_room(self.db, self.context.name, presented.grant["user_id"], "app")
         expires = time.time() + max(settings.refresh_token_seconds, settings.access_token_seconds)
-        self.db.execute(
-            update(tables.grants).where(tables.grants.c.id == grant_id).values(kind="app", expires=expires)
-        )
+        self.db.execute(update(tables.grants).where(tables.grants.c.id == grant_id).values(kind="app", expires=expires))
         tokens = Tokens(
             token_type="Bearer",
-            access_token=credentials.issue(
-                self.db, "access", grant_id, settings.access_token_seconds, scope or ""
-            ),
+            access_token=credentials.issue(self.db, "access", grant_id, settings.access_token_seconds, scope or ""),
             expires_in=settings.access_token_seconds,
             refresh_token=credentials.issue(self.db, "refresh", grant_id, settings.refresh_token_seconds),
         )
@@ -173,9 +171,7 @@ class CodeGrant(AuthorizationCodeGrant[Client, Any, Presented]):
             code_challenge=request.payload.data["code_challenge"],
             resource=exchange.resource,
         )
-        db.execute(
-            update(tables.clients).where(tables.clients.c.id == request.client.id).values(used=time.time())
-        )
+        db.execute(update(tables.clients).where(tables.clients.c.id == request.client.id).values(used=time.time()))
         return credentials.issue(db, "code", grant_id, CODE_SECONDS)
 
     def save_authorization_code(self, code: str, request: Request) -> None:
@@ -225,9 +221,7 @@ class RefreshGrant(RefreshTokenGrant[Client, Any, Presented]):
 
     def issue_token(self, user: Any, refresh_token: Presented) -> Tokens:
         exchange, secrets = _exchange(self.request), tables.credentials
-        tokens = exchange.issue(
-            self.request, refresh_token, " ".join(self._asked()) or refresh_token.get_scope()
-        )
+        tokens = exchange.issue(self.request, refresh_token, " ".join(self._asked()) or refresh_token.get_scope())
         if refresh_token.secret["retired"] is None:
             # Its siblings from a parallel refresh retire with it, so that a family never forks for good.
             older = update(secrets).where(
@@ -257,6 +251,4 @@ class Revocation(RevocationEndpoint[Client, Any, Presented]):
         if token.secret["kind"] == "refresh":
             credentials.revoke(db, token.grant["id"])
         else:
-            db.execute(
-                delete(tables.credentials).where(tables.credentials.c.digest == token.secret["digest"])
-            )
+            db.execute(delete(tables.credentials).where(tables.credentials.c.digest == token.secret["digest"]))
