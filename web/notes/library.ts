@@ -1,6 +1,8 @@
 // One account's documents in this browser, kept in step with the server.
 import { call, onChange, ToolError } from "bothways";
+import * as Y from "yjs";
 import { type Note, newId } from "./document";
+import { Journal } from "./journal";
 import { Replica } from "./replica";
 import { changeEntry, type Entry, entriesOf, removeCopy } from "./shelf";
 import type { Version } from "./tools.gen";
@@ -26,11 +28,17 @@ export class Library {
   private failures = 0;
   private stopListening: (() => void) | undefined;
 
-  constructor(private readonly user: string) {}
+  private readonly journal: Journal;
+
+  constructor(private readonly user: string) {
+    this.journal = new Journal(user);
+  }
 
   async start(): Promise<void> {
+    await this.recover();
     await this.readShelf();
     this.stopListening = onChange(() => this.sync());
+    addEventListener("storage", () => this.sync());
     this.sync();
   }
 
@@ -44,9 +52,15 @@ export class Library {
     return () => void this.listeners.delete(listener);
   }
 
+  /** Whether the server has yet to get some of this browser's changes to a document. */
+  isAhead(id: string): boolean {
+    return !!this.entries.get(id)?.unsent || this.journal.has(id);
+  }
+
   /** Load a document. Pair it with `release`. */
   acquire(id: string): Replica {
-    const replica: Replica = this.replicas.get(id) ?? new Replica(this.user, id, () => this.edited(replica));
+    const replica: Replica =
+      this.replicas.get(id) ?? new Replica(this.user, id, (update) => this.edited(replica, update));
     this.replicas.set(id, replica);
     replica.users++;
     return replica;
@@ -99,6 +113,17 @@ export class Library {
     return this.running;
   }
 
+  /** Take in what a page left as it closed: this one before a reload, or another tab. */
+  private async recover(): Promise<void> {
+    await this.journal.recover((id, update) =>
+      this.use(id, (replica) => {
+        Y.applyUpdate(replica.note.doc, update);
+        // The update itself may have been stored, and only its mark in the index lost.
+        return Promise.all([this.edited(replica, update), replica.flush()]);
+      }),
+    );
+  }
+
   private async run(): Promise<void> {
     try {
       while (this.again && this.stopListening) {
@@ -115,6 +140,7 @@ export class Library {
   }
 
   private async syncOnce(): Promise<void> {
+    await this.recover();
     const { documents } = await call("list_versions");
     await this.readShelf();
     for (const remote of documents) await this.list(remote);
@@ -138,6 +164,7 @@ export class Library {
   private async list({ id, status, version, title, updated_ms: updated }: Version): Promise<void> {
     const entry = this.entries.get(id);
     if (status === "erased") {
+      this.journal.mark(id)();
       if (this.entries.delete(id)) await removeCopy(this.user, id);
     } else if (!entry || (entry.version !== version && entry.updated !== updated)) {
       await this.change(id, ({ unsent }) =>
@@ -149,7 +176,9 @@ export class Library {
   private async exchange({ id, unsent }: Entry): Promise<void> {
     try {
       await this.use(id, async (replica) => {
+        const forget = this.journal.mark(id);
         const version = await replica.exchange();
+        forget();
         const sent = (old: Entry) => (old.unsent === unsent ? { unsent: "" } : {});
         await this.change(id, (old) => ({ ...summary(replica.note), version, ...sent(old) }));
       });
@@ -161,10 +190,11 @@ export class Library {
     }
   }
 
-  private edited({ id, note }: Replica): void {
-    const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
-    this.change(id, () => changes).catch((error) => this.failedToStore(error));
+  private async edited({ id, note }: Replica, update: Uint8Array): Promise<void> {
+    this.journal.add(id, update);
     this.syncAfter(SEND_AFTER);
+    const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
+    await this.change(id, () => changes).catch((error) => this.failedToStore(error));
   }
 
   private syncAfter(delay: number): void {

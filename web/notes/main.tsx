@@ -2,7 +2,7 @@ import "../ui/theme.css";
 import { host } from "bothways";
 import { createRoot } from "react-dom/client";
 import { Library } from "./library";
-import { forgetPage, keepPage, removeSentCopies, SIGN_OUTS } from "./shelf";
+import { forgetPage, keepPage, keptPage, removeSentCopies, SIGN_OUTS } from "./shelf";
 import { Workspace } from "./workspace";
 import "./editor.css";
 
@@ -35,12 +35,17 @@ const signedOut = () =>
 async function prepareForOffline(): Promise<void> {
   // Browsers offer service workers only over HTTPS and on localhost.
   const workers: ServiceWorkerContainer | undefined = navigator.serviceWorker;
-  if (!workers || workers.controller) return;
-  await workers.register("/worker.js");
-  await workers.ready;
-  // The worker did not see this page arrive.
-  const response = await fetch("/");
-  if (!left) await keepPage(response);
+  if (!workers || left) return;
+  try {
+    await workers.register("/worker.js");
+    await workers.ready;
+    if (workers.controller && (await keptPage())) return;
+    // The worker did not see this page arrive, or has dropped it during a sign-in.
+    const response = await fetch("/");
+    if (!left) await keepPage(response);
+  } catch (error) {
+    console.warn("The editor may not load offline.", error);
+  }
 }
 
 host.subscribe(() => {
@@ -58,7 +63,8 @@ library.start().then(
     if (left) return;
     root.render(<Workspace library={library} />);
     removeSentCopies(user);
-    prepareForOffline().catch((error) => console.warn("The editor will not load offline.", error));
+    prepareForOffline();
+    document.addEventListener("visibilitychange", () => document.hidden || prepareForOffline());
   },
   () =>
     leave(

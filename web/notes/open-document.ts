@@ -25,7 +25,7 @@ function describe({ id, note, view: { state } }: Open, library: Library) {
       url: location.href,
       sections: outline.slice(0, 200).map(({ text }) => text),
       in_trash: note.deletedBy !== undefined,
-      synced: library.connection === "online" && !library.refusals.has(id),
+      synced: library.connection === "online" && !library.isAhead(id),
     },
     selection: {
       text: selected.slice(0, LONGEST_SELECTION).join(""),
@@ -43,13 +43,12 @@ export function useOpenDocumentTool(library: Library, current: () => Promise<Ope
     title: "See the open document",
     description:
       "See which document the person has open, its section headings, and the text that they have selected " +
-      "(empty if there is only a cursor). Call this first for “this note” or “here”. It also sends their " +
-      "latest typing to the server, where the other tools read it; `synced` is false if that failed. " +
-      "`document` is null if none is open.",
+      "(empty if there is only a cursor). Call this first for “this note” or “here”. `document` is null if " +
+      "none is open. While `synced` is false, the other tools cannot see the latest typing yet; that " +
+      "usually takes a second.",
     readOnly: true,
     untrusted: true,
     async execute() {
-      await library.sync();
       const open = await current();
       return open ? describe(open, library) : { document: null, selection: null };
     },

@@ -2,13 +2,16 @@
 import { call } from "bothways";
 import { fetchUpdates, IndexeddbPersistence } from "y-indexeddb";
 import * as Y from "yjs";
+import { endOfComposition } from "./composition";
 import { Note } from "./document";
 import { databaseOf } from "./shelf";
 
 const SERVER = Symbol("server");
 
-const encode = (bytes: Uint8Array) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-const decode = (base64: string) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+export const encode = (bytes: Uint8Array) =>
+  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+export const decode = (base64: string) =>
+  Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 
 /** What a copy with this state vector lacks, without the deleted text that is only kept for undo. */
 function changesSince(doc: Y.Doc, vector: Uint8Array): Uint8Array {
@@ -30,16 +33,21 @@ export class Replica {
   constructor(
     user: string,
     readonly id: string,
-    onEdit: () => void,
+    onEdit: (update: Uint8Array) => void,
   ) {
     this.store = new IndexeddbPersistence(databaseOf(user, id), this.note.doc);
     this.loaded = this.store.whenSynced;
-    this.note.doc.on("update", (_, origin) => {
+    this.note.doc.on("update", (update, origin) => {
       if (origin === SERVER || origin === this.store) return;
       this.edits++;
       this.version = undefined;
-      onEdit();
+      onEdit(update);
     });
+  }
+
+  /** Resolves once the edits so far are in IndexedDB, having merged those of other tabs. */
+  async flush(): Promise<void> {
+    await fetchUpdates(this.store);
   }
 
   /** Fetch what this copy lacks and send what the server lacks. Resolves to the server's version. */
@@ -47,19 +55,24 @@ export class Replica {
     const { id, edits } = this;
     const { doc } = this.note;
     const vector = () => encode(Y.encodeStateVector(doc));
-    await fetchUpdates(this.store); // what other tabs typed
+    await this.flush();
     let reply = await call("pull_changes", { id, vector: vector() });
     const pulled = decode(reply.update);
-    Y.applyUpdate(doc, pulled, SERVER);
+    await this.merge(pulled);
     // Asking the two copies, not a flag, also repairs a server that was restored from a backup.
     const theirs = Y.createSnapshot(Y.decodeUpdate(pulled).ds, Y.decodeStateVector(decode(reply.vector)));
     if (!Y.equalSnapshots(theirs, Y.snapshot(doc))) {
       const update = encode(changesSince(doc, decode(reply.vector)));
       reply = await call("push_changes", { id, update, vector: vector() });
-      Y.applyUpdate(doc, decode(reply.update), SERVER);
+      await this.merge(decode(reply.update));
     }
     if (edits === this.edits) this.version = reply.version;
     return reply.version;
+  }
+
+  private async merge(update: Uint8Array): Promise<void> {
+    if (Y.decodeUpdate(update).structs.length > 0) await endOfComposition();
+    Y.applyUpdate(this.note.doc, update, SERVER);
   }
 
   close(): void {

@@ -37,5 +37,6 @@ self.onfetch = (event) => {
   if (method === "GET" && /^\/(documents\/[^/]+)?$/.test(pathname)) event.respondWith(editorPage(event));
   // Sign-in is only watched, not relayed, so that the server sees where each request really came from.
   else if (method === "POST" && pathname === "/bothways/logout") event.waitUntil(signOut());
-  else if (pathname.startsWith("/bothways/login")) event.waitUntil(forgetPage());
+  // Any other page of the framework may be a step towards another account.
+  else if (/^\/bothways\/(?!account)/.test(pathname)) event.waitUntil(forgetPage());
 };

@@ -49,11 +49,7 @@ function useReplica(library: Library, id: string | undefined): Replica | undefin
 
 function Status({ library, id }: { library: Library; id: string }) {
   const offline = library.connection === "offline";
-  const saved = library.refusals.has(id)
-    ? "Saved here only"
-    : library.entries.get(id)?.unsent
-      ? "Saving…"
-      : "Saved";
+  const saved = library.refusals.has(id) ? "Saved here only" : library.isAhead(id) ? "Saving…" : "Saved";
   return (
     <span className="status">
       <span role="status">{offline && "Offline, saved in this browser"}</span>
@@ -100,7 +96,8 @@ export function Workspace({ library }: { library: Library }) {
 
   const waiting = useRef<((open: Open | undefined) => void)[]>([]).current;
   useLayoutEffect(() => {
-    if (open || !available) for (const resolve of waiting.splice(0)) resolve(open);
+    const loading = library.connection === "connecting" || (library.connection === "online" && entry);
+    if (open || !(available || loading)) for (const resolve of waiting.splice(0)) resolve(open);
     document.title = entry ? `${titleOf(entry)} · Notes` : "Notes";
   });
   useOpenDocumentTool(library, () => {

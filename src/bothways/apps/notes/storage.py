@@ -45,7 +45,8 @@ class Library:
         return self.db.execute(sa.select(*_LISTED, _c.state).where(self._is(id))).one_or_none()
 
     def rows(self) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-        return self.db.execute(sa.select(*_LISTED).where(_c.owner == self.owner)).all()
+        newest_first = sa.select(*_LISTED).where(_c.owner == self.owner).order_by(_c.updated_ms.desc())
+        return self.db.execute(newest_first).all()
 
     def search(self, words: list[str], offset: int, limit: int) -> tuple[Sequence[sa.Row[*tuple[Any, ...]]], int]:
         """A page of the live documents that hold every folded word, newest first, and how many there are."""

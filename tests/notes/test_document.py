@@ -1,0 +1,78 @@
+"""Anchors and edits on the server's copy, where bytes, UTF-16 units and code points all differ."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pycrdt import Text
+
+from bothways.apps.notes.anchors import Span, anchor_at, byte_offset, locate
+from bothways.apps.notes.document import Document
+
+words = st.text("a é한글😀\n", max_size=8)
+
+
+def type_into(document, index, inserted):
+    document.doc.get("text", type=Text).insert(byte_offset(document.text, index), inserted)
+
+
+def passages(document):
+    return [document.text[span.start : span.end] for _, _, span in document.located_threads()]
+
+
+def comment_on(document, quote):
+    start = document.text.index(quote)
+    document.add_thread("comment", "agent", Span(start, start + len(quote)), quote)
+
+
+@settings(deadline=None, database=None)
+@given(words, words.filter(bool), words, words, st.data())
+def test_an_anchor_keeps_its_passage_whatever_is_typed_around_it(before, passage, after, typed, data):
+    document = Document.create("", before + passage + after)
+    start, end = len(before), len(before + passage)
+    anchor = anchor_at(document.doc, Span(start, end))
+    type_into(document, data.draw(st.integers(end, len(document.text))), typed)
+    type_into(document, data.draw(st.integers(0, start)), typed)
+
+    stored = Document(document.doc.get_update())
+    found = locate(stored.doc.get("text", type=Text), stored.text.encode(), anchor)
+
+    assert found == (start + len(typed), end + len(typed))
+    assert stored.text == document.text
+
+
+@settings(deadline=None, database=None)
+@given(words, words, words, words)
+def test_a_replacement_changes_its_passage_and_nothing_else(before, old, new, after):
+    document = Document.create("", before + old + after)
+    span = document.replace(Span(len(before), len(before + old)), new)
+    assert document.text == before + new + after
+    assert document.text[span.start : span.end] == new
+
+
+def test_a_comment_moves_to_the_words_that_replace_its_own():
+    document = Document.create("", "😀 배포는 월요일 오전에 합니다")
+    comment_on(document, "월요일")
+    document.replace(Span(2, 9), "출시는 내일 🎉")
+    assert passages(document) == ["출시는 내일 🎉"]
+
+
+def test_a_comment_on_words_that_an_edit_leaves_alone_stays_on_them():
+    document = Document.create("", "배포는 월요일에 합니다")
+    comment_on(document, "배포는")
+    document.replace(Span(0, len(document.text)), "배포는 화요일에 합니다")
+    assert passages(document) == ["배포는"]
+
+
+def test_a_comment_on_deleted_words_is_empty_and_does_not_jump_to_their_twin():
+    document = Document.create("", "한글 😀 한글")
+    comment_on(document, "한글")
+    document.replace(Span(0, 2), "")
+    assert passages(document) == [""]
+
+
+def test_what_was_typed_inside_a_passage_survives_its_replacement():
+    server = Document.create("", "Ship on Monday.")
+    browser = Document(server.doc.get_update())
+    type_into(browser, len("Ship on Mon"), "[타이핑 😀]")
+    server.replace(Span(0, 15), "Cancelled")
+    server.doc.apply_update(browser.doc.get_update())
+    assert server.text == "Cancelled[타이핑 😀]"
