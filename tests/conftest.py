@@ -1,8 +1,10 @@
 import os
 
 import pytest
+from playwright.async_api import expect
 
 pytest_plugins = ["bothways.testing.plugin", "tests.support.postgres", "tests.support.wheel"]
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -35,5 +35,6 @@ def uvicorn_options(settings: Settings) -> dict[str, Any]:
         "ws": "websockets-sansio",
         "ws_max_size": settings.max_body_bytes,
         "ws_per_message_deflate": False,  # it would cost each idle stream more than all else together
+        "timeout_worker_healthcheck": 60,  # a busy worker is not a hung one; a dead one is noticed at once
         "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
     }

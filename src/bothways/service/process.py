@@ -41,6 +41,8 @@ def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: 
         config = uvicorn.Config(_Factory(load, settings), factory=True, workers=workers, **uvicorn_options(settings))
         with suppress(KeyboardInterrupt):
             if workers > 1:
+                _prepare_process()
+                logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # where a worker's death is told
                 Multiprocess(config, sockets=[listener]).run()
             else:
                 uvicorn.Server(config).run([listener])

@@ -61,18 +61,18 @@ class Pages:
                 return await self.view(view, request)
             return await self._landing(request, await visitor(self._door, request))
         except ToolError as error:
-            return notice_page(self._app.title, f"<p>{escape(error.message)}</p>")
+            return self._notice(f"<p>{escape(error.message)}</p>")
 
     def sign_in(self, request: Request) -> Response:
         """Send a signed-out person to sign in. From `/` the page does it, so that the answer is still 200."""
         url = self._door.gate.login_url(_here(request))
         if url is None:
             status = 200 if request.url.path == "/" else 401
-            return notice_page(self._app.title, "<p>This server has no sign-in for its pages.</p>", status)
+            return self._notice("<p>This server has no sign-in for its pages.</p>", status)
         if request.url.path != "/":
             return RedirectResponse(url, 303)
         head = f'<meta http-equiv="refresh" content="0; url={escape(url)}">'
-        return notice_page(self._app.title, f'<p><a href="{escape(url)}">Sign in</a></p>', head=head)
+        return self._notice(f'<p><a href="{escape(url)}">Sign in</a></p>', head=head)
 
     def headers(self, **sources: Sequence[str]) -> dict[str, str]:
         trial = {"origin-trial": self._origin_trial} if self._origin_trial else {}
@@ -87,7 +87,10 @@ class Pages:
         account = self._door.gate.account_url if user is not ANONYMOUS else None
         body = f"<p>Connect an MCP client to <code>{escape(url)}</code>.</p><dl>{items}</dl>"
         body += f'<p><a href="{escape(account)}">Account</a></p>' if account else ""
-        page = notice_page(self._app.title, body, head='<script src="/bothways/client.js" defer></script>')
+        return self._notice(body, head='<script src="/bothways/client.js" defer></script>')
+
+    def _notice(self, body: str, status: int = 200, *, head: str = "") -> Response:
+        page = notice_page(self._app.title, body, status, head=head)
         page.headers.update(self.headers())
         return page
 
