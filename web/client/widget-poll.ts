@@ -5,7 +5,7 @@ const SOONEST = 1000;
 const WHEN_IDLE = 15_000;
 const WHEN_HIDDEN = 60_000;
 
-export function pollDelay(idleFor: number, hidden: boolean): number {
+function pollDelay(idleFor: number, hidden: boolean): number {
   return hidden ? WHEN_HIDDEN : Math.min(Math.max(idleFor / 4, SOONEST), WHEN_IDLE);
 }
 

@@ -6,7 +6,7 @@ import { settled } from "../screen";
 import { context } from "../state";
 import type { Json } from "../types";
 import { watch } from "../watch";
-import { pollDelay } from "../widget-poll";
+import { pollRevision } from "../widget-poll";
 import { holdCalls, renderHook } from "./harness";
 
 const renderQuery = (args: Json = {}, strict = false) =>
@@ -156,7 +156,27 @@ test("a write and the stream's report of it count as one change", () => {
   expect(listener).toHaveBeenCalledTimes(2);
 });
 
-test("a widget polls less the longer it is idle, and least when hidden", () => {
-  const idle = [0, 20_000, 3_600_000].map((time) => pollDelay(time, false));
-  expect([...idle, pollDelay(0, true)]).toEqual([1000, 5000, 15_000, 60_000]);
+test("a widget polls less the longer it is idle, at once when used, and not after teardown", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  holdCalls();
+  onTestFinished(onChange(() => {}));
+  const fetchRevision = vi.fn(async () => 1);
+  const pollsWithin = async (time: number) => {
+    fetchRevision.mockClear();
+    await vi.advanceTimersByTimeAsync(time);
+    return fetchRevision.mock.calls.length;
+  };
+  const closing = new AbortController();
+  pollRevision(fetchRevision, closing.signal);
+  expect(await pollsWithin(3500)).toBe(4);
+  await pollsWithin(600_000);
+  expect(await pollsWithin(60_000)).toBe(4);
+  document.dispatchEvent(new Event("keydown"));
+  expect(await pollsWithin(3500)).toBeGreaterThanOrEqual(3);
+  vi.spyOn(document, "hidden", "get").mockReturnValue(true);
+  document.dispatchEvent(new Event("visibilitychange"));
+  expect(await pollsWithin(120_000)).toBe(2);
+  closing.abort();
+  expect(await pollsWithin(120_000)).toBe(0);
 });
