@@ -1,10 +1,12 @@
 import asyncio
+import datetime
 import json
 import logging
 import threading
+from typing import Annotated
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from bothways import Caller, Db, ToolError
 from bothways.testing import serve
@@ -48,6 +50,20 @@ async def test_bad_arguments_are_refused_with_the_field_named(surface):
                 await client.call(tool, **arguments)
         assert await client.call("count", value={"count": 2.0}) == {"count": 2}
         assert await stored(server) == []
+
+
+async def test_a_date_passes_through_a_before_validator_and_a_number_is_still_no_date():
+    app = make_app()
+
+    @app.tool
+    def weekday(day: Annotated[datetime.date, BeforeValidator(lambda value: value)]) -> int:
+        """Number the day."""
+        return day.isoweekday()
+
+    async with serve(app) as server:
+        assert await server.client().call("weekday", day="2027-01-01") == {"result": 5}
+        with pytest.raises(ToolError, match=r"^invalid_input: day: "):
+            await server.client().call("weekday", day=0)
 
 
 async def test_a_call_that_fails_has_saved_nothing_and_leaks_nothing(database_url, caplog):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
+from jsonschema import Draft202012Validator
 from pydantic import Field, PydanticUserError, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import to_json
@@ -64,12 +65,23 @@ class Signature:
         if not isinstance(arguments, dict):
             raise ToolError("invalid_input", "arguments: Expected a JSON object.")
         try:
-            parsed: dict[str, Any] = self._input.validate_json(to_json(screen(arguments)), strict=True, extra="forbid")
+            return self._validate(screen(arguments))
         except ValidationError as error:
             known = self.input_schema["properties"]
             hint = f" The arguments are: {', '.join(known) or 'none'}." if arguments.keys() - known else ""
             raise ToolError("invalid_input", describe_errors(error) + hint) from None
-        return parsed
+
+    def _validate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        text = to_json(arguments)
+        try:
+            return dict(self._input.validate_json(text, strict=True, extra="forbid"))
+        except ValidationError as error:
+            # After a "before" validator, strict Pydantic wants Python's date or tuple, which JSON cannot
+            # send. So where it objects to types alone, the schema that the caller was given decides.
+            types_alone = all(each["type"].endswith(("_type", "is_instance_of")) for each in error.errors())
+            if not (types_alone and Draft202012Validator(self.input_schema).is_valid(arguments)):
+                raise
+        return dict(self._input.validate_json(text, extra="forbid"))
 
     def encode(self, result: Any) -> Outcome:
         """Check a result against the annotation. What is no JSON object is sent as `{"result": ...}`."""
