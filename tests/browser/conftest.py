@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 import uvicorn
 
+from bothways.browser.browse import browse
+from bothways.browser.connection import Connection
 from bothways.browser.host import Host
 from bothways.browser.launching import Launch, open_browser
 from bothways.browser.models import Policy
@@ -75,3 +77,31 @@ def visit(host, site, shared_browser):
         return shared_browser.tabs.open[tab.id].page
 
     return visit
+
+
+@pytest.fixture(scope="session")
+async def running_browse(tmp_path_factory):
+    settings = Settings.load(home=tmp_path_factory.mktemp("browse"))
+    async with browse(Launch(), Policy(source="panel"), settings) as browsing:
+        yield browsing, settings
+
+
+@pytest.fixture
+async def browsing(running_browse):
+    """A running `browse`, with no tabs, grants or history."""
+    browsing, _ = running_browse
+    yield browsing
+    for page in browsing.browser.tabs.context.pages[1:]:
+        await page.close()
+    records = browsing.browser.records
+    records.switch(True)
+    records.clear_history()
+    for each in [*records.permissions()["sites"], *records.permissions()["grants"]]:
+        records.forget(each["origin"])
+
+
+@pytest.fixture
+def connection(browsing, running_browse, site):
+    """What `call` and `bridge` make while that `browse` runs."""
+    policy = Policy(source="bridge", allow=[site.origin, site.other_origin])
+    return Connection(Launch(), policy, running_browse[1], chosen=False)

@@ -2,9 +2,13 @@
 
 import asyncio
 import inspect
+import subprocess
 
+from mcp.types import ElicitResult
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
+
+from tests.support import run_cli
 
 # `tool(name, execute, more)` registers a tool, and returns what unregisters it. `ran` lists the tools that ran.
 PRELUDE = """
@@ -88,3 +92,21 @@ async def until_tools(host, *names):
 
     await eventually(check)
     return tools
+
+
+class ClientsPerson(Person):
+    """The same person, behind an MCP client."""
+
+    async def __call__(self, _context, params):
+        answer = await super().__call__(params)
+        if answer == "no":
+            return ElicitResult(action="decline")
+        return ElicitResult(
+            action="accept", content={"answer": answer} if params.requested_schema["properties"] else {}
+        )
+
+
+async def bothways(*arguments, home, **options):
+    """Run the command without blocking the loop, which serves the site that it visits."""
+    options.setdefault("stdin", subprocess.DEVNULL)
+    return await asyncio.to_thread(run_cli, *arguments, env={"BOTHWAYS_HOME": home}, **options)

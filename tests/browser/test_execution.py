@@ -186,6 +186,13 @@ async def test_odd_results_arrive_as_valid_json(host, visit):
         assert result.model_dump_json()
 
 
+async def test_text_comes_back_as_it_was_sent(host, visit):
+    await visit("tool('echo', ({value}) => value, READ)")
+    for value in ("123", "café", {"text": "café"}, {"text": "Ã©"}, ["한글 🍕"], None):
+        assert (await host.call("echo", {"value": value})).output == value
+    assert (await host.call("echo", {"value": {"error": "café"}})).status == "failed"
+
+
 async def test_a_result_says_what_changed(host, visit, person):
     await visit(
         """const drop = tool('add', async () => {

@@ -17,7 +17,7 @@ async def test_a_form_is_a_tool_and_forgets_the_last_calls_values(host, visit, p
     await visit(RESPOND, form())
     assert (await until_tools(host, "save"))["save"].source == "form"
     person.answers = ["always"]
-    assert (await host.call("save", {"a": "1", "b": "2"})).output == {"a": "1", "b": "2"}
+    assert (await host.call("save", {"a": "1", "b": "café"})).output == {"a": "1", "b": "café"}
     assert (await host.call("save", {"a": "3"})).output == {"a": "3", "b": ""}
 
 
@@ -30,12 +30,14 @@ async def test_what_the_person_typed_is_kept_and_named_in_the_question(host, vis
 
 
 async def test_a_form_that_navigates_answers_with_the_next_pages_data(host, visit, person, site):
-    after = site.page(body='<script type="application/ld+json">{"saved": true}</script>')
+    after = site.page(
+        body='<script type="application/ld+json">{"saved": true}</script>' + form().replace("save", "next")
+    )
     await visit(body=form(f'toolautosubmit method="post" action="{after}"'))
     person.answers = ["once"]
     result = await host.call("save", {"a": "1"})
     assert (result.status, result.output, result.changes.url) == ("ok", [{"saved": True}], after)
-    assert len(site.writes) == 1
+    assert (len(site.writes), result.changes.tools_added) == (1, ["next"])
 
 
 async def test_a_password_field_is_a_credential_whatever_its_name(host, visit, person, records):

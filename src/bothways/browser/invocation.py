@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from bothways.browser.documents import Registration
 from bothways.browser.models import Call, Stop, refused, unknown
 from bothways.browser.origins import origin_of
+from bothways.browser.outputs import structured
 from bothways.browser.review import Subject
 from bothways.browser.tabs import LiveTab
 from bothways.browser.targets import Event
@@ -213,7 +214,7 @@ class Invocation:
         if self._swapped:
             raise unknown("the page replaced the tool as it was called, and the replacement may have run")
         if answer.get("status") == "Completed":
-            return answer.get("output")
+            return structured(answer.get("output"))
         if answer.get("status") == "Error":
             words = shortened(well_formed(problem.partition("\n    at ")[0]), 2000)
             raise Stop("failed", f"The tool failed. The page says: {words or 'nothing'}")

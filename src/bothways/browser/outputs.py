@@ -1,6 +1,7 @@
 """Capping a tool's output, and keeping the rest for a caller who asks."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,16 @@ class Outputs:
         self._kept[entry] = kept
         while sum(len(each.text) for each in self._kept.values()) > MAX_KEPT_CHARACTERS:
             del self._kept[next(iter(self._kept))]
+
+
+def structured(output: Any) -> Any:
+    """Many tools answer with JSON text, and Chromium leaves an object as text if it holds Latin-1."""
+    if isinstance(output, str) and output.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(output)
+            json.dumps(parsed, allow_nan=False)
+            return output if too_deep(parsed) else parsed
+    return output
 
 
 def reports_failure(output: Any) -> bool:

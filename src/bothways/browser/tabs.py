@@ -14,7 +14,7 @@ from playwright.async_api import Error as PlaywrightError
 from bothways import SetupError
 from bothways.browser.documents import Document, Registration
 from bothways.browser.targets import Target
-from bothways.browser.tasks import Background, first_line, settle
+from bothways.browser.tasks import Background, Gone, first_line, settle
 
 MAX_TABS = 50
 LOAD_SECONDS = 30
@@ -65,6 +65,10 @@ class LiveTab:
         with contextlib.suppress(PlaywrightError):
             await self.page.wait_for_load_state("load", timeout=3000)
         await self.ready()
+        if top := self.top():
+            with contextlib.suppress(PlaywrightError, Gone, TimeoutError):
+                # The browser registers a form a moment after it has parsed it.
+                await asyncio.wait_for(top.script("settled"), 2)
 
     async def go(self, url: str) -> None:
         await self.ready()  # listen before navigating: a late listener misses frames

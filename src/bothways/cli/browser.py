@@ -284,9 +284,17 @@ def _connection(source: str, flags: dict[str, Any]) -> "Connection":
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
-    # Ending on SIGTERM as on Ctrl-C closes the browser properly, which saves the profile.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    return asyncio.run(work)
+    async def until_terminated() -> T:
+        # Ending on SIGTERM as on Ctrl-C closes the browser properly, which saves the profile.
+        task = asyncio.create_task(work)
+        with contextlib.suppress(NotImplementedError, RuntimeError):  # Windows, or not the main thread
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(until_terminated())
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signal.SIGTERM) from None
 
 
 def _print_tools(shown: list[Tool]) -> None:

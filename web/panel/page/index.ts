@@ -31,6 +31,9 @@ export function install(key: string): void {
   let compare: ReturnType<typeof watch> | undefined;
   let endGuard: (() => void) | null = null;
   let running: AbortController | undefined;
+  // The browser fills a form before it acknowledges the call, but a polyfill does it some time later.
+  let filled: Promise<unknown> | undefined;
+  let onFilled = () => {};
 
   function release() {
     native.expected = polyfill.registrations.expected = null;
@@ -40,7 +43,14 @@ export function install(key: string): void {
 
   const api = {
     inspect,
-    submit,
+    async submit(name: string) {
+      await filled;
+      return submit(name);
+    },
+    async settled() {
+      await new Promise((resolve) => setTimeout(resolve, document.querySelector("form[toolname]") ? 100 : 0));
+      await polyfill.sync();
+    },
     async sync() {
       const listed = context ? await ownTools(context).catch(() => []) : [];
       const tools = listed.map((tool) => describe(tool, native.idOf(tool.name), findForm(tool.name)));
@@ -57,6 +67,9 @@ export function install(key: string): void {
         endGuard = form && guard(name, form, given, () => report({ type: "stopped" }));
         if (form && !endGuard) return false;
         registrations.expected = { name, id };
+        filled = expected.polyfill
+          ? new Promise((resolve) => (onFilled = () => setTimeout(resolve)))
+          : undefined;
       }
       void compare?.(false);
       compare = watch();
@@ -68,10 +81,12 @@ export function install(key: string): void {
       try {
         return {
           status: "Completed",
-          output: await polyfill.run(JSON.parse(reviewed), input, running.signal),
+          output: await polyfill.run(JSON.parse(reviewed), input, running.signal, onFilled),
         };
       } catch (error) {
         return { status: "Error", errorText: String(error) };
+      } finally {
+        onFilled();
       }
     },
     abort() {

@@ -63,10 +63,16 @@ export class Polyfill {
   }
 
   /** Runs the tool that `reviewed` describes, or throws the key. */
-  async run(reviewed: { name: string }, input: Input, signal: AbortSignal): Promise<unknown> {
+  async run(
+    reviewed: { name: string },
+    input: Input,
+    signal: AbortSignal,
+    onStart: () => void,
+  ): Promise<unknown> {
     const context = this.context as ModelContext;
     const tool = (await this.tools(context)).find(({ name }) => name === reviewed.name);
     if (!tool || JSON.stringify(this.describe(tool)) !== JSON.stringify(reviewed)) throw new Error(this.key);
+    onStart();
     const wrapped = this.registrations.idOf(tool.name);
     return wrapped ? tool.execute?.(input, { signal }) : executeListed(context, tool, input, signal);
   }

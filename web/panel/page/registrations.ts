@@ -66,7 +66,11 @@ export class Registrations {
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     // Named one by one as well, since a spread skips what a class instance inherits.
     const { name, title, description, inputSchema, outputSchema, annotations } = tool;
-    const execute: Execute = (input, options) => run.call(tool, this.admit(name, id, input), options);
+    const execute: Execute = (input, options) => {
+      const fromHost = this.admit(name, id, input);
+      const result = run.call(tool, input, options);
+      return fromHost ? Promise.resolve(result).then(asciiJson) : result;
+    };
     const guarded = { ...tool, name, title, description, inputSchema, outputSchema, annotations, execute };
     const previous = this.live.get(name);
     const registration = { id, tool: guarded, signal };
@@ -91,14 +95,21 @@ export class Registrations {
   }
 
   /** The id travels in the input too, so that another document, which expects nothing, still refuses. */
-  private admit(name: string, id: string, input: Input): Input {
+  private admit(name: string, id: string, input: Input): boolean {
     const carried = input?.[this.key];
     const expected = this.expected?.name === name ? this.expected.id : id;
     if ((carried ?? id) !== id || expected !== id) throw new Error(this.key);
     if (carried) delete input[this.key];
-    return input;
+    return !!carried;
   }
 }
+
+/** The browser parses a string result again ("123" becomes 123) and garbles Latin-1. This form survives both. */
+const asciiJson = (value: unknown) =>
+  JSON.stringify(value ?? null).replace(
+    /[^ -~]/g,
+    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 const parsed = (value: unknown) => {
   try {
