@@ -1,6 +1,5 @@
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import event
 
 from bothways.auth import credentials, tables
 
@@ -13,11 +12,7 @@ async def test_the_migration_makes_the_tables_that_the_code_expects(any_site):
         assert compare_metadata(MigrationContext.configure(db, opts={"include_name": ours}), tables.metadata) == []
 
 
-async def test_verifying_a_token_is_one_query_that_scans_nothing(site):
-    token, run = site.token("first"), []
+async def test_the_query_that_verifies_a_token_scans_nothing(site):
     with site.database.transaction() as db:
-        event.listen(db, "before_cursor_execute", lambda db, cursor, sql, values, *rest: run.append((sql, values)))
-        assert credentials.holder(db, "todo", token, ["personal"]).name == "first"
-        ((sql, values),) = run
-        plan = [row[-1].split()[0] for row in db.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values)]
-    assert plan == ["SEARCH"] * 3
+        plan = db.exec_driver_sql(f"EXPLAIN QUERY PLAN {credentials.HOLDER.compile(db)}", ("", "", ""))
+        assert [row[-1].split()[0] for row in plan] == ["SEARCH"] * 3

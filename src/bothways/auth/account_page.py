@@ -46,7 +46,7 @@ class AccountPage:
             grants=grants,
             scopes=self._context.scopes,
             has_password=isinstance(self._login, PasswordLogin) and account and account["login"],
-            can_log_out=self._login.can_log_out,
+            can_log_out=self._login.uses_our_cookie,
             notice=None if error else NOTICES.get(request.query_params.get("done", "")),
         )
 

@@ -96,13 +96,6 @@ def new_setup_code(db: Connection) -> str | None:
     return None if any_exist(db) else credentials.issue(db, "setup", None, SETUP_SECONDS)
 
 
-def is_setup_code(db: Connection, code: str) -> bool:
-    found = select(tables.credentials.c.expires).where(
-        tables.credentials.c.digest == credentials.digest(code), tables.credentials.c.kind == "setup"
-    )
-    return (db.scalar(found) or 0) > time.time()
-
-
 def spend_setup_code(db: Connection, code: str) -> bool:
     """Of two requests at once, only one gets the row. Roll back on False."""
     spent = delete(tables.credentials).where(tables.credentials.c.kind == "setup")

@@ -1,7 +1,7 @@
 """What every part of sign-in knows about the app that it serves."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from starlette.requests import HTTPConnection
@@ -51,16 +51,7 @@ class Context:
     async def logged_in(self, connection: HTTPConnection) -> User | None:
         if not (cookie := self.login_cookie(connection)):
             return None
-        return await self.holder(connection, cookie, ["login"])
-
-    async def holder(self, connection: HTTPConnection, secret: str, kinds: Sequence[credentials.Kind]) -> User | None:
-        """Whose cookie or token this is. Every call of every tool comes through here."""
-        resource = self.resource(connection)
-        if not self.database.is_sqlite:
-            return await self.database.run(lambda db: credentials.holder(db, self.name, secret, kinds, resource))
-        # In WAL mode no writer holds a reader up, and the hop to a thread would cost more than the look-up.
-        with self.database.transaction() as db:
-            return credentials.holder(db, self.name, secret, kinds, resource)
+        return await credentials.holder(self.database, cookie, ["login"])
 
     async def hand_over(self, connection: HTTPConnection, response: Response, cookie: str) -> Response:
         """Give the browser a new login, or none, and end the one that it had."""

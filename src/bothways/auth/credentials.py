@@ -10,6 +10,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
 
 from bothways.auth.tables import NEVER, credentials, grants, users
 from bothways.core.caller import User
+from bothways.store.database import Database
 
 # An app's grant is "pending" from consent until its code is exchanged.
 GrantKind = Literal["login", "personal", "pending", "app"]
@@ -18,7 +19,8 @@ PREFIX = "bw_"
 MAX_GRANTS = 200
 """Per user, app and kind."""
 
-_HOLDER = (
+# Every call of every tool runs this, so it is built once and goes by primary keys alone.
+HOLDER = (
     select(users.c.id, users.c.name, credentials.c.scope, credentials.c.kind, grants.c.resource)
     .select_from(credentials.join(grants).join(users))
     .where(
@@ -45,15 +47,20 @@ def issue(db: Connection, kind: Kind, grant_id: str | None, seconds: float, scop
     return secret
 
 
-def holder(db: Connection, app: str, secret: str, kinds: Sequence[Kind], resource: str | None = None) -> User | None:
+async def holder(database: Database, secret: str, kinds: Sequence[Kind], resource: str | None = None) -> User | None:
     """Whose secret this is. Nothing is cached, so a revocation holds at once in every worker."""
-    row = db.execute(_HOLDER, {"digest": digest(secret), "now": time.time(), "app": app}).first()
+    row = await database.first(HOLDER, {"digest": digest(secret), "now": time.time(), "app": database.app})
     if row is None:
         return None
     user_id, name, scope, kind, bound_to = row
     if kind not in kinds or bound_to not in (None, resource):
         return None
     return User(user_id, name, None if scope is None else frozenset(scope.split()))
+
+
+def is_live(db: Connection, secret: str, kind: Kind) -> bool:
+    expires = select(credentials.c.expires).where(credentials.c.digest == digest(secret), credentials.c.kind == kind)
+    return (db.scalar(expires) or 0) > time.time()
 
 
 def make_room(db: Connection, app: str, user_id: str, kind: GrantKind) -> None:

@@ -58,10 +58,11 @@ class SignInGate(Gate):
             ]
 
     async def bearer(self, connection: HTTPConnection, token: str) -> User | None:
+        resource = self._context.resource(connection)
         if not token.startswith(credentials.PREFIX):
-            return await self._outside.user(token, self._context.resource(connection)) if self._outside else None
+            return await self._outside.user(token, resource) if self._outside else None
         kinds: Sequence[credentials.Kind] = ("personal",) if self._outside else ("access", "personal")
-        return await self._context.holder(connection, token, kinds)
+        return await credentials.holder(self._context.database, token, kinds, resource)
 
     async def session(self, connection: HTTPConnection) -> User | None:
         return await self._login.user(connection)

@@ -19,7 +19,7 @@ ACCOUNT = "/bothways/account"
 class Login:
     """A login kept in our own cookie. This base offers no way to get one."""
 
-    can_log_out = True
+    uses_our_cookie = True
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -115,7 +115,7 @@ class PasswordLogin(Login):
 
     async def _set_up(self, request: Request) -> Response:
         code = request.query_params.get("code", "")
-        if not await self._database.run(lambda db: accounts.is_setup_code(db, code)):
+        if not await self._database.run(lambda db: credentials.is_live(db, code, "setup")):
             raise ToolError("not_found", SPENT)
         return await self._create(request, setup_code=code)
 

@@ -20,7 +20,7 @@ from bothways.store.database import EVERYONE
 
 
 class ExistingLogin(Login):
-    can_log_out = False
+    uses_our_cookie = False
 
     def __init__(self, context: Context, site: SiteLogin) -> None:
         super().__init__(context)

@@ -69,7 +69,7 @@ class Consent:
 
     def _record(self, db: Connection, request: Request, user: User) -> None:
         context = self._context
-        if not self._login.can_log_out:
+        if not self._login.uses_our_cookie:
             accounts.remember(context.database, user)
-        elif credentials.holder(db, context.name, context.login_cookie(request), ["login"]) is None:
+        elif not credentials.is_live(db, context.login_cookie(request), "login"):
             raise ToolError("forbidden", "You were signed out meanwhile. Start again from the app.")
