@@ -28,7 +28,7 @@ export function Composer({ defaults, notify }: { defaults: Partial<Fields>; noti
     if (!fields.title.trim()) return;
     // Cleared at once, so that the next task can be typed while this one saves.
     setTyped({});
-    if (await add.run(fields)) return notify({ text: "Task added" });
+    if (await add.run(fields)) return notify({ text: "Task added", brief: true });
     setTyped((next) => ({ ...typed, ...next, title: [fields.title, next.title].filter(Boolean).join(" ") }));
   }
 

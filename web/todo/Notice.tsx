@@ -5,6 +5,8 @@ import { Icon } from "./Icon";
 export interface Message {
   text: string;
   failed?: boolean;
+  /** Goes away by itself. Any other message stays until it is replaced or dismissed. */
+  brief?: boolean;
   undo?: () => Promise<unknown>;
 }
 export type Notify = (message?: Message) => void;
@@ -16,17 +18,16 @@ export const deleted = (id: string): Message => ({
   undo: () => call("restore_todo", { id }),
 });
 
-/** What just happened. One that offers undo, or reports a failure, stays until it is replaced or dismissed. */
 export function Notice({ message, notify }: { message?: Message; notify: Notify }) {
   useEffect(() => {
-    if (!message || message.undo || message.failed) return;
+    if (!message?.brief) return;
     const timer = setTimeout(() => notify(), 5000);
     return () => clearTimeout(timer);
   }, [message, notify]);
 
   const undo = () =>
     message?.undo?.().then(
-      () => notify({ text: "Undone" }),
+      () => notify({ text: "Undone", brief: true }),
       (error) => notify({ ...failure(error), undo: message.undo }),
     );
   return (

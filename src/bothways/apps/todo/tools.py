@@ -1,6 +1,5 @@
 """The todo app's tools, views and export route."""
 
-from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -37,12 +36,13 @@ app = App(
 todo_view = app.view("todo", "static/todo.html")
 stats_view = app.view("todo-stats", "static/stats.html")
 
-reads = partial(app.tool, read_only=True, scopes=["todo:read"])
-# A write's result shows other tasks too, so it needs both scopes.
-writes = partial(app.tool, scopes=["todo:read", "todo:write"], view=todo_view)
+READ = ["todo:read"]
+WRITE = ["todo:read", "todo:write"]  # both, since a write's result shows other tasks too
 
 
-@reads(title="List tasks", view=todo_view, invoking="Finding tasks…", invoked="Found tasks")
+@app.tool(
+    title="List tasks", read_only=True, scopes=READ, view=todo_view, invoking="Finding tasks…", invoked="Found tasks"
+)
 def list_todos(
     caller: Caller,
     db: Db,
@@ -69,14 +69,21 @@ def list_todos(
     return Reply(page, text=text.listing(page))
 
 
-@reads(title="Show task statistics", view=stats_view, invoking="Counting tasks…", invoked="Counted tasks")
+@app.tool(
+    title="Show task statistics",
+    read_only=True,
+    scopes=READ,
+    view=stats_view,
+    invoking="Counting tasks…",
+    invoked="Counted tasks",
+)
 def get_todo_stats(caller: Caller, db: Db) -> Reply[Stats]:
     """Count the user's open, due, overdue and recently completed tasks, and name their lists."""
     stats = reading.stats(db, caller.id)
     return Reply(stats, text=text.summary(stats))
 
 
-@writes(title="Add a task", invoking="Adding the task…", invoked="Added the task")
+@app.tool(title="Add a task", scopes=WRITE, view=todo_view, invoking="Adding the task…", invoked="Added the task")
 def add_todo(
     caller: Caller,
     db: Db,
@@ -91,7 +98,9 @@ def add_todo(
     return _changed("Added", writing.add(db, caller.id, [task]))
 
 
-@writes(title="Add several tasks", invoking="Adding the tasks…", invoked="Added the tasks")
+@app.tool(
+    title="Add several tasks", scopes=WRITE, view=todo_view, invoking="Adding the tasks…", invoked="Added the tasks"
+)
 def add_todos(
     caller: Caller, db: Db, tasks: Annotated[list[NewTask], Field(min_length=1, max_length=PAGE_SIZE)]
 ) -> Reply[TaskPage]:
@@ -103,14 +112,23 @@ def add_todos(
     return _changed("Added", writing.add(db, caller.id, tasks))
 
 
-@writes(title="Complete a task", idempotent=True, invoking="Completing the task…", invoked="Completed the task")
+@app.tool(
+    title="Complete a task",
+    scopes=WRITE,
+    view=todo_view,
+    idempotent=True,
+    invoking="Completing the task…",
+    invoked="Completed the task",
+)
 def complete_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     """Mark a task as completed. Doing so twice is harmless, and reopen_todo undoes it."""
     return _changed("Completed", writing.complete(db, caller.id, [id]))
 
 
-@writes(
+@app.tool(
     title="Complete several tasks",
+    scopes=WRITE,
+    view=todo_view,
     idempotent=True,
     invoking="Completing the tasks…",
     invoked="Completed the tasks",
@@ -126,13 +144,27 @@ def complete_todos(
     return _changed("Completed", writing.complete(db, caller.id, ids))
 
 
-@writes(title="Reopen a task", idempotent=True, invoking="Reopening the task…", invoked="Reopened the task")
+@app.tool(
+    title="Reopen a task",
+    scopes=WRITE,
+    view=todo_view,
+    idempotent=True,
+    invoking="Reopening the task…",
+    invoked="Reopened the task",
+)
 def reopen_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     """Mark a completed task as open again."""
     return _changed("Reopened", writing.edit(db, caller.id, id, {"completed_at": None}))
 
 
-@writes(title="Edit a task", idempotent=True, invoking="Saving the task…", invoked="Saved the task")
+@app.tool(
+    title="Edit a task",
+    scopes=WRITE,
+    view=todo_view,
+    idempotent=True,
+    invoking="Saving the task…",
+    invoked="Saved the task",
+)
 def update_todo(
     caller: Caller,
     db: Db,
@@ -151,8 +183,10 @@ def update_todo(
     return _changed("Updated", writing.edit(db, caller.id, id, changes))
 
 
-@writes(
+@app.tool(
     title="Delete a task",
+    scopes=WRITE,
+    view=todo_view,
     destructive=True,
     consequential=True,
     idempotent=True,
@@ -165,13 +199,27 @@ def delete_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     return Reply(page, text=text.deletion(title, page))
 
 
-@writes(title="Restore a task", idempotent=True, invoking="Restoring the task…", invoked="Restored the task")
+@app.tool(
+    title="Restore a task",
+    scopes=WRITE,
+    view=todo_view,
+    idempotent=True,
+    invoking="Restoring the task…",
+    invoked="Restored the task",
+)
 def restore_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     """Undo delete_todo: bring a deleted task back as it was, with the same id."""
     return _changed("Restored", writing.restore(db, caller.id, id))
 
 
-@writes(title="Set the time zone", idempotent=True, invoking="Setting the zone…", invoked="Set the zone")
+@app.tool(
+    title="Set the time zone",
+    scopes=WRITE,
+    view=todo_view,
+    idempotent=True,
+    invoking="Setting the zone…",
+    invoked="Set the zone",
+)
 def set_time_zone(caller: Caller, db: Db, time_zone: Annotated[str, Field(max_length=64)]) -> Reply[TaskPage]:
     """Set the user's time zone, which decides when today ends. Due dates stay as they are.
 
