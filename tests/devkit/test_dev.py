@@ -32,7 +32,7 @@ async def dev(folder):
 @pytest.fixture
 async def host(browser, dev):
     async with open_host(browser, dev.url) as opened:
-        await expect(opened.widget.locator("#greeting")).to_have_text("Hello, first")
+        await expect(opened.widget.locator("#greeting")).to_contain_text(", first")
         yield opened
 
 
@@ -89,9 +89,9 @@ async def test_the_switches_reach_the_widget_and_the_page(host):
 
     await host.become("zweite; é")
     for frame in (host.widget, host.site):
-        await expect(frame.locator("#greeting")).to_have_text("Hello, zweite; é")
+        await expect(frame.locator("#greeting")).to_contain_text(", zweite; é")
     await host.become("")
-    await expect(host.widget.locator("#greeting")).to_have_text("Hello, stranger")
+    await expect(host.widget.locator("#greeting")).to_contain_text(", stranger")
     await expect(host.site.locator("body")).to_contain_text("no sign-in")
 
 
@@ -112,6 +112,10 @@ async def test_site_tools_run_in_the_page_and_the_widgets_requests_are_shown(hos
         await stage.get_by_role("link", name="notes.txt").click()
     assert (await (await download.value).path()).read_text("utf-8") == "100% é"
 
+    await host.call("greet")
+    await expect(host.region("Messages")).to_contain_text("widget → host ui/resource-teardown result")
+    await expect(stage).not_to_contain_text("What next?")
+
 
 async def test_edits_show_and_a_mistake_is_explained_until_it_is_fixed(host, folder, dev):
     await host.in_widget("bothways.host.setViewState({ open: 2 })")
@@ -128,7 +132,10 @@ async def test_edits_show_and_a_mistake_is_explained_until_it_is_fixed(host, fol
     problems = host.page.locator(".problems")
     await expect(problems).to_contain_text(f"app.py, line {len(source.splitlines()) + 2}): NameError")
 
+    source = source.replace("Hello", "Welcome")
     app.write_text(f'{source}\n@app.tool\ndef polish() -> int:\n    """Polish."""\n    return 42\n')
+    await expect(host.result).to_contain_text("Welcome, first")
+    await expect(host.widget.locator("#greeting")).to_have_text("Welcome, first")
     await host.call("polish")
     await expect(host.result).to_contain_text("42")
     await expect(problems).to_be_empty()

@@ -14,9 +14,10 @@ function load(html: string) {
   if (!page || !frame) return;
   // Opening a document removes its listeners, so they go between open() and write().
   page.open();
-  page.addEventListener("securitypolicyviolation", (event) =>
-    report(`The widget's CSP blocked ${event.blockedURI} (${event.effectiveDirective}).`),
-  );
+  page.addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
+    const note = blockedURI === "eval" ? " Some libraries only test for it, and work without it." : "";
+    report(`The widget's CSP blocked ${blockedURI} (${effectiveDirective}).${note}`);
+  });
   frame.addEventListener("error", (event) => report(event.message));
   frame.addEventListener("unhandledrejection", (event) => report(`Unhandled rejection: ${event.reason}`));
   page.write(html);

@@ -47,7 +47,7 @@ function field(name: string, schema: Schema, required: boolean): Field {
     kind: choices.length ? "choice" : scalar,
     choices,
     hint: schema.description,
-    placeholder: schema.default == null ? example : `Default: ${show(schema.default)}`,
+    placeholder: (schema.default ?? "") === "" ? example : `Default: ${show(schema.default)}`,
   };
 }
 

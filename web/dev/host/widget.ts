@@ -24,8 +24,8 @@ import {
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type Json, type Link, LinkError, type Traffic } from "./link";
 
-const HANDSHAKE_SECONDS = 20;
-export const TEARDOWN_SECONDS = 5;
+const HANDSHAKE_SECONDS = 30;
+export const TEARDOWN_SECONDS = 10;
 /** The tallest inline widget that Claude documents. */
 export const INLINE_HEIGHT = 500;
 const CAPABILITIES: McpUiHostCapabilities = {

@@ -25,12 +25,14 @@ export function Chat({ connection, status, look, onLook }: Props) {
   const tools = connection.tools.filter((tool) => !isToolVisibilityAppOnly(tool));
   const { last, shown, run, forgetChallenges, dismiss } = useCalls();
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each connection, until something is called
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each connection
   useEffect(() => {
     forgetChallenges();
     // Another's server is called only when asked, since its hints prove nothing.
-    const first = status.site && !last && tools.find(opensByItself);
-    if (first) run(link, first, {});
+    if (!status.site) return;
+    // Running the last read again shows what an edit did to it.
+    const tool = tools.find((each) => (last ? each.name === last.name : opensByItself(each)));
+    if (tool?.annotations?.readOnlyHint) run(link, tool, last?.input ?? {}, last?.turn);
   }, [connection]);
 
   return (
@@ -53,7 +55,6 @@ export function Chat({ connection, status, look, onLook }: Props) {
           <h2 id="widget">Widget</h2>
           {shown && !error ? (
             <WidgetStage
-              key={shown.id}
               call={shown}
               connection={connection}
               sandbox={status.sandbox}

@@ -28,21 +28,22 @@ function contextOf(look: Look): McpUiHostContext {
   return { theme, locale, displayMode, containerDimensions: { ...height, ...(width && { width }) } };
 }
 
-/** The widget of one call. A new connection loads the view again and replays the result, never the call. */
+/** The widget of one call. A new connection loads the view again and sends it the stored result. */
 export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss }: Props) {
   const container = useRef<HTMLDivElement>(null);
-  const previous = useRef<Widget>(undefined);
+  const previous = useRef<{ turn: number; widget: Widget }>(undefined);
   const [widget, setWidget] = useState<Widget>();
   const [problems, setProblems] = useState<string[]>([]);
   const [requests, setRequests] = useState<{ id: string; request: ReactNode }[]>([]);
   const [modelContext, setModelContext] = useState<McpUiUpdateModelContextRequest["params"]>();
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new connection loads the view again
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new connection or call loads the view again
   useEffect(() => {
     const { link, tools } = connection;
     const tool = tools.find(({ name }) => name === call.name);
     if (!tool || !container.current) return;
     let current = true;
+    const reloaded = previous.current?.turn === call.turn ? previous.current.widget : undefined;
     const onProblem = (problem: string) =>
       current && setProblems((old) => [...new Set([...old, problem])].slice(-10));
     const show = (request: ReactNode) =>
@@ -56,7 +57,7 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
       context: {
         ...defaultContext(),
         ...contextOf(look),
-        viewState: previous.current?.context.viewState ?? null,
+        viewState: reloaded?.context.viewState ?? null,
       },
       onTraffic: record,
       onProblem,
@@ -85,8 +86,10 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
         ),
       onTeardownRequest: onDismiss,
     });
-    previous.current = opening;
+    previous.current = { turn: call.turn, widget: opening };
     setProblems([]);
+    setRequests([]);
+    setModelContext(undefined);
     opening
       .open()
       .then(() => opening.sendInput(call.input))
@@ -97,7 +100,7 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
       setWidget(undefined);
       void opening.close();
     };
-  }, [connection]);
+  }, [connection, call.turn]);
 
   const { result, error } = call;
   useEffect(() => {

@@ -4,6 +4,8 @@ import type { Json, Link, LinkError, Progress } from "../host/link";
 
 export interface Call {
   id: number;
+  /** Shared by a call and its repeats, which show in the same widget. */
+  turn: number;
   name: string;
   input: Json;
   cancel(): void;
@@ -23,9 +25,9 @@ export function useCalls() {
   const [last, setLast] = useState<Call>();
   const [shown, setShown] = useState<Call>();
 
-  function run(link: Link, tool: Tool, input: Json) {
+  function run(link: Link, tool: Tool, input: Json, turn = nextId) {
     const stop = new AbortController();
-    const call: Call = { id: nextId++, name: tool.name, input, cancel: () => stop.abort() };
+    const call: Call = { id: nextId++, turn, name: tool.name, input, cancel: () => stop.abort() };
     const update = (changes: Partial<Call>) => {
       for (const set of [setLast, setShown])
         set((old) => (old?.id === call.id ? { ...old, ...changes } : old));

@@ -8,6 +8,7 @@ from typing import Any
 
 from bothways import SetupError
 
+_START_SECONDS = 120
 _STOP_SECONDS = 10
 
 
@@ -23,7 +24,13 @@ class AppProcess:
             await self.stop()
             pipe = asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(*self._command, stdin=pipe, stdout=pipe, limit=2**26)
-            return await self._exchange(options)
+            try:
+                return await asyncio.wait_for(self._exchange(options), _START_SECONDS)
+            except TimeoutError:
+                await self.stop()
+                raise SetupError(
+                    f"The app did not start in {_START_SECONDS} seconds. Importing it must not run a server or a loop."
+                ) from None
 
     async def credentials(self, user: str) -> dict[str, Any]:
         async with self._turn:

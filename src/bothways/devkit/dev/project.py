@@ -62,7 +62,9 @@ class Project:
                 yield []
             finally:
                 stop.set()
-                await watcher
+                watcher.cancel()  # it may be waiting for a build or a restart
+                with contextlib.suppress(asyncio.CancelledError):
+                    await watcher
         finally:
             await self._process.stop()
 
