@@ -189,9 +189,11 @@ async def test_the_person_undoes_an_agents_delete_and_can_delete_forever(editor,
     await editor.says("No such document")
 
 
-async def test_a_document_that_an_agent_creates_is_listed_and_takes_nothing_over(editor):
+async def test_a_document_that_an_agent_creates_is_found_by_its_text_and_takes_nothing_over(editor):
     await call_site_tool(editor.page, "create_document", {"title": "회의록", "text": "From the agent"})
     await editor.shows("출시 계획")
+    await editor.page.get_by_role("searchbox").fill("from the")
+    await expect(editor.page.get_by_role("navigation", name="Documents").get_by_role("link")).to_have_text(["회의록"])
     await editor.page.get_by_role("link", name="회의록").click()
     await editor.shows("From the agent")
     await editor.page.go_back()

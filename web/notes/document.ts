@@ -55,6 +55,14 @@ export class Note {
     trackedOrigins: new Set([DECISION]),
   });
 
+  private known: Thread[] | undefined;
+
+  constructor() {
+    this.doc.on("update", () => {
+      this.known = undefined;
+    });
+  }
+
   get title(): string {
     return this.meta.get("title") ?? "";
   }
@@ -78,6 +86,11 @@ export class Note {
 
   /** Every thread, in reading order. */
   threads(): Thread[] {
+    this.known ??= this.readThreads();
+    return this.known;
+  }
+
+  private readThreads(): Thread[] {
     const content = this.text.toString();
     const said = new Map<string, Message[]>();
     const messages = [...this.messages.values()].map((json): Message & { thread: string } =>

@@ -22,8 +22,9 @@ export class Library {
 
   private readonly replicas = new Map<string, Replica>();
   private readonly listeners = new Set<() => void>();
-  private running: Promise<void> | undefined;
-  private again = false;
+  private readonly waiting: (() => void)[] = [];
+  private running = false;
+  private sendNext = false;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private failures = 0;
   private stopListening: (() => void) | undefined;
@@ -96,7 +97,7 @@ export class Library {
 
   /** Delete a document in the trash for good. The server has to be reachable. */
   async erase(id: string): Promise<void> {
-    await this.sync();
+    await this.sync({ send: true });
     const { documents } = await call("list_versions");
     // One that the server refused, say for being past the account's limit, exists only here.
     if (documents.some((each) => each.id === id)) await call("erase_document", { id });
@@ -104,13 +105,15 @@ export class Library {
     await this.sync();
   }
 
-  /** Resolves when everything that was unsent or changed at the time of the call has been tried. */
-  sync(): Promise<void> {
-    this.again = true;
-    this.running ??= this.run().finally(() => {
-      this.running = undefined;
-    });
-    return this.running;
+  /**
+   * Fetch what has changed on the server, and resolve when that has been tried. Only the timer asks to
+   * `send` too: each push is itself reported as a change, and would start the next as fast as keys come.
+   */
+  sync({ send = false } = {}): Promise<void> {
+    this.sendNext ||= send;
+    const done = new Promise<void>((resolve) => this.waiting.push(resolve));
+    if (!this.running) this.run();
+    return done;
   }
 
   /** Take in what a page left as it closed: this one before a reload, or another tab. */
@@ -125,21 +128,26 @@ export class Library {
   }
 
   private async run(): Promise<void> {
-    try {
-      while (this.again && this.stopListening) {
-        this.again = false;
-        await this.syncOnce();
+    this.running = true;
+    while (this.waiting.length > 0) {
+      const waiting = this.waiting.splice(0);
+      const send = this.sendNext || this.failures > 0;
+      this.sendNext = false;
+      try {
+        if (this.stopListening) await this.syncOnce(send);
+        this.failures = 0;
+      } catch (error) {
+        if (error instanceof ToolError) this.connection = "offline";
+        else this.failedToStore(error);
+        this.sendAfter(Math.min(1000 * 2 ** this.failures++, LONGEST_RETRY));
       }
-      this.failures = 0;
-    } catch (error) {
-      if (error instanceof ToolError) this.connection = "offline";
-      else this.failedToStore(error);
-      this.syncAfter(Math.min(1000 * 2 ** this.failures++, LONGEST_RETRY));
+      this.notify();
+      for (const resolve of waiting) resolve();
     }
-    this.notify();
+    this.running = false;
   }
 
-  private async syncOnce(): Promise<void> {
+  private async syncOnce(send: boolean): Promise<void> {
     await this.recover();
     const { documents } = await call("list_versions");
     await this.readShelf();
@@ -152,11 +160,11 @@ export class Library {
       ({ id, unsent, version }) =>
         unsent || (this.replicas.get(id) ?? { version }).version !== versions.get(id),
     );
-    for (const entry of behind.filter(urgent)) await this.exchange(entry);
+    for (const entry of behind.filter(urgent)) await this.exchange(entry, send);
     // The rest is fetched for offline use, and gives way to typing after each document.
     for (const entry of behind.filter((each) => !urgent(each))) {
-      await this.exchange(entry);
-      if (this.again) return;
+      await this.exchange(entry, send);
+      if (this.waiting.length > 0) return;
     }
   }
 
@@ -173,16 +181,19 @@ export class Library {
     }
   }
 
-  private async exchange({ id, unsent }: Entry): Promise<void> {
+  private async exchange({ id, unsent }: Entry, send: boolean): Promise<void> {
     try {
       await this.use(id, async (replica) => {
         const forget = this.journal.mark(id);
-        const version = await replica.exchange();
-        forget();
-        const sent = (old: Entry) => (old.unsent === unsent ? { unsent: "" } : {});
-        await this.change(id, (old) => ({ ...summary(replica.note), version, ...sent(old) }));
+        const { version, ahead } = await replica.exchange(send);
+        if (!ahead) forget();
+        await this.change(id, (old) => {
+          const left = old.unsent === unsent ? "" : old.unsent;
+          return { ...summary(replica.note), version, unsent: ahead ? old.unsent || newId() : left };
+        });
+        if (!ahead) this.refusals.delete(id);
+        else if (!this.refusals.has(id)) this.sendAfter(SEND_AFTER);
       });
-      this.refusals.delete(id);
     } catch (error) {
       // One document's trouble must not hold the others back.
       if (!(error instanceof ToolError && ["invalid_input", "not_found"].includes(error.code))) throw error;
@@ -192,15 +203,15 @@ export class Library {
 
   private async edited({ id, note }: Replica, update: Uint8Array): Promise<void> {
     this.journal.add(id, update);
-    this.syncAfter(SEND_AFTER);
+    this.sendAfter(SEND_AFTER);
     const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
     await this.change(id, () => changes).catch((error) => this.failedToStore(error));
   }
 
-  private syncAfter(delay: number): void {
+  private sendAfter(delay: number): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      this.sync();
+      this.sync({ send: true });
     }, delay);
   }
 

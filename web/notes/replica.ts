@@ -50,8 +50,8 @@ export class Replica {
     await fetchUpdates(this.store);
   }
 
-  /** Fetch what this copy lacks and send what the server lacks. Resolves to the server's version. */
-  async exchange(): Promise<string> {
+  /** Fetch what this copy lacks and, if asked, send what the server lacks. If not, it may stay `ahead`. */
+  async exchange(send: boolean): Promise<{ version: string; ahead: boolean }> {
     const { id, edits } = this;
     const { doc } = this.note;
     const vector = () => encode(Y.encodeStateVector(doc));
@@ -62,12 +62,13 @@ export class Replica {
     // Asking the two copies, not a flag, also repairs a server that was restored from a backup.
     const theirs = Y.createSnapshot(Y.decodeUpdate(pulled).ds, Y.decodeStateVector(decode(reply.vector)));
     if (!Y.equalSnapshots(theirs, Y.snapshot(doc))) {
+      if (!send) return { version: reply.version, ahead: true };
       const update = encode(changesSince(doc, decode(reply.vector)));
       reply = await call("push_changes", { id, update, vector: vector() });
       await this.merge(decode(reply.update));
     }
     if (edits === this.edits) this.version = reply.version;
-    return reply.version;
+    return { version: reply.version, ahead: false };
   }
 
   private async merge(update: Uint8Array): Promise<void> {

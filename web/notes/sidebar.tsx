@@ -1,5 +1,5 @@
 import type { EditorView } from "@codemirror/view";
-import { useSession } from "bothways";
+import { useQuery, useSession } from "bothways";
 import { type MouseEvent, useEffect, useRef, useState } from "react";
 import { reveal } from "./codemirror";
 import { titleOf } from "./files";
@@ -60,7 +60,13 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
   const [filter, setFilter] = useState("");
   const [shown, setShown] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
-  const entries = newestFirst(library).filter((entry) => fold(titleOf(entry)).includes(fold(filter.trim())));
+  const query = filter.trim();
+  // Titles are matched here, so that works offline. The server searches the text.
+  const { data } = useQuery("search_documents", { query }, { enabled: query !== "" });
+  const inText = new Set(data?.documents.map(({ document_id }) => document_id));
+  const entries = newestFirst(library).filter(
+    (entry) => inText.has(entry.id) || fold(titleOf(entry)).includes(fold(query)),
+  );
   const live = entries.filter(({ trashed }) => !trashed);
   const trashed = entries.filter(({ trashed }) => trashed);
 
@@ -112,8 +118,9 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
       <div className="lists">
         <input
           type="search"
-          aria-label="Filter by title"
-          placeholder="Filter by title"
+          aria-label="Search"
+          maxLength={200}
+          placeholder="Search"
           value={filter}
           onInput={(event) => setFilter(event.currentTarget.value)}
         />
@@ -124,7 +131,7 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
               <li key={entry.id}>{link(entry)}</li>
             ))}
           </ul>
-          {live.length === 0 && <p className="muted">{filter ? "No title matches." : "None yet."}</p>}
+          {live.length === 0 && <p className="muted">{filter ? "Nothing matches." : "None yet."}</p>}
         </nav>
         {view && <Outline view={view} onPick={() => setShown(false)} />}
         {trashed.length > 0 && (
