@@ -109,6 +109,7 @@ def rpc_error(status, code=-32601):
 async def listening(asgi, lifespan="off"):
     """The URL of any ASGI application, on a free loopback port."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits for a delayed ACK
         config = uvicorn.Config(asgi, lifespan=lifespan, log_config=None, ws="none", interface="asgi3")
         server = uvicorn.Server(config)
         serving = asyncio.create_task(server.serve([listener]))

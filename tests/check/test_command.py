@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import anyio
 import pytest
@@ -13,6 +14,7 @@ from bothways.apps import docs, notes, todo
 from bothways.cli import cli
 from bothways.devkit.check import Options, check_app, check_url
 from tests.check.fake_server import TOKEN, listening
+from tests.support.node import node22
 
 NOISY_APP = '''
 from bothways import App
@@ -87,6 +89,17 @@ async def test_a_server_on_the_plain_sdk_with_sessions_and_streams_is_checked():
         slashed = await check_url(f"{url}/mcp/", Options())
     assert [(each.rule, each.place) for each in report.findings] == [("tool-hints", "tool add")]
     assert [each.rule for each in slashed.findings] == ["redirect", "tool-hints"]
+
+
+async def test_a_server_on_the_typescript_sdk_of_2025_is_checked():
+    async with await anyio.open_process([node22(), Path(__file__).with_name("server_2025.mjs")]) as server:
+        try:
+            url = (await server.stdout.receive()).decode().strip()
+            report = await check_url(url, Options())
+        finally:
+            server.kill()
+    assert report.checked == [f"MCP 2025-11-25 only at {url}", "1 tool and 1 widget"]
+    assert [each.rule for each in report.findings] == ["tool-hints", "schema-output", "widget-mime"]
 
 
 async def test_warnings_are_printed_with_their_fix_and_leave_the_status_at_0(fake):

@@ -30,6 +30,12 @@ async def test_a_page_at_the_limit_has_no_findings(browser):
     assert report.checked == [f"100 site tools at {HOME}"]
 
 
+async def test_a_page_that_freezes_is_given_up_on(browser, monkeypatch):
+    monkeypatch.setattr("bothways.devkit.check.visit.MAX_SECONDS", 2)
+    [finding] = (await check(browser, "<script>onload = () => setTimeout(() => { for (;;); })</script>")).findings
+    assert (finding.rule, finding.message) == ("site-page", "It did not load: it was still busy after 2 seconds.")
+
+
 async def test_a_page_with_no_endpoint_is_checked_and_is_sent_no_post(browser, fake):
     fake.paths |= {"/cart": HTMLResponse(SOUND), "/search": HTMLResponse(FORM), "/mcp": HTMLResponse("", 404)}
     report = await check_url(f"{fake.url}/cart", Options(pages=["/search"], browser=browser))

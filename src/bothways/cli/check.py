@@ -27,6 +27,9 @@ def check(
         typer.Option(metavar="NAME=VALUE", help="A cookie for pages behind a login. Repeat it for more."),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Leave out the site-tool rules.")] = False,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Turn off Chromium's sandbox, where it cannot run.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Say why ChatGPT, Claude or Chrome would refuse or mishandle an app. Exits 1 on an error."""
@@ -37,7 +40,9 @@ def check(
 
     from bothways.devkit.check import Options, check_app, check_url
 
-    options = Options(token, page or [], dict(map(_cookie, cookie or [])), with_browser=not no_browser)
+    options = Options(
+        token, page or [], dict(map(_cookie, cookie or [])), with_browser=not no_browser, sandbox=not no_sandbox
+    )
     # An app may print as it starts, and stdout is for the report.
     with contextlib.redirect_stdout(sys.stderr):
         if "://" in target:

@@ -57,7 +57,7 @@ RULES = {
         "Serve JSON with `resource` and `authorization_servers` at `/.well-known/oauth-protected-resource`.",
     ),
     "oauth-resource": _error(
-        CLAUDE, "Make `resource` equal the URL as people type it. In Bothways, set `PUBLIC_BASE_URL`."
+        CLAUDE, "Connect with exactly that URL, or correct `resource`. In Bothways, set `PUBLIC_BASE_URL`."
     ),
     "oauth-server-metadata": _error(
         CHATS, "Serve complete RFC 8414 metadata at the issuer's `/.well-known/oauth-authorization-server`."

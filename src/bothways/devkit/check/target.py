@@ -29,6 +29,7 @@ class Options:
     """Paths or URLs whose site tools to check, besides the target's own."""
     cookies: dict[str, str] = field(default_factory=dict)
     with_browser: bool = True
+    sandbox: bool = True
     browser: "Browser | None" = None
     """A running browser to use. By default one is launched, if there is a page to load."""
 
@@ -127,7 +128,7 @@ async def _check_pages(pages: dict[str, bool], origin: str, options: Options, re
 
         async with AsyncExitStack() as stack:
             try:
-                browser = options.browser or await stack.enter_async_context(launch())
+                browser = options.browser or await stack.enter_async_context(launch(sandbox=options.sandbox))
             except SetupError as error:
                 _skip_pages(pages, error, report)
             else:

@@ -1,8 +1,9 @@
 """Load a page in Chromium and see what it offers to agents. This needs the `browser` extra."""
 
 import json
+import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -16,25 +17,42 @@ from bothways.devkit.check.site_tools import Seen, Visit, check_site_tools
 LOAD_MS = 30_000
 SETTLE_MS = 5_000
 MAX_SECONDS = 60
+CLOSE_SECONDS = 5
 
 
 @asynccontextmanager
-async def launch() -> AsyncIterator[Browser]:
+async def launch(*, sandbox: bool) -> AsyncIterator[Browser]:
     executable = find_browser()
+    # The pages may be anyone's, so the sandbox is on wherever Chromium allows it, which is not as root.
+    sandbox = sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)
     async with async_playwright() as playwright:
         try:
-            browser = await playwright.chromium.launch(executable_path=executable, args=LAUNCH_ARGS)
+            browser = await playwright.chromium.launch(
+                executable_path=executable, args=LAUNCH_ARGS, chromium_sandbox=sandbox
+            )
         except Error as error:
-            raise SetupError(f"{executable} did not start: {_first_line(error)}") from None
-        async with browser:
+            advice = " If its sandbox cannot run here and you trust the pages, pass --no-sandbox." if sandbox else ""
+            raise SetupError(f"{executable} did not start: {_first_line(error)}.{advice}") from None
+        async with _closing(browser):
             yield browser
+
+
+@asynccontextmanager
+async def _closing(opened: Browser | BrowserContext | Page) -> AsyncIterator[None]:
+    """Closing has no time limit of its own. What does not close ends with Playwright."""
+    try:
+        yield
+    finally:
+        with suppress(Error), anyio.move_on_after(CLOSE_SECONDS):
+            await opened.close()
 
 
 async def check_pages(
     browser: Browser, pages: dict[str, bool], origin: str, cookies: dict[str, str], report: Report
 ) -> None:
     """Load each page in a fresh profile. The cookies go to `origin` alone."""
-    async with await browser.new_context(service_workers="block") as context:
+    context = await browser.new_context(service_workers="block")
+    async with _closing(context):
         try:
             await context.add_cookies([{"name": n, "value": v, "url": origin} for n, v in cookies.items()])
         except Error as error:
@@ -45,10 +63,12 @@ async def check_pages(
 
 async def check_page(context: BrowserContext, url: str, report: Report, *, asked_for: bool) -> None:
     """A page that was not `asked_for` may be missing, or have no site tools."""
-    page = await context.new_page()
     try:
-        with anyio.fail_after(MAX_SECONDS):
-            visit = await _visit(page, url)
+        async with AsyncExitStack() as stack:
+            with anyio.fail_after(MAX_SECONDS):
+                page = await context.new_page()
+                await stack.enter_async_context(_closing(page))
+                visit = await _visit(page, url)
     except (Error, TimeoutError) as error:
         reason = _first_line(error) or f"it was still busy after {MAX_SECONDS} seconds"
         if asked_for:
@@ -57,8 +77,6 @@ async def check_page(context: BrowserContext, url: str, report: Report, *, asked
             report.not_checked.append(f"Site tools: {url} did not load: {reason}.")
     else:
         check_site_tools(visit, report, asked_for=asked_for)
-    finally:
-        await page.close()
 
 
 async def _visit(page: Page, url: str) -> Visit:
