@@ -68,7 +68,7 @@ async def main(scratch: Path) -> int:
             print(f"{size} pages: ready in {time.perf_counter() - started:.1f} s")
             clients.append(server.client(user=None, surface="site_tool"))
 
-        print(f"\nMedian of {ROUNDS} search_docs calls over HTTP, in ms\n")
+        print(f"\nMedian of {ROUNDS} search_docs calls through the HTTP route, in process, in ms\n")
         print(f"{'query':30}{SIZES[0]:8}{SIZES[1]:8}   ratio")
         worst = 0.0
         for name, query in QUERIES.items():

@@ -29,7 +29,7 @@ def boil(litres: int) -> str:  # at sea level
     return "hot" * 2
 ```
 
-| Flag | Default |
+| | Default |
 |---|--:|
 | `--no-auth` | 12 |
 

@@ -1,11 +1,12 @@
 import shutil
 import threading
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
 
 from bothways.testing.browser import open_page
-from tests.docs_site.sample import open_site, write
+from tests.docs_site.sample import eventually, open_site, write
 from tests.support import assert_accessible, call_site_tool, site_tools
 
 TOOLS = ["generate_custom_guide", "lookup_context", "lookup_page", "navigate_to_page", "search_docs"]
@@ -72,6 +73,25 @@ async def test_the_link_to_a_guide_shows_progress_and_then_the_guide(browser, fo
         await assert_accessible(page)
         release.set()
         await expect(page.get_by_text("Boil the water first.")).to_be_visible(timeout=SOON)
+
+
+async def test_a_guide_that_finishes_while_its_page_is_loading_still_appears(browser, folder):
+    release = threading.Event()
+    async with (
+        open_site(folder, lambda request: release.wait(60) and "Done meanwhile.") as site,
+        await browser.new_context() as context,
+    ):
+        url = (await site.call("generate_custom_guide", topic="proxy"))["url"]
+
+        async def finish_first(route):
+            release.set()
+            await eventually(partial(site.html, url), lambda html: "Done meanwhile." in html)
+            await route.continue_()
+
+        await context.route("**/bothways/manifest", finish_first)
+        page = await context.new_page()
+        await page.goto(url)
+        await expect(page.get_by_text("Done meanwhile.")).to_be_visible(timeout=SOON)
 
 
 async def test_an_open_page_follows_its_file_and_keeps_the_selection_otherwise(browser, folder):

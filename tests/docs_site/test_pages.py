@@ -48,6 +48,16 @@ async def test_an_unknown_path_is_a_real_404(site, path):
     assert (await site.http.get(path)).status_code == 404
 
 
+@pytest.mark.parametrize(
+    ("front", "order"),
+    [("[x](z/deep.md) [x](10.md) [x](b.md)", ["z", "10", "b", "2"]), ("[x](b.md)", ["2", "10", "b", "z"])],
+)
+async def test_a_front_page_that_links_to_most_of_its_folder_sets_the_order(tmp_path, front, order):
+    write(tmp_path, {"README.md": front, "2.md": "", "10.md": "", "b.md": "", "z/deep.md": ""})
+    async with open_site(tmp_path) as site:
+        assert re.findall(r'href="/(\w+)/?"><strong>', await site.html("/_docs/contents/")) == order
+
+
 async def test_an_empty_folder_has_a_home_page_that_says_so(tmp_path):
     async with open_site(tmp_path) as site:
         assert "There are no pages yet" in await site.html("/")

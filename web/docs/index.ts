@@ -1,4 +1,4 @@
-import { onChange } from "bothways";
+import { host, onChange } from "bothways";
 import { refresh, startRouter } from "./router";
 import { startSearch } from "./search";
 import { registerPageTools } from "./tools";
@@ -13,7 +13,11 @@ function addHeadingLinks(): void {
   }
 }
 
+let revealed = "";
+
 function revealCurrentPage(): void {
+  if (revealed === location.pathname) return; // a refresh leaves the list where the person scrolled it
+  revealed = location.pathname;
   const list = document.querySelector("nav.pages");
   const entry = list?.querySelector<HTMLElement>("[aria-current]");
   if (!list || !entry) return;
@@ -44,4 +48,10 @@ addEventListener("click", ({ target }) => {
   if (box) void copyPrompt(box);
 });
 onChange(() => void refresh());
+// Changes count from when the client connects, and a guide may have finished since this page was rendered.
+const stopWaiting = host.subscribe(() => {
+  if (!host.context.ready) return;
+  stopWaiting();
+  void refresh();
+});
 registerPageTools();

@@ -1,11 +1,12 @@
 // Moves between pages without loading a new document, so that the site tools stay registered.
 
-/** Each part's HTML as the server sent it. A part that did not change keeps its selection and scroll. */
-const sent = new Map<string, string>();
+/** Each part of the page as the server sent it. */
+const sent = new Map<string | undefined, Node>();
 let shown = withoutHash(location.href);
 let navigation: AbortController | undefined;
 let refreshing: AbortController | undefined;
-const listeners: (() => void)[] = [];
+let missedChange = false;
+let onShow = () => {};
 
 function withoutHash(url: string | URL): string {
   return String(url).replace(/#.*/, "");
@@ -26,18 +27,37 @@ export async function fetchPage(url: string | URL, signal?: AbortSignal) {
   return parts(page).length ? { page, url: new URL(response.url), ok: response.ok } : undefined;
 }
 
-function show(page: Document): void {
-  document.title = page.title;
-  for (const part of parts(page)) {
-    const name = part.dataset.part ?? "";
-    if (sent.get(name) === part.innerHTML) continue;
-    sent.set(name, part.innerHTML);
-    document.querySelector(`[data-part="${name}"]`)?.replaceChildren(...part.childNodes);
-  }
-  for (const listener of listeners) listener();
+function replaceContent(live: Element, fresh: Node): void {
+  live.replaceChildren(...fresh.cloneNode(true).childNodes);
 }
 
-export function anchorOf(url: URL | Location): string {
+/** Change only what the server changed, so that the rest keeps its selection, focus and scroll. */
+function patch(live: ChildNode, before: Node, after: Node): void {
+  if (before.isEqualNode(after)) return;
+  const children = [...live.childNodes];
+  if (!(live instanceof Element) || !before.cloneNode().isEqualNode(after.cloneNode())) {
+    live.replaceWith(after.cloneNode(true));
+  } else if (children.length === before.childNodes.length && children.length === after.childNodes.length) {
+    for (const [i, child] of children.entries())
+      patch(child, before.childNodes.item(i), after.childNodes.item(i));
+  } else {
+    replaceContent(live, after);
+  }
+}
+
+function show(page: Document, { inPlace = false } = {}): void {
+  document.title = page.title;
+  for (const part of parts(page)) {
+    const live = document.querySelector(`[data-part="${part.dataset.part}"]`);
+    const before = sent.get(part.dataset.part);
+    sent.set(part.dataset.part, part);
+    if (live && before && inPlace) patch(live, before, part);
+    else if (live) replaceContent(live, part);
+  }
+  onShow();
+}
+
+function anchorOf(url: URL): string {
   try {
     return decodeURIComponent(url.hash.slice(1));
   } catch {
@@ -93,8 +113,6 @@ export function follow(url: URL, options?: { restore?: number }): void {
   );
 }
 
-let missedChange = false;
-
 /** Bring the open page up to date, in place. */
 export async function refresh(): Promise<void> {
   missedChange = navigation !== undefined || refreshing !== undefined;
@@ -102,7 +120,7 @@ export async function refresh(): Promise<void> {
   refreshing = new AbortController();
   // If the server is away, the change stream reports again when it is back.
   const loaded = await fetchPage(shown, refreshing.signal).catch(() => undefined);
-  if (loaded && !refreshing.signal.aborted) show(loaded.page);
+  if (loaded && !refreshing.signal.aborted) show(loaded.page, { inPlace: true });
   refreshing = undefined;
   if (missedChange) await refresh();
 }
@@ -116,10 +134,10 @@ function onClick(event: MouseEvent): void {
   follow(new URL(link.href));
 }
 
-/** Start routing. `onShow` runs now, and whenever new content has been put in the page. */
-export function startRouter(onShow: () => void): void {
-  for (const part of parts(document)) sent.set(part.dataset.part ?? "", part.innerHTML);
-  listeners.push(onShow);
+/** Start routing. `listener` runs now, and whenever new content has been put in the page. */
+export function startRouter(listener: () => void): void {
+  for (const part of parts(document)) sent.set(part.dataset.part, part.cloneNode(true));
+  onShow = listener;
   onShow();
   addEventListener("click", onClick);
   addEventListener("popstate", ({ state }) => {

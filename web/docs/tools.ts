@@ -5,7 +5,11 @@ import { navigate } from "./router";
 const MAX_SELECTION = 4000;
 
 function place() {
-  return { path: location.pathname + location.search + location.hash, url: location.href, title: document.title };
+  return {
+    path: location.pathname + location.search + location.hash,
+    url: location.href,
+    title: document.title,
+  };
 }
 
 /** The heading above the selection, or else above what is at the top of the window. */
@@ -65,7 +69,8 @@ export function registerPageTools(): void {
           type: "string",
           minLength: 1,
           maxLength: 2000,
-          description: "A route (/setup), a URL on this site or a file name. Add #anchor to scroll to a section.",
+          description:
+            "A route (/setup), a URL on this site or a file name. Add #anchor to scroll to a section.",
         },
       },
       required: ["path"],

@@ -2,7 +2,7 @@
 
 import math
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
@@ -52,7 +52,7 @@ class Branch:
 
 
 class Catalog:
-    def __init__(self, pages: Iterable[Page], name: str) -> None:
+    def __init__(self, pages: Iterable[Page], name: str, links_of: Callable[[str], list[str]]) -> None:
         self.top = Branch("")
         self._branches = {"": self.top}
         self._by_path: dict[str, Page] = {}
@@ -61,6 +61,8 @@ class Catalog:
         for page in sorted(pages, key=lambda page: page.source.casefold()):
             self._place(page)
         self._by_path |= {key(source): page for source, page in self.by_source.items()}
+        for branch in self._branches.values():
+            self._sort(branch, links_of(branch.front.source) if branch.front else [])
         self.pages = list(_reading_order(self.top))
         for number, page in enumerate(self.pages):
             page.number = number
@@ -86,6 +88,25 @@ class Catalog:
             self._branches[key(source)] = Branch(source)
             self._branch(parent(source)).children.append(self._branches[key(source)])
         return self._branches[key(source)]
+
+    def _sort(self, branch: Branch, linked: list[str]) -> None:
+        """A front page that links to most of its folder is a table of contents, and sets the order."""
+        by_name = {key(child.source): child for child in branch.children}
+        listed: dict[Page | Branch, int] = {}
+        for found in filter(None, map(self.find, linked)):
+            name, slash, _ = key(found.source).removeprefix(key(branch.source)).partition("/")
+            if found.source.startswith(branch.source) and (child := by_name.get(key(branch.source) + name + slash)):
+                listed.setdefault(child, len(listed))
+        if len(listed) * 2 <= len(branch.children):
+            listed = {}
+        branch.children.sort(
+            key=lambda child: (
+                math.inf if child.order is None else child.order,
+                listed.get(child, math.inf),
+                isinstance(child, Branch),
+                addresses.natural_order(child.source if isinstance(child, Branch) else addresses.stem(child.source)),
+            )
+        )
 
     def folder(self, source: str) -> Branch | None:
         return self._branches.get(key(f"{source.strip('/')}/".lstrip("/")))
@@ -141,13 +162,6 @@ def _is_web_link(href: str) -> bool:
 
 
 def _reading_order(branch: Branch) -> Iterator[Page]:
-    branch.children.sort(
-        key=lambda child: (
-            math.inf if child.order is None else child.order,
-            isinstance(child, Branch),
-            addresses.natural_order(child.source if isinstance(child, Branch) else addresses.stem(child.source)),
-        )
-    )
     if branch.front:
         yield branch.front
     for child in branch.children:

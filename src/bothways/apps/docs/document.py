@@ -57,16 +57,17 @@ class Document:
         first = next((section for section in self.sections if section.level), None)
         return first.heading if first and first.level == 1 else ""
 
-    def links(self) -> set[str]:
-        return {link for token in _flatten(self.tokens) for link in _links(token)}
+    def links(self) -> list[str]:
+        return [link for token in _flatten(self.tokens) for link in _links(token)]
 
     def body(self, section: Section) -> str:
         """A section's Markdown, with the definitions of the reference links that it uses."""
         text = "\n".join(self._lines[section.lines.start : section.lines.stop]).strip("\n")
+        labels = set(re.findall(r"\[([^][]+)]", text.upper()))
         used = [
             "\n".join(self._lines[slice(*reference["map"])])
             for label, reference in self.env.get("references", {}).items()
-            if f"[{label}]" in text.upper() and reference["map"][0] not in section.lines
+            if label in labels and reference["map"][0] not in section.lines
         ]
         return "\n\n".join([text, *used])
 
@@ -164,5 +165,5 @@ class _Html(HTMLParser):
         self.links += [value for name, value in attrs if name in ("href", "src") and value]
 
     def handle_data(self, data: str) -> None:
-        if self.cdata_elem is None:  # type: ignore[attr-defined]  # set inside <script> and <style>
+        if self.cdata_elem is None:  # set inside <script> and <style>
             self.text += [data, " "]

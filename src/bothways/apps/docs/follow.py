@@ -26,7 +26,7 @@ async def following(library: Library, home: Path, on_change: Callable[[], None])
     await to_thread.run_sync(library.open, home)
     follower = _Follower(library, on_change)
     try:
-        await to_thread.run_sync(follower.catch_up)
+        await to_thread.run_sync(follower.catch_up, abandon_on_cancel=True)  # `stop` then ends it
         follower.start()
         yield
     finally:

@@ -117,7 +117,7 @@ class Index:
         db.execute(
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?)", [source, title, matter.description, matter.order, markdown]
         )
-        targets = {link.target for href in document.links() if (link := join_link(source, href))}
+        targets = dict.fromkeys(link.target for href in document.links() if (link := join_link(source, href)))
         db.executemany("INSERT INTO links VALUES (?, ?)", [(source, target) for target in targets])
         _add_sections(db, source, title, matter.description, document)
         return matter.problem and f"In {source!r}, {matter.problem}"

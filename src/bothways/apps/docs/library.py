@@ -4,6 +4,7 @@ import hashlib
 import os
 import sqlite3
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -56,7 +57,8 @@ class Library:
         latest = self._latest
         if latest is None or latest[0] != generation:
             rows = db.execute("SELECT source, title, description, position FROM pages")
-            self._latest = latest = generation, Catalog((Page(*row) for row in rows), self.folder.root.name)
+            catalog = Catalog((Page(*row) for row in rows), self.folder.root.name, partial(_links_of, db))
+            self._latest = latest = generation, catalog
         return latest[1]
 
     def markdown(self, page: Page) -> str:
@@ -74,3 +76,7 @@ class Library:
         with self.index.transaction() as db:  # one snapshot, so that every hit's page is in the catalog
             pages, hits = self._catalog(db).by_source, search(db, words, limit)
         return [Found(pages[hit.source], hit, snippet(hit.text, words)) for hit in hits]
+
+
+def _links_of(db: sqlite3.Connection, source: str) -> list[str]:
+    return [row[0] for row in db.execute("SELECT target FROM links WHERE source = ? ORDER BY rowid", [source])]

@@ -43,8 +43,11 @@ def render(document: Document, resolve: Callable[[str], str | None]) -> Markup:
         if token.type in ("th_open", "td_open") and (style := token.attrs.pop("style", None)):
             token.attrSet("align", str(style).removeprefix("text-align:"))
     html = _RENDERER.renderer.render(document.tokens, _RENDERER.options, document.env)
+    # For screen readers. Markdown forces a header row on every table, so writers often leave cells of it empty.
+    html = html.replace('<input class="task-list', '<input aria-label="Done" class="task-list')
+    html = re.sub(r'<th(?: align="\w+")?></th>', "<td></td>", html)
     clean = nh3.clean(
-        html.replace('<input class="task-list', '<input aria-label="Done" class="task-list'),
+        html,
         tags=(nh3.ALLOWED_TAGS | {"input", "section", "tfoot"}) - {"nav", "article", "header", "footer", "aside"},
         attributes=_ATTRIBUTES,
         attribute_filter=partial(_filter_attribute, resolve),

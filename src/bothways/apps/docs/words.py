@@ -16,7 +16,7 @@ _JOINED = (
     "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
 )
 _MARKS = "".join(each for each in map(chr, range(0x300, 0xE00)) if unicodedata.category(each)[0] == "M")
-_WORD = re.compile(rf"([{_JOINED}]+)|((?:[^\W_{_JOINED}]|[{_MARKS}])+(?:(?:\+\+|#)(?!\w))?)")
+_WORD = re.compile(rf"([{_JOINED}]+)|((?:[^\W_{_JOINED}]|[{_MARKS}]){{1,100}}(?:(?:\+\+|#)(?!\w))?)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FILLER = frozenset(
     {"a", "an", "and", "are", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of", "on"}
@@ -24,6 +24,7 @@ _FILLER = frozenset(
 )
 MAX_QUERY_WORDS = 24
 SNIPPET_LENGTH = 180
+_MAX_SCANNED = 100_000  # characters of a section, when looking for its snippet
 
 
 def normalize(text: str) -> str:
@@ -106,7 +107,7 @@ def matches(text: str, words: Sequence[Word]) -> Iterator[tuple[int, int, str]]:
 def snippet(text: str, words: Sequence[Word]) -> str:
     """The stretch of a text that holds the most of a query's words."""
     text = unicodedata.normalize("NFC", text)
-    places = list(islice(matches(text, words), 20)) if len(text) > SNIPPET_LENGTH else []
+    places = list(islice(matches(text[:_MAX_SCANNED], words), 20)) if len(text) > SNIPPET_LENGTH else []
 
     def variety(start: int) -> int:
         return len({word for at, end, word in places if start <= at and end <= start + SNIPPET_LENGTH - 40})
@@ -118,4 +119,4 @@ def snippet(text: str, words: Sequence[Word]) -> str:
     end = start + SNIPPET_LENGTH
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
         end = space
-    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) else ''}"
+    return f"{'…' if start else ''}{text[start:end]}{'…' if end < len(text) and text[end - 1] != '.' else ''}"
