@@ -1,0 +1,41 @@
+"""The site's own logic. The figures are sample data, made up by a formula."""
+
+import math
+import random
+from datetime import date, timedelta
+
+from accounts import Account
+from pydantic import BaseModel
+
+FIRST_DAY, LAST_DAY = date(2025, 1, 1), date(2025, 12, 31)
+
+
+class Day(BaseModel):
+    day: date
+    revenue: int
+
+
+class Report(BaseModel):
+    start: date
+    end: date
+    regions: list[str]
+    currency: str = "EUR"
+    total: int
+    days: list[Day]
+
+
+def report(account: Account, start: date, end: date, region: str | None = None) -> Report:
+    if region is not None and region not in account.regions:
+        raise PermissionError(f"This account may see only these regions: {', '.join(account.regions)}.")
+    if not FIRST_DAY <= start <= end <= LAST_DAY:
+        raise ValueError(f"Choose days from {FIRST_DAY} to {LAST_DAY}, with the start no later than the end.")
+    regions = [region] if region else list(account.regions)
+    dates = (start + timedelta(offset) for offset in range((end - start).days + 1))
+    days = [Day(day=day, revenue=sum(_revenue(each, day) for each in regions)) for day in dates]
+    return Report(start=start, end=end, regions=regions, total=sum(day.revenue for day in days), days=days)
+
+
+def _revenue(region: str, day: date) -> int:
+    season = 1 + 0.4 * math.sin((day - FIRST_DAY).days / 58)
+    weekend = 0.7 if day.weekday() > 4 else 1
+    return round(1200 * season * weekend * random.Random(f"{region} {day}").uniform(0.85, 1.15))

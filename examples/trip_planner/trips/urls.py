@@ -1,0 +1,11 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from trips import views
+
+urlpatterns = [
+    path("", views.home),
+    path("login/", LoginView.as_view()),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("trips/<int:trip_id>/", views.trip, name="trip"),
+]

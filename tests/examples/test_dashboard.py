@@ -1,0 +1,67 @@
+from contextlib import asynccontextmanager
+
+import pytest
+from playwright.async_api import expect
+
+from tests.auth.flow import Flow
+from tests.support import ROOT, assert_accessible, call_site_tool, run_server, site_tools
+
+WEEK = {"start": "2025-04-01", "end": "2025-04-07"}
+
+
+@pytest.fixture(scope="module")
+def url():
+    with run_server("serve", "agent:app", cwd=ROOT / "examples/dashboard") as server:
+        yield server.url
+
+
+@asynccontextmanager
+async def signed_in(browser, url, name, **options):
+    async with await browser.new_context(**options) as context:
+        page = await context.new_page()
+        await page.goto(url)
+        await assert_accessible(page)
+        await page.get_by_label("Name").fill(name)
+        await page.get_by_label("Password").fill("sample")
+        await page.get_by_role("button", name="Sign in").click()
+        await expect(page.locator("#chart rect")).to_have_count(31, timeout=30_000)
+        yield page
+
+
+async def test_an_agent_sets_the_range_on_the_persons_chart_and_reads_its_data(browser, url):
+    async with signed_in(browser, url, "manager") as page:
+        result = await call_site_tool(page, "set_date_range", WEEK)
+        assert await page.locator("#chart rect").count() == 7
+        assert await page.get_by_label("From").input_value() == WEEK["start"]
+        assert await page.locator("#total").inner_text() == f"€{result['total']:,}"
+        chart = await call_site_tool(page, "read_chart")
+        assert chart == await call_site_tool(page, "get_sales", WEEK)
+        assert sum(day["revenue"] for day in chart["days"]) == result["total"]
+        assert await site_tools(page) == ["get_sales", "read_chart", "set_date_range"]
+
+        for wrong in ({"start": WEEK["end"], "end": WEEK["start"]}, {**WEEK, "end": "soon"}):
+            assert (await call_site_tool(page, "set_date_range", wrong))["error"]["code"] == "invalid_input"
+        await page.get_by_label("To", exact=True).fill("2025-04-02")
+        await page.get_by_role("button", name="Show").click()
+        await expect(page.locator("#chart rect")).to_have_count(2, timeout=30_000)
+        assert (await call_site_tool(page, "read_chart"))["end"] == "2025-04-02"
+        await assert_accessible(page)
+
+
+async def test_the_sites_own_permissions_and_sign_out_bind_the_agent(browser, url):
+    phone = {"color_scheme": "dark", "viewport": {"width": 320, "height": 640}}
+    async with signed_in(browser, url, "north", **phone) as page:
+        await assert_accessible(page)
+        assert (await call_site_tool(page, "get_sales", WEEK))["regions"] == ["North"]
+        assert (await call_site_tool(page, "get_sales", {**WEEK, "region": "South"}))["error"]["code"] == "forbidden"
+        await page.get_by_role("button", name="Sign out").click()
+        await page.wait_for_url("**/login")
+        assert (await page.request.post(f"{url}/bothways/call/get_sales", data={"arguments": WEEK})).status == 401
+
+
+async def test_an_mcp_client_connects_through_the_sites_login(url):
+    async with Flow(url) as flow:
+        await flow.browser.post(f"{url}/login", data={"name": "north", "password": "sample"})
+        tokens = await flow.connect()
+        reply = await flow.mcp(tokens["access_token"], "get_sales", **WEEK)
+    assert reply.json()["result"]["structuredContent"]["regions"] == ["North"]

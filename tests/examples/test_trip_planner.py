@@ -1,0 +1,75 @@
+import sys
+from contextlib import asynccontextmanager
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support import ROOT, assert_accessible, call_site_tool, run_cli, run_server, site_tools
+
+FOLDER = ROOT / "examples/trip_planner"
+SOON = 30_000
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    env = {"TRIPS_DATABASE": tmp_path_factory.mktemp("trips") / "trips.sqlite3"}
+    for step in ("migrate", "load_sample"):
+        done = run_cli(step, command=(sys.executable, "manage.py"), env=env, cwd=FOLDER)
+        assert done.returncode == 0, done.stderr
+    with run_server("serve", "agent:app", env=env, cwd=FOLDER) as server:
+        yield server.url
+
+
+@asynccontextmanager
+async def signed_in(browser, url, name, **options):
+    async with await browser.new_context(**options) as context:
+        page = await context.new_page()
+        await page.goto(url)
+        await assert_accessible(page)
+        await page.get_by_label("Name").fill(name)
+        await page.get_by_label("Password").fill("sample")
+        await page.get_by_role("button", name="Sign in").click()
+        await page.wait_for_url("**/trips/1/")
+        yield page
+
+
+async def test_an_agent_compares_options_and_updates_the_map_that_the_person_sees(browser, url):
+    async with signed_in(browser, url, "owner") as page:
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+        await page.reload()
+        await page.evaluate("window.sameDocument = true")
+        (trip,) = (await call_site_tool(page, "list_trips"))["trips"]
+        day = {"trip_id": trip["trip_id"], "day": 1}
+        options = {each["name"]: each for each in (await call_site_tool(page, "compare_options", day))["options"]}
+        beach, lake = options["North Beach"], options["Crater Lake"]
+        assert (beach["day_with_it"]["fits_in_a_day"], lake["day_with_it"]["fits_in_a_day"]) == (True, False)
+
+        await call_site_tool(page, "show_on_map", {"place_ids": [beach["place_id"], lake["place_id"]]})
+        assert await page.locator("svg .marked").all_text_contents() == ["Crater Lake", "North Beach"]
+        refused = await call_site_tool(page, "add_stop", {**day, "place_id": lake["place_id"]})
+        assert "The most is 9" in refused["error"]["message"]
+
+        added = await call_site_tool(page, "add_stop", {**day, "place_id": beach["place_id"]})
+        assert added["days"][0]["km"] == beach["day_with_it"]["km"]
+        await expect(page.locator("svg")).to_contain_text("North Beach, day 1", timeout=SOON)
+        await assert_accessible(page)
+        await call_site_tool(page, "remove_stop", {"trip_id": trip["trip_id"], "place_id": beach["place_id"]})
+        await expect(page.get_by_role("list", name="Options")).to_contain_text("North Beach", timeout=SOON)
+
+        assert await page.evaluate("window.sameDocument")
+        assert await site_tools(page) == ["add_stop", "compare_options", "list_trips", "remove_stop", "show_on_map"]
+        assert [each for each in requested if not each.startswith(url)] == []
+
+
+async def test_a_viewer_sees_the_owners_changes_and_their_agent_cannot_make_any(browser, url):
+    phone = {"color_scheme": "dark", "viewport": {"width": 320, "height": 640}}
+    async with signed_in(browser, url, "viewer", **phone) as viewer, signed_in(browser, url, "owner") as owner:
+        await assert_accessible(viewer)
+        (trip,) = (await call_site_tool(viewer, "list_trips"))["trips"]
+        stop = {"trip_id": trip["trip_id"], "day": 2, "place_id": trip["options"][0]["place_id"]}
+        assert (await call_site_tool(viewer, "add_stop", stop))["error"]["code"] == "forbidden"
+        assert (await call_site_tool(viewer, "add_stop", {**stop, "trip_id": 99}))["error"]["code"] == "not_found"
+
+        await owner.get_by_role("button", name="Day 2: add Sea Caves").click()
+        await expect(viewer.get_by_role("list", name="Day 2")).to_contain_text("Sea Caves", timeout=SOON)
