@@ -63,8 +63,9 @@ async def count_of(http, title):
     return (await call(http, "list_todos", search=title))["total"]
 
 
-async def test_kill_9_during_concurrent_writes_loses_no_acknowledged_write_and_doubles_none(database_url):
-    env = {"DATABASE_URL": database_url, "PORT": free_port()}
+async def test_kill_9_during_concurrent_writes_loses_no_acknowledged_write_and_doubles_none(tmp_path):
+    """On SQLite. The test of two processes behind a proxy does the same on PostgreSQL."""
+    env = {"BOTHWAYS_HOME": tmp_path, "PORT": free_port()}
     async with http_client(f"http://127.0.0.1:{env['PORT']}") as http:
         writers = Writers(http)
         with serve_todo(**env) as server:

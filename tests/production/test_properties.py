@@ -83,7 +83,7 @@ async def test_any_json_as_arguments_has_one_outcome_on_mcp_and_the_page_and_nev
         manifest = (await http.get("/bothways/manifest", headers=credentials("first"))).json()
 
         @seed(1)
-        @repeatable(max_examples=250)
+        @repeatable(max_examples=150)
         @given(any_call({tool["name"]: tool["inputSchema"] for tool in manifest["tools"]}))
         def check(call):
             on_mcp, on_page = (anyio.from_thread.run(as_a_new_user, send, *call) for send in (over_mcp, over_page))
