@@ -5,7 +5,7 @@ import copy
 import inspect
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -209,7 +209,7 @@ class App:
         """The folder for stored state."""
         return (self._live.services[-1].settings if self._live.services else Settings.load()).home
 
-    def wrap(self, site: ASGIApp) -> "App":
+    def wrap(self, site: Callable[[Any, Any, Any], Awaitable[None]]) -> "App":
         """This app in front of an existing ASGI site, which gets every other path and keeps its lifespan."""
         wrapped = copy.copy(self)
         wrapped._site = site
