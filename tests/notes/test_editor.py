@@ -24,7 +24,6 @@ def site_tool(editor, agent):
 
 
 async def test_the_page_has_three_tools_that_read_and_seven_that_write(editor):
-    await call_site_tool(editor.page, "get_open_document")
     tools = await editor.page.evaluate(
         "async () => (await document.modelContext.getTools()).map((t) => [t.name, t.annotations.readOnlyHint])"
     )

@@ -12,7 +12,7 @@ from bothways import App
 from bothways.apps.notes import app
 from bothways.testing import serve
 from tests.notes.support import Agent, Editor, until
-from tests.support import assert_accessible, free_port, run_cli
+from tests.support import assert_accessible, free_port, run_cli, site_tools
 
 PASSWORD = "a long test password"
 OFFLINE = "Offline, saved in this browser"
@@ -191,6 +191,7 @@ async def test_after_a_sign_out_nothing_shows_online_or_offline_and_unsent_typin
         await account.get_by_role("button", name="Sign out").click()
         await editor.says("You are signed out")
         assert "Secret" not in await page.content()
+        assert "get_open_document" not in await site_tools(page)
         await assert_accessible(page)
         await page.unroute_all()
 

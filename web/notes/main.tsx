@@ -2,6 +2,7 @@ import "../ui/theme.css";
 import { host } from "bothways";
 import { createRoot } from "react-dom/client";
 import { Library } from "./library";
+import { type Look, offerOpenDocument } from "./open-document";
 import { forgetPage, keepPage, keptPage, removeSentCopies, SIGN_OUTS } from "./shelf";
 import { Workspace } from "./workspace";
 import "./editor.css";
@@ -10,11 +11,19 @@ const root = createRoot(document.getElementById("bothways-notes") as HTMLElement
 const user = host.session.user?.id ?? "";
 const library = new Library(user);
 let left = false;
+let onReady: (look: Look) => void;
+const withdrawTool = offerOpenDocument(
+  library,
+  new Promise((resolve) => {
+    onReady = resolve;
+  }),
+);
 
 /** Take the documents off the screen for good: whoever is at the keyboard next has to load the page. */
 function leave(heading: string, advice: string, action: string): void {
   left = true;
   library.stop();
+  withdrawTool();
   document.title = "Notes";
   root.render(
     <main className="blank">
@@ -61,7 +70,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 library.start().then(
   () => {
     if (left) return;
-    root.render(<Workspace library={library} />);
+    root.render(<Workspace library={library} onReady={onReady} />);
     removeSentCopies(user);
     prepareForOffline();
     document.addEventListener("visibilitychange", () => document.hidden || prepareForOffline());

@@ -1,6 +1,6 @@
 // The one site tool that needs the page. The other nine are the server's.
 import type { EditorView } from "@codemirror/view";
-import { useSiteTool } from "bothways";
+import { registerSiteTool } from "bothways";
 import type { Note } from "./document";
 import { titleOf } from "./files";
 import type { Library } from "./library";
@@ -36,9 +36,12 @@ function describe({ id, note, view: { state } }: Open, library: Library) {
   };
 }
 
-/** `current` resolves to what is on screen, once a document that is being opened has loaded. */
-export function useOpenDocumentTool(library: Library, current: () => Promise<Open | undefined>): void {
-  useSiteTool({
+/** Resolves to what is on screen, once a document that is being opened has loaded. */
+export type Look = () => Promise<Open | undefined>;
+
+/** Offered as the page loads, before storage has opened: an agent may list the tools only once. */
+export function offerOpenDocument(library: Library, screen: Promise<Look>): () => void {
+  return registerSiteTool({
     name: "get_open_document",
     title: "See the open document",
     description:
@@ -49,7 +52,7 @@ export function useOpenDocumentTool(library: Library, current: () => Promise<Ope
     readOnly: true,
     untrusted: true,
     async execute() {
-      const open = await current();
+      const open = await (await screen)();
       return open ? describe(open, library) : { document: null, selection: null };
     },
   });

@@ -131,7 +131,9 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
               <li key={entry.id}>{link(entry)}</li>
             ))}
           </ul>
-          {live.length === 0 && <p className="muted">{filter ? "Nothing matches." : "None yet."}</p>}
+          {live.length === 0 && library.connection !== "connecting" && (
+            <p className="muted">{filter ? "Nothing matches." : "None yet."}</p>
+          )}
         </nav>
         {view && <Outline view={view} onPick={() => setShown(false)} />}
         {trashed.length > 0 && (

@@ -241,7 +241,7 @@ interface AppTools {
     output: ThreadSaved;
     readOnly: false;
   };
-  /** Mark a comment thread as done, or withdraw a suggestion. Only the person can accept a suggestion. */
+  /** Mark a comment thread as done, or take back a suggestion. Only the person can accept a suggestion. */
   resolve_thread: {
     input: {
       /** From search_documents or get_open_document. */

@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef, useState } from "react";
 import { readMarkdown, titleOf } from "./files";
 import type { Library } from "./library";
-import { type Open, useOpenDocumentTool } from "./open-document";
+import type { Look, Open } from "./open-document";
 import { useRedraw } from "./redraw";
 import type { Replica } from "./replica";
 import { Sheet } from "./sheet";
@@ -81,7 +81,7 @@ function Blank({ library, id, onCreate }: { library: Library; id: string | undef
   );
 }
 
-export function Workspace({ library }: { library: Library }) {
+export function Workspace({ library, onReady }: { library: Library; onReady(look: Look): void }) {
   const redraw = useRedraw();
   useLayoutEffect(() => library.subscribe(redraw), [library, redraw]);
   const [id, show] = useOpenId(library);
@@ -100,10 +100,12 @@ export function Workspace({ library }: { library: Library }) {
     if (open || !(available || loading)) for (const resolve of waiting.splice(0)) resolve(open);
     document.title = entry ? `${titleOf(entry)} · Notes` : "Notes";
   });
-  useOpenDocumentTool(library, () => {
-    redraw();
-    return new Promise((resolve) => waiting.push(resolve));
-  });
+  useLayoutEffect(() => {
+    onReady(() => {
+      redraw();
+      return new Promise((resolve) => waiting.push(resolve));
+    });
+  }, [onReady, redraw, waiting]);
 
   const create = () => library.create("", "").then(show);
 

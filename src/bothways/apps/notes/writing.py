@@ -181,7 +181,7 @@ def reply_to_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: 
 
 @app.tool(title="Resolve a thread", idempotent=True, untrusted=True, scopes=[WRITE], view=preview)
 def resolve_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: ThreadId) -> ThreadSaved:
-    """Mark a comment thread as done, or withdraw a suggestion. Only the person can accept a suggestion."""
+    """Mark a comment thread as done, or take back a suggestion. Only the person can accept a suggestion."""
     document = Library(db, caller.id).load(document_id)
     if _thread(document, thread_id).kind == "edit":
         raise ToolError("forbidden", "That thread is an edit. It stays until the person keeps or undoes it.")
