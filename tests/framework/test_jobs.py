@@ -94,6 +94,18 @@ async def test_a_job_is_resumed_after_a_restart_but_not_after_three_crashes(tmp_
         assert (await reaches(server, job, state=state))["arguments"] == {"topic": "maps"}
 
 
+async def test_a_job_that_raises_no_ordinary_exception_fails_alone():
+    async def odd(topic: str, caller: Caller) -> None:
+        if topic == "ask":
+            caller.confirm("Nobody is there.")
+        if topic == "cancel":
+            raise asyncio.CancelledError
+
+    async with serve(make_app(odd)) as server:
+        for topic, state in [("ask", "failed"), ("cancel", "failed"), ("cancel", "failed"), ("maps", "done")]:
+            await reaches(server, await server.client().call("start", topic=topic), state=state)
+
+
 async def test_one_caller_cannot_queue_without_bound():
     async def wait(topic: str) -> None:
         await asyncio.Future()

@@ -39,6 +39,7 @@ async def test_bad_arguments_are_refused_with_the_field_named(surface):
         ("add", {"name": nested(40)}, "name: Nested more than 32"),
         ("add", {"name": nested(400)}, "name: Nested more than 32"),
         ("count", {"value": {"count": 1, "more": 2}}, "value.more: Unknown field"),
+        ("count", {"value": {"count": 1, **dict.fromkeys(map(str, range(500)))}}, "value: Not valid, the first of 500"),
         ("count", {"value": {"count": "1"}}, "value.count: Input should be a valid integer"),
         ("count", {"value": {"count": True}}, "value.count: Input should be a valid integer"),
         ("count", {"value": {"count": float("inf")}}, "value.count: Numbers must be finite"),
@@ -134,6 +135,7 @@ async def test_a_tool_that_asks_writes_once_and_only_after_the_answers(surface):
         for answers, code in [
             ([False], "forbidden"),
             ([{"count": "x"}], "invalid_input"),
+            ([{"count": 3, "note": "\x00"}], "invalid_input"),
             ([{"count": 3}, False], "conflict"),
         ]:
             with pytest.raises(ToolError, match=f"^{code}"):

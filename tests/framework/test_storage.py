@@ -2,6 +2,7 @@ import asyncio
 import os
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from sqlalchemy import text
 from bothways import App, Caller, Db, SetupError
 from bothways.testing import serve
 from tests.framework.shelf import make_app, put, stored
-from tests.support import run_cli
+from tests.support import free_port, run_cli
 from tests.support.postgres import programs
 
 SECOND = """
@@ -66,6 +67,30 @@ async def test_one_users_writes_do_not_overlap(database_url):
     async with serve(app, database_url=database_url) as server:
         await asyncio.gather(*(server.client(surface="page").call("next_number") for _ in range(30)))
         assert await stored(server) == [f"{number:02}" for number in range(30)]
+
+
+async def test_one_users_waiting_writes_hold_up_nobody_else(database_url):
+    app, release = make_app(), threading.Event()
+
+    @app.tool
+    def hold(db: Db) -> bool:
+        """Wait."""
+        return release.wait(60)
+
+    async with serve(app, database_url=database_url) as server:
+        writes = asyncio.gather(*(server.client(surface="page").call("hold") for _ in range(60)))
+        for _ in range(10):
+            assert await stored(server, "second") == []
+        release.set()
+        assert await writes == [{"result": True}] * 60
+
+
+async def test_a_database_that_cannot_be_reached_is_named_without_its_password():
+    for url in ("test:secret@127.0.0.1:{}/test", "test@127.0.0.1:{}/test?password=secret"):
+        with pytest.raises(SetupError, match=r"Cannot open .*test@127") as raised:
+            async with serve(make_app(), database_url=f"postgresql://{url.format(free_port())}"):
+                pass
+        assert "secret" not in str(raised.value)
 
 
 async def test_a_backup_made_while_serving_restores(database_url, tmp_path, request):

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from bothways.core.arguments import screen
 from bothways.core.errors import ToolError
 from bothways.core.schema import describe_errors, form_schema
 
@@ -100,7 +101,7 @@ class Caller:
         if content is None:
             raise ToolError("forbidden", "The user declined to answer, so nothing was done. Do not try again.")
         try:
-            return form.model_validate(content)
+            return form.model_validate(screen(content))
         except ValidationError as error:
             raise ToolError("invalid_input", f"The answer is not valid: {describe_errors(error)}") from None
 

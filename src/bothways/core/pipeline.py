@@ -6,8 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext, suppress
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
 from bothways.core.caller import Caller, Question
 from bothways.core.errors import ToolError
@@ -46,6 +47,7 @@ class Pipeline:
         self._timeout = timeout
         self._transparent = transparent
         self._threads = ThreadPoolExecutor(THREADS, "bothways-tool")
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def call(
         self,
@@ -102,8 +104,9 @@ class Pipeline:
                 if given_up:
                     given_up.add_done_callback(stop)
                 if not run.tool.signature.is_async:
-                    thread = self._threads.submit(contextvars.copy_context().run, run.in_thread)
-                    return await asyncio.wrap_future(thread)
+                    async with self._turn(run):
+                        thread = self._threads.submit(contextvars.copy_context().run, run.in_thread)
+                        return await asyncio.wrap_future(thread)
                 outcome = run.tool.signature.encode(await run.tool.function(**run.keywords))
         except asyncio.CancelledError:
             run.abandon()
@@ -117,6 +120,12 @@ class Pipeline:
         if not run.tool.hints.read_only:
             await asyncio.to_thread(run.announce, outcome)
         return outcome
+
+    def _turn(self, run: "_Run") -> AbstractAsyncContextManager[object]:
+        """One user's writes take turns anyway. Here they wait without holding a thread or a connection."""
+        if run.tool.hints.read_only or not run.handles:
+            return nullcontext()
+        return self._turns.setdefault(run.caller.id, asyncio.Lock())
 
     def _stopped(self, run: "_Run", *, cancelled: bool) -> ToolError:
         cause = "was cancelled" if cancelled else f"took more than its {self._timeout:g} seconds"
@@ -132,13 +141,13 @@ class _Run:
         self.tool = tool
         self.keywords = keywords
         self.handles = [name for name, kind in tool.signature.injected.items() if kind is storage.handle]
-        self._caller = caller
+        self.caller = caller
         self._storage = storage
         self._decided = threading.Lock()
 
     def abandon(self) -> bool:
         """Forbid the commit. False if it has begun."""
-        self._caller.cancelled = True
+        self.caller.cancelled = True
         return self._decided.acquire(blocking=False)
 
     def in_thread(self) -> Outcome:
@@ -164,5 +173,5 @@ class _Run:
             outcome.revision = self._raise_revision(db)
 
     def _raise_revision(self, db: Any) -> int:
-        self._storage.changed(self._caller.id)
-        return self._storage.revision(db, self._caller.id)
+        self._storage.changed(self.caller.id)
+        return self._storage.revision(db, self.caller.id)

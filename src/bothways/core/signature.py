@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection
+from itertools import islice
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
@@ -14,7 +15,7 @@ from typing_extensions import TypedDict
 from bothways.core.arguments import screen
 from bothways.core.errors import SetupError, ToolError
 from bothways.core.reply import Outcome, Reply
-from bothways.core.schema import Schema, describe_errors, json_schema
+from bothways.core.schema import Schema, describe_errors, field_path, json_schema
 
 
 def type_hints(function: Callable[..., Any], label: str) -> dict[str, Any]:
@@ -64,22 +65,31 @@ class Signature:
         """Validate JSON arguments. Nothing is coerced, and nothing is dropped."""
         if not isinstance(arguments, dict):
             raise ToolError("invalid_input", "arguments: Expected a JSON object.")
+        known = self.input_schema["properties"]
+        if unknown := list(islice((name for name in arguments if name not in known), 10)):
+            named = " ".join(f"{field_path((screen(name),))}: Unknown field." for name in unknown)
+            raise ToolError("invalid_input", f"{named} The arguments are: {', '.join(known) or 'none'}.")
         try:
             return self._validate(screen(arguments))
         except ValidationError as error:
-            known = self.input_schema["properties"]
-            hint = f" The arguments are: {', '.join(known) or 'none'}." if arguments.keys() - known else ""
-            raise ToolError("invalid_input", describe_errors(error) + hint) from None
+            raise ToolError("invalid_input", describe_errors(error)) from None
 
     def _validate(self, arguments: dict[str, Any]) -> dict[str, Any]:
         text = to_json(arguments)
         try:
             return dict(self._input.validate_json(text, strict=True, extra="forbid"))
         except ValidationError as error:
+            breaches = Draft202012Validator(self.input_schema).iter_errors(arguments)
+            # Listing every error of a large input would hold the event loop for seconds.
+            if error.error_count() > 100 and (first := next(breaches, None)):
+                place = field_path(tuple(first.absolute_path)) or "arguments"
+                raise ToolError(
+                    "invalid_input", f"{place}: Not valid, the first of {error.error_count()} problems."
+                ) from None
             # After a "before" validator, strict Pydantic wants Python's date or tuple, which JSON cannot
             # send. So where it objects to types alone, the schema that the caller was given decides.
             types_alone = all(each["type"].endswith(("_type", "is_instance_of")) for each in error.errors())
-            if not (types_alone and Draft202012Validator(self.input_schema).is_valid(arguments)):
+            if not types_alone or next(breaches, None):
                 raise
         return dict(self._input.validate_json(text, extra="forbid"))
 

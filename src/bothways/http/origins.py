@@ -27,6 +27,11 @@ def is_loopback(origin: str) -> bool:
     return name in LOOPBACK or name.endswith(".localhost")
 
 
+def is_public(settings: Settings) -> bool:
+    """Whether other machines are meant to reach this server."""
+    return settings.host not in LOOPBACK or not is_loopback(settings.public_base_url or "http://localhost")
+
+
 def _is_address(name: str) -> bool:
     try:
         ipaddress.ip_address(name)

@@ -16,12 +16,12 @@ from bothways import auth
 from bothways.core.caller import LOCAL
 from bothways.core.definition import Definition
 from bothways.core.errors import SetupError
-from bothways.core.log import to_logger
+from bothways.core.log import logger, to_logger
 from bothways.core.pipeline import Pipeline
 from bothways.http.door import Door
 from bothways.http.gate import Gate
 from bothways.http.limits import Limits
-from bothways.http.origins import Origins
+from bothways.http.origins import Origins, is_public
 from bothways.mcp.endpoint import Endpoint
 from bothways.mcp.revision import revision_tools
 from bothways.mcp.server import NATIVE_ERRORS, McpServer
@@ -34,6 +34,11 @@ from bothways.store.database import Database
 from bothways.store.feed import Feed
 from bothways.store.migrate import migrate
 from bothways.store.worker import Worker
+
+_OPEN_TO_ALL = f"""
+{"!" * 100}
+WARNING: --no-auth on a public address. ANYONE who can reach it can read and change everything.
+{"!" * 100}"""
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,8 @@ class Service:
             stack.enter_context(closing(self))
             if stray := await self._registry.list_tools():
                 raise SetupError(f"Declare {stray[0].name!r} with @app.tool, not @app.mcp.tool, so that it is checked.")
+            if self.gate.everyone and is_public(self.settings):
+                logger.warning(_OPEN_TO_ALL)
             await stack.enter_async_context(self.gate.running())
             if self._app.lifespan:
                 await stack.enter_async_context(self._app.lifespan())

@@ -11,7 +11,6 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
-from bothways.http.origins import is_loopback
 from bothways.service.assembly import Service
 from bothways.service.listening import listen, uvicorn_options
 from bothways.service.runner import Runner
@@ -68,9 +67,6 @@ def _banner(service: Service) -> str:
     url = settings.public_base_url or local
     lines = [f"{service.title} is at {url}" + (f" (listening on {local})" if url != local else "")]
     lines.append(f"MCP clients connect to {url}/mcp")
-    if service.gate.everyone and (host != settings.host or not (is_loopback(local) and is_loopback(url))):
-        warning = "WARNING: --no-auth on a public address. ANYONE who can reach it can read and change everything."
-        print(f"{'!' * len(warning)}\n{warning}\n{'!' * len(warning)}", file=sys.stderr)
     return "\n".join([*lines, *filter(None, [service.gate.welcome(url)])])
 
 

@@ -37,16 +37,28 @@ def create_engines(url: URL) -> tuple[Engine, Engine]:
     if url.get_backend_name() == "sqlite":
         _create_file(Path(url.database or ""))
         return _sqlite(url, "query_only=ON"), _sqlite(url, "synchronous=FULL")
-    writer = create_engine(
+    # Two pools, so that writers who wait for a lock cannot starve sign-in and health checks.
+    reader = _postgresql(url, isolation_level="REPEATABLE READ", execution_options={"postgresql_readonly": True})
+    return reader, _postgresql(url)
+
+
+def without_password(url: URL) -> URL:
+    """libpq takes a password in the query too."""
+    query = url.difference_update_query(["password", "sslpassword"]).query
+    return URL.create(url.get_backend_name(), url.username, None, url.host, url.port, url.database, query)
+
+
+def _postgresql(url: URL, **options: Any) -> Engine:
+    return create_engine(
         url,
         hide_parameters=True,
-        pool_size=10,
-        max_overflow=10,
+        pool_size=5,
+        max_overflow=5,
         pool_timeout=LOCK_SECONDS,
         pool_pre_ping=True,
         connect_args={"connect_timeout": 5},
+        **options,
     )
-    return writer.execution_options(postgresql_readonly=True, isolation_level="REPEATABLE READ"), writer
 
 
 def _create_file(path: Path) -> None:

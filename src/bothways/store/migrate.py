@@ -13,7 +13,7 @@ from sqlalchemy import Connection, exc, text
 
 from bothways.core.errors import SetupError, ToolError
 from bothways.store.database import Database
-from bothways.store.engines import LOCK_SECONDS, driver_error
+from bothways.store.engines import LOCK_SECONDS, driver_error, without_password
 
 _OWN = {"bothways_version": Path(__file__).parent / "migrations"}
 _ADVISORY_LOCK = int.from_bytes(b"bothways")
@@ -34,7 +34,7 @@ def migrate(database: Database, folders: Mapping[str, Path]) -> None:
     except (ToolError, exc.DBAPIError, sqlite3.Error) as error:
         cause = driver_error(error.__cause__ or error if isinstance(error, ToolError) else error)
         reason = " ".join(str(cause).partition("\n")[0].split())
-        raise SetupError(f"Cannot open or migrate the database {database.url}: {reason}") from None
+        raise SetupError(f"Cannot open or migrate the database {without_password(database.url)}: {reason}") from None
 
 
 def _is_behind(db: Connection, table: str, script: ScriptDirectory) -> bool:

@@ -102,7 +102,9 @@ class Worker:
             return {"state": "done", "result": from_json(kind.signature.encode(result).json)}
         except ToolError as error:
             return {"state": "failed", "error": error.message}
-        except Exception:
+        except BaseException:  # a job's own SystemExit or CancelledError must not end the worker
+            if job.cancelled:
+                raise
             late = f"The job took more than its {TIME_LIMIT:g} seconds."
             return {
                 "state": "failed",
@@ -139,7 +141,7 @@ def _in_daemon_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
     def run() -> None:
         try:
             future.set_result(work())
-        except Exception as error:
+        except BaseException as error:
             future.set_exception(error)
 
     threading.Thread(target=run, name="bothways-job", daemon=True).start()
