@@ -126,7 +126,13 @@ def test_schemas_come_from_annotations_and_descriptions_from_the_docstring():
             "lines": {
                 "type": "array",
                 "description": "What to buy.",
-                "items": {"title": "Line", "type": "object", "required": ["title"], "properties": line},
+                "items": {
+                    "title": "Line",
+                    "type": "object",
+                    "required": ["title"],
+                    "properties": line,
+                    "additionalProperties": False,
+                },
             },
             "note": {"type": "string", "maxLength": 5, "description": "Short."},
             "schema": {"type": "string", "format": "date"},

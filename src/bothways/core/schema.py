@@ -49,6 +49,8 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
         elif name in definitions:
             siblings = {key: value for key, value in node.items() if key != "$ref"}
             return inline({**definitions[name], **siblings}, (*trail, name))
+        if mode == "validation" and "properties" in node:  # unknown fields are refused at every depth
+            node = {**node, "additionalProperties": False}
         return {key: member(key, value, trail) for key, value in node.items() if key != "discriminator"}
 
     def member(key: str, value: Any, trail: tuple[str, ...]) -> Any:

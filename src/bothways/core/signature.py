@@ -58,7 +58,8 @@ class Signature:
             else:
                 fields[name] = self._field(parameter, hints)
         self._input = _record("Arguments", fields)
-        self.input_schema = _closed(json_schema(self._input, "validation"))
+        self.input_schema = json_schema(self._input, "validation")
+        del self.input_schema["title"]
         self._read_output(hints.get("return", Any))
 
     def parse(self, arguments: Any) -> dict[str, Any]:
@@ -145,8 +146,3 @@ class Signature:
             if error.code == "typed-dict-version":
                 fix = "Before Python 3.12, import TypedDict from typing_extensions."
             raise SetupError(f"{self._label}: {what}, {annotation!r}, has no JSON Schema. {fix}") from None
-
-
-def _closed(schema: Schema) -> Schema:
-    schema.pop("title", None)
-    return {**schema, "additionalProperties": False}
