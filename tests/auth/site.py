@@ -47,6 +47,10 @@ class Site:
     def add(self, name):
         return accounts.create(self.database, name, _hashed())
 
+    def setup_link(self):
+        with self.database.transaction(write=True) as db:
+            return f"/bothways/setup?code={accounts.new_setup_code(db)}"
+
     def token(self, user, *scopes):
         with self.database.transaction(write=True) as db:
             return credentials.personal_token(db, self.database.app, accounts.find(db, user)["id"], "", scopes)[1]

@@ -1,12 +1,14 @@
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from sqlalchemy import text
 from starlette.requests import HTTPConnection
 
 from bothways import SetupError
 from bothways.apps import todo
-from bothways.auth import accounts
+from bothways.auth import accounts, credentials
 from bothways.auth.login import password
 from bothways.auth.prune import prune
 from bothways.auth.settings import AuthSettings
@@ -14,15 +16,10 @@ from bothways.auth.throttle import Limit, address_of
 from bothways.auth.urls import own_path
 from bothways.testing import serve
 from tests.auth.flow import PASSWORD
-from tests.auth.site import open_site, titles
+from tests.auth.site import error_of, open_site, titles
 
 LIST = "/bothways/call/list_todos"
 NEW = "another long password"
-
-
-def setup_link(site):
-    with site.database.transaction(write=True) as db:
-        return f"/bothways/setup?code={accounts.new_setup_code(db)}"
 
 
 async def test_a_login_is_an_httponly_cookie_that_logout_ends_on_the_server(any_site):
@@ -107,9 +104,33 @@ async def test_a_login_that_a_reset_overtakes_is_refused(site, monkeypatch):
     assert (await site.flow().log_in("first")).status_code == 400
 
 
+async def test_a_reset_during_consent_leaves_no_code_behind(tmp_path, postgres, monkeypatch):
+    # SQLite has one writer at a time, so only PostgreSQL lets the two overlap.
+    async with open_site(tmp_path, database_url=postgres.create_database()) as site:
+        is_live, resets = credentials.is_live, []
+
+        def is_waiting():
+            with site.database.transaction() as db:
+                return db.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
+        def reset_meanwhile(*given):
+            live = is_live(*given)
+            resets.append(threads.submit(accounts.set_password, site.database, "local", "a hash", disconnect=True))
+            while not (wait(resets, 0.02).done or is_waiting()):
+                pass
+            return live
+
+        monkeypatch.setattr(credentials, "is_live", reset_meanwhile)
+        flow = site.flow("first")
+        with ThreadPoolExecutor(1) as threads:
+            code = await flow.code()
+        resets[0].result()
+        assert error_of(await flow.exchange(code)) == (400, "invalid_grant")
+
+
 async def test_the_setup_link_makes_one_account_however_many_use_it_at_once(tmp_path, database_url):
     async with open_site(tmp_path, users=(), database_url=database_url) as site:
-        links = [setup_link(site), setup_link(site)]
+        links = [site.setup_link(), site.setup_link()]
         browser = site.flow().browser
         assert (await browser.get("/bothways/setup?code=guess")).status_code == 404
         for name, secret in [("first", "short"), (" ", PASSWORD), ("x" * 65, PASSWORD), ("a\x1b[2J", PASSWORD)]:
@@ -124,9 +145,9 @@ async def test_the_setup_link_makes_one_account_however_many_use_it_at_once(tmp_
 
 async def test_the_setup_link_ends_after_a_day_or_when_the_operator_adds_an_account(tmp_path):
     async with open_site(tmp_path, users=()) as site:
-        browser, old = site.flow().browser, setup_link(site)
+        browser, old = site.flow().browser, site.setup_link()
         site.wait(86401)
-        new = setup_link(site)
+        new = site.setup_link()
         assert [(await browser.get(link)).status_code for link in (old, new)] == [404, 200]
         site.add("first")
         assert (await browser.get(new)).status_code == 404
@@ -163,6 +184,8 @@ async def test_open_sign_up_never_gives_the_first_account_or_a_taken_name(tmp_pa
         assert (await sign_up("second")).status_code == 404
         site.add("first")
         assert (await sign_up("\uff26irst")).status_code == 409
+        # The operator's commands take a name or an id, so "local" must go on meaning the first account.
+        assert (await sign_up("Local")).status_code == 409
         assert (await sign_up("second")).headers["location"] == "/x"
         assert (await browser.get("/bothways/manifest")).json()["user"]["name"] == "second"
 

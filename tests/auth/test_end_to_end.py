@@ -14,9 +14,10 @@ from starlette.responses import Response
 from bothways.auth.oauth import clients
 from tests.auth.flow import PASSWORD, Flow
 from tests.auth.official import listed, official_client
+from tests.auth.pages import PHONE, check_page
 from tests.auth.site import listening, open_site, titles
 from tests.auth.tls import write_certificate
-from tests.support import ROOT, assert_accessible, call_site_tool, free_port, run_server, site_tools
+from tests.support import ROOT, call_site_tool, free_port, run_server, site_tools
 from tests.support.node import node22
 
 CONFORMANCE = ROOT / "web/node_modules/@modelcontextprotocol/conformance/dist/index.js"
@@ -92,20 +93,21 @@ async def test_the_account_page_revokes_an_app_and_signing_out_takes_the_site_to
 
 async def test_every_page_is_accessible_fits_a_phone_and_keeps_to_its_policy(tmp_path, configure, browser):
     configure(sign_up="1")
-    async with open_site(tmp_path) as site, await browser.new_page(viewport={"width": 320, "height": 600}) as page:
-        flow, complaints = site.flow("first"), []
+    async with open_site(tmp_path, users=()) as site, await browser.new_page(viewport=PHONE) as page:
+        complaints = []
+        page.on("console", lambda message: "Content Security" in message.text and complaints.append(message.text))
+        await check_page(page, f"{site.url}/bothways/login", "bothways user add")
+        await check_page(page, site.url + site.setup_link(), "Create the first account")
+        site.add("first")
+        flow = site.flow("first")
         await flow.register(client_name="A" * 100)
         await flow.connect()
         site.token("first")
         await page.context.add_cookies([site.cookie("first") | {"url": site.url}])
-        page.on("console", lambda message: "Content Security" in message.text and complaints.append(message.text))
-        paths = [f"{site.url}/bothways/{name}" for name in ("login", "signup", "account", "setup")]
-        for url in [*paths, flow.authorize_url()]:
-            await page.goto(url)
-            assert await page.evaluate("document.documentElement.scrollWidth") <= 320, url
-            for scheme in ("light", "dark"):
-                await page.emulate_media(color_scheme=scheme)
-                await assert_accessible(page)
+        pages = {"login": "New here?", "signup": "Create an account", "account": "Personal tokens", "setup": "expired"}
+        for name, text in pages.items():
+            await check_page(page, f"{site.url}/bothways/{name}", text)
+        await check_page(page, flow.authorize_url(), "It will be able to")
         assert complaints == []
 
 

@@ -56,6 +56,13 @@ async def test_no_header_makes_another_host_the_issuer(site, flow):
     assert bare.json()["issuer"] == f"http://localhost:{port}"
 
 
+async def test_a_host_that_only_ends_like_a_loopback_name_is_not_the_issuer(site, flow):
+    # A browser reads the first as example.com, and the second would add a field to the challenge.
+    for host in ["example.com\\.localhost", 'a",scope="b.localhost']:
+        answer = await flow.client.get("/.well-known/oauth-authorization-server", headers={"host": host})
+        assert answer.json()["issuer"] == site.url.replace("127.0.0.1", "localhost")
+
+
 async def test_consent_answers_303_with_code_state_and_issuer_and_only_after_a_click(site, flow):
     before = site.rows()
     page = await flow.browser.get(flow.authorize_url() + "&decision=allow&prompt=none")

@@ -17,7 +17,9 @@ from bothways.auth import provider as providers
 from bothways.auth.provider import Provider
 from tests.auth.flow import REDIRECT, query_of
 from tests.auth.official import listed, official_client
+from tests.auth.pages import PHONE, check_page
 from tests.auth.site import open_site, titles
+from tests.auth.test_site_login import shop
 from tests.support.node import node22
 
 SECRET = "a secret: with %signs+"
@@ -127,6 +129,11 @@ async def test_a_person_signs_in_at_the_provider_in_a_browser_and_then_consents_
         assert titles(await (await signed_in(site, "second")).browser.get(LIST)) == []
 
 
+async def test_the_page_that_leads_to_the_provider_is_accessible_and_fits_a_phone(open_with, browser):
+    async with open_with(oidc=True) as site, await browser.new_page(viewport=PHONE) as page:
+        await check_page(page, f"{site.url}/bothways/login", "Continue")
+
+
 async def test_the_callback_gives_a_login_to_the_browser_that_began_and_never_a_code(open_with):
     async with open_with(oidc=True) as site:
         flow, other = site.flow(cookies={"person": "first"}), site.flow()
@@ -221,6 +228,17 @@ async def test_the_token_shapes_of_cognito_entra_and_auth0_are_understood(open_w
             assert titles(await flow.mcp(outside.forge(site, **shape))) == []
         described = (await flow.client.get("/.well-known/oauth-protected-resource")).json()
         assert described["scopes_supported"] == ["api/todo:read", "api/todo:write"]
+
+
+async def test_beside_a_sites_login_the_subject_is_the_id_unless_it_is_reserved(outside, configure, tmp_path):
+    configure(jwt_issuer=outside.issuer)
+    async with open_site(tmp_path, shop(), users=()) as site:
+        outside.start(site.url)
+        flow = site.flow()
+        answer = await flow.mcp(outside.forge(site, sub="1", scope="read"), "whoami")
+        assert answer.json()["result"]["structuredContent"]["id"] == "1"
+        for subject in ["local", "anonymous", "*", "a\0", "\ud800"]:
+            assert (await flow.mcp(outside.forge(site, sub=subject, scope="read"), "whoami")).status_code == 401
 
 
 def test_users_are_keyed_on_issuer_and_subject_and_at_entra_on_tenant_and_object():

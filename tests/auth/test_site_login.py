@@ -16,7 +16,6 @@ from tests.support import ROOT
 PEOPLE = {
     "one": User(1, "first"),
     "two": User(2, "second", frozenset({"read"})),
-    "odd": User("anonymous", "anonymous"),
 }
 
 
@@ -65,9 +64,18 @@ async def test_the_sites_login_gives_its_users_the_whole_oauth_server(tmp_path, 
 async def test_a_token_has_no_more_than_the_site_gives_its_user_and_passwords_are_off(tmp_path):
     async with open_site(tmp_path, shop(), users=("first",)) as site:
         assert (await site.flow(cookies={"site": "two"}).connect())["scope"] == "read"
-        assert (await site.flow(cookies={"site": "odd"}).browser.get("/bothways/call/whoami")).status_code == 403
         assert (await site.flow().log_in("first")).status_code in (404, 405)
         assert (await site.flow("first").browser.get("/bothways/call/whoami")).status_code == 401
+
+
+async def test_a_sites_user_cannot_have_an_id_that_stands_for_someone_else(tmp_path):
+    app = shop(lambda request: User(request.query_params["id"]))
+    async with open_site(tmp_path, app, users=()) as site:
+        browser = site.flow().browser
+        for user_id in ["local", "anonymous", "*", "", "a\0", "\x1ea"]:
+            assert (await browser.get("/bothways/manifest", params={"id": user_id})).status_code == 403, user_id
+        for user_id in ["Local", "first\u3000name"]:
+            assert (await browser.get("/bothways/manifest", params={"id": user_id})).json()["user"]["id"] == user_id
 
 
 async def test_two_logins_at_once_or_a_bad_login_url_fail_at_start_up(tmp_path, configure):

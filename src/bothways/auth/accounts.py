@@ -1,5 +1,6 @@
 """Who has an account."""
 
+import re
 import secrets
 import time
 import unicodedata
@@ -8,12 +9,13 @@ from sqlalchemy import Connection, RowMapping, delete, select, update
 
 from bothways.auth import credentials, tables
 from bothways.auth.tables import claimed_ids, grants, users
-from bothways.core.caller import LOCAL, User
+from bothways.core.caller import ANONYMOUS, LOCAL, User
 from bothways.core.errors import ToolError
-from bothways.store.database import Database
+from bothways.store.database import EVERYONE, Database
 
 MAX_NAME = 64
 SETUP_SECONDS = 86400
+_NOT_IN_AN_ID = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
 def tidy(text: str, limit: int = 100) -> str:
@@ -26,6 +28,14 @@ def login_of(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name[: MAX_NAME * 4]).casefold().split())
 
 
+def is_reserved(user_id: str) -> bool:
+    """Whether an id from outside would stand for others here: the --no-auth user, all strangers, or everyone.
+
+    A site that keys its users by name lets them choose these. Control characters cannot all be stored.
+    """
+    return user_id in ("", LOCAL.id, ANONYMOUS.id, EVERYONE) or bool(_NOT_IN_AN_ID.search(user_id))
+
+
 def by_login(db: Connection, name: str) -> RowMapping | None:
     login = login_of(name)
     if not login.isprintable():
@@ -35,6 +45,12 @@ def by_login(db: Connection, name: str) -> RowMapping | None:
 
 def by_id(db: Connection, user_id: str) -> RowMapping | None:
     return db.execute(select(users).where(users.c.id == user_id)).mappings().first()
+
+
+def hold(db: Connection, user_id: str) -> str | None:
+    """Make a reset or removal wait for this transaction. Returns the password's hash as it is now."""
+    stored: str | None = db.scalar(select(users.c.password_hash).where(users.c.id == user_id).with_for_update())
+    return stored
 
 
 def find(db: Connection, name: str) -> RowMapping:
@@ -62,7 +78,8 @@ def create(database: Database, name: str, password_hash: str) -> User:
         user_id = db.scalar(claim.returning(claimed_ids.c.id)) or f"u_{secrets.token_hex(12)}"
         row = {"id": user_id, "name": name, "login": login_of(name), "password_hash": password_hash}
         added = database.insert(users).values(**row, created=time.time()).on_conflict_do_nothing()
-        if db.scalar(added.returning(users.c.id)) is None:
+        # Another's id is no free name, or the operator's commands, which take either, would act on the wrong one.
+        if by_id(db, login_of(name)) or db.scalar(added.returning(users.c.id)) is None:
             raise ToolError("conflict", f"The name {name!r} is taken.")
         db.execute(delete(tables.credentials).where(tables.credentials.c.kind == "setup"))
     return User(user_id, name)

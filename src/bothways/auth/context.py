@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from bothways.auth import credentials
 from bothways.auth.settings import AuthSettings
+from bothways.auth.urls import split_plain
 from bothways.core.caller import User
 from bothways.http.origins import Origins, is_loopback
 from bothways.store.database import Database
@@ -26,7 +27,7 @@ class Context:
     def issuer(self, connection: HTTPConnection) -> str:
         """The configured origin. With none, the Host header chooses among loopback origins and no others."""
         origin = self.origins.base_url(connection)
-        if self.origins.public or is_loopback(origin):
+        if self.origins.public or (is_loopback(origin) and split_plain(origin)):
             return origin
         _, port = connection.scope.get("server") or (None, None)
         return f"http://localhost:{port or 80}"

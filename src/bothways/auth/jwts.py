@@ -1,35 +1,35 @@
 """Accepting an outside provider's access tokens at `/mcp`."""
 
-import logging
 from typing import Any
 
 import jwt
 
-from bothways.auth.accounts import tidy
+from bothways.auth.accounts import is_reserved, tidy
 from bothways.auth.provider import Provider
 from bothways.auth.settings import AuthSettings
 from bothways.core.caller import User
-
-logger = logging.getLogger("bothways")
+from bothways.core.log import logger
 
 
 class ProviderTokens:
     def __init__(self, provider: Provider, settings: AuthSettings, *, site_ids: bool) -> None:
-        self.provider = provider
+        self._provider = provider
         self._settings = settings
         self._site_ids = site_ids
 
     async def user(self, token: str, resource: str) -> User | None:
         try:
-            claims = await self.provider.verify(token)
+            claims = await self._provider.verify(token)
             if not _is_access_token(jwt.get_unverified_header(token), claims):
                 raise jwt.InvalidTokenError("it is no access token")
             if not self._is_for_us(claims, self._settings.jwt_audience or resource):
                 raise jwt.InvalidTokenError("it is for another audience")
+            if self._site_ids and is_reserved(claims["sub"]):
+                raise jwt.InvalidTokenError("its subject is a reserved id")
         except jwt.PyJWTError as error:
             logger.info("A token was refused: %s", tidy(str(error)))
             return None
-        user = self.provider.user(claims)
+        user = self._provider.user(claims)
         # Beside a site's own login, the page knows the person by the provider's plain subject.
         return User(claims["sub"] if self._site_ids else user.id, user.name, self._scopes(claims))
 

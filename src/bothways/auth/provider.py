@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import math
 import re
 import time
@@ -17,6 +16,7 @@ from bothways.auth.fetch import FetchError, fetch_json
 from bothways.auth.urls import is_secure, with_scheme
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
 
 # Never `none`, and never HMAC, for which the public key would serve as the secret.
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
@@ -29,7 +29,6 @@ KEYS_STALE = 86400
 RETRY = 10
 """The least time between readings that a stranger's token or an outage can cause."""
 _ENTRA = re.compile(r"login\.microsoftonline\.(com|us)|sts\.windows\.net|.+\.ciamlogin\.com")
-logger = logging.getLogger("bothways")
 
 
 def _unavailable() -> ToolError:

@@ -1,7 +1,6 @@
 """Deleting what has expired. Nothing depends on it: every read checks the expiry itself."""
 
 import asyncio
-import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -10,13 +9,13 @@ from sqlalchemy import Connection, delete, exists
 
 from bothways.auth.tables import attempts, clients, credentials, grants
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
 from bothways.store.database import Database
 
 EVERY = 3600
 UNUSED_CLIENT_SECONDS = 30 * 86400
 # A client that is forgotten has no way to learn it, so one that a person has allowed is kept long.
 IDLE_CLIENT_SECONDS = 400 * 86400
-logger = logging.getLogger("bothways")
 
 
 def prune(db: Connection) -> None:

@@ -1,7 +1,6 @@
 """Signing in at an OpenID Connect provider. The result is a login cookie, never an OAuth code."""
 
 import hmac
-import logging
 import secrets
 from collections.abc import Sequence
 from typing import Any
@@ -23,10 +22,10 @@ from bothways.auth.provider import Provider
 from bothways.auth.urls import own_path
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
 
 CALLBACK = f"{LOGIN}/callback"
 ATTEMPT_SECONDS = 900
-logger = logging.getLogger("bothways")
 
 
 class Attempt:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import anyio
-from sqlalchemy import Connection, RowMapping, select
+from sqlalchemy import Connection, RowMapping
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
@@ -16,7 +16,6 @@ from bothways.auth.context import Context
 from bothways.auth.login import Login
 from bothways.auth.pages import page_route, read_form, redirect, render
 from bothways.auth.passwords import check_password, hash_password
-from bothways.auth.tables import users
 from bothways.auth.throttle import Limit, address_of
 from bothways.auth.urls import own_path
 from bothways.core.errors import ToolError
@@ -106,8 +105,7 @@ class PasswordLogin(Login):
 
     def _hold(self, db: Connection, account: RowMapping) -> None:
         """Hashing is slow: make sure that no reset or removal came in between, and that none does now."""
-        stored = select(users.c.password_hash).where(users.c.id == account["id"]).with_for_update()
-        if db.scalar(stored) != account["password_hash"]:
+        if accounts.hold(db, account["id"]) != account["password_hash"]:
             raise ToolError(WRONG)
 
     def _cookie(self, db: Connection, user_id: str) -> str:

@@ -10,13 +10,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bothways.auth import SiteLogin
+from bothways.auth.accounts import is_reserved
 from bothways.auth.context import Context
 from bothways.auth.login import LOGIN, Login
 from bothways.auth.pages import page_route, redirect
 from bothways.auth.urls import own_path
-from bothways.core.caller import ANONYMOUS, User
+from bothways.core.caller import User
 from bothways.core.errors import SetupError, ToolError
-from bothways.store.database import EVERYONE
 
 
 class ExistingLogin(Login):
@@ -41,8 +41,7 @@ class ExistingLogin(Login):
             return None
         if not isinstance(user, User):
             raise TypeError(f"SiteLogin's `user` returned {type(user).__name__}. Return bothways.User or None.")
-        # A site that keys its users by name lets them choose these, which stand for many people here.
-        if user.id in ("", ANONYMOUS.id, EVERYONE):
+        if is_reserved(user.id):
             raise ToolError("forbidden", f"The user id {user.id!r} is reserved. Use another account.")
         return user
 

@@ -71,5 +71,7 @@ class Consent:
         context = self._context
         if not self._login.uses_our_cookie:
             accounts.remember(context.database, user)
-        elif not credentials.is_live(db, context.login_cookie(request), "login"):
+            return
+        accounts.hold(db, user.id)  # or a reset would miss the grant that is about to be made
+        if not credentials.is_live(db, context.login_cookie(request), "login"):
             raise ToolError("forbidden", "You were signed out meanwhile. Start again from the app.")

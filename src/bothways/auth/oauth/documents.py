@@ -2,7 +2,6 @@
 
 import asyncio
 import ipaddress
-import logging
 import socket
 import time
 from collections.abc import Sequence
@@ -18,11 +17,11 @@ from bothways.auth.oauth.clients import MAX_METADATA_BYTES, Client, Metadata
 from bothways.auth.throttle import Limit
 from bothways.auth.urls import is_allowed_redirect, split_plain
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
 
 FRESH_SECONDS = 3600
 FETCHES = Limit("document", 60, 600)
 _GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
-logger = logging.getLogger("bothways")
 
 
 def is_public(address: str) -> bool:
