@@ -5,6 +5,7 @@ import re
 from bothways.auth.oauth import grants
 from bothways.auth.throttle import Limit
 from tests.auth.flow import PASSWORD, query_of
+from tests.auth.official import listed, official_client
 from tests.auth.site import error_of, open_site, titles
 
 SERVER = "/.well-known/oauth-authorization-server"
@@ -27,6 +28,24 @@ async def test_a_401_leads_to_metadata_that_names_one_issuer(site, flow):
     assert server["authorization_response_iss_parameter_supported"] is True
     for unknown in ["/.well-known/openid-configuration", f"{SERVER}/mcp", f"{RESOURCE}/other"]:
         assert (await flow.client.get(unknown)).status_code == 404
+
+
+async def test_a_url_typed_with_a_trailing_slash_signs_in_as_typed(site, flow):
+    typed, asked = f"{site.url}/mcp/", []
+    challenge = (await flow.client.post(typed, json={})).headers["www-authenticate"]
+    assert f'resource_metadata="{site.url}{RESOURCE}/mcp/"' in challenge
+    assert (await flow.client.get(f"{RESOURCE}/mcp/")).json()["resource"] == typed
+
+    async def person(url):
+        asked.append(query_of(url)["resource"])
+        return (await flow.consent(url)).headers["location"]
+
+    async with official_client(typed, person) as client:
+        assert await listed(client) == []
+    assert asked == [typed]
+    tokens = await flow.connect(resource=typed)
+    assert titles(await flow.mcp(tokens["access_token"])) == []
+    assert (await flow.refresh(tokens["refresh_token"], resource=typed)).status_code == 200
 
 
 async def test_a_client_in_a_browser_may_call_the_client_endpoints_but_not_read_the_pages(flow):

@@ -223,6 +223,7 @@ async def test_the_token_shapes_of_cognito_entra_and_auth0_are_understood(open_w
             {"aud": None, "token_use": "access", "client_id": "two", "scope": "api/todo:read"},
             {"scope": None, "scp": "todo:read"},
             {"scope": None, "scp": ["todo:read"]},
+            {"aud": f"{site.url}/mcp/"},
             {"aud": [f"{site.url}/mcp", f"{outside.issuer}/userinfo"]},
         ]:
             assert titles(await flow.mcp(outside.forge(site, **shape))) == []

@@ -15,7 +15,7 @@ from bothways.auth.login.password import PasswordLogin
 from bothways.auth.login.site import ExistingLogin
 from bothways.auth.oauth.consent import Consent
 from bothways.auth.oauth.endpoints import Endpoints
-from bothways.auth.oauth.metadata import AUTHORIZE, RESOURCE_METADATA, resource_routes, server_route
+from bothways.auth.oauth.metadata import AUTHORIZE, RESOURCE_METADATA, as_typed, resource_routes, server_route
 from bothways.auth.pages import page_route
 from bothways.auth.provider import Provider
 from bothways.auth.prune import pruning
@@ -73,7 +73,7 @@ class SignInGate(Gate):
         fields = {
             "error": error,
             "error_description": _DESCRIPTIONS.get(error or ""),
-            "resource_metadata": f"{self._context.issuer(connection)}{RESOURCE_METADATA}/mcp",
+            "resource_metadata": f"{self._context.issuer(connection)}{RESOURCE_METADATA}{as_typed(connection)}",
             "scope": " ".join(self._context.settings.jwt_scope_prefix + scope for scope in needed),
         }
         return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in fields.items() if value)

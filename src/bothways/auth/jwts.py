@@ -22,7 +22,7 @@ class ProviderTokens:
             claims = await self._provider.verify(token)
             if not _is_access_token(jwt.get_unverified_header(token), claims):
                 raise jwt.InvalidTokenError("it is no access token")
-            if not self._is_for_us(claims, self._settings.jwt_audience or resource):
+            if not self._is_for_us(claims, resource):
                 raise jwt.InvalidTokenError("it is for another audience")
             if self._site_ids and is_reserved(claims["sub"]):
                 raise jwt.InvalidTokenError("its subject is a reserved id")
@@ -33,11 +33,12 @@ class ProviderTokens:
         # Beside a site's own login, the page knows the person by the provider's plain subject.
         return User(claims["sub"] if self._site_ids else user.id, user.name, self._scopes(claims))
 
-    def _is_for_us(self, claims: dict[str, Any], expected: str) -> bool:
+    def _is_for_us(self, claims: dict[str, Any], resource: str) -> bool:
         audience = claims.get("aud")
         if audience is None:
             return claims.get("token_use") == "access" and claims.get("client_id") in self._settings.jwt_client_ids
-        return expected in (audience if isinstance(audience, list) else [audience])
+        own = [self._settings.jwt_audience] if self._settings.jwt_audience else [resource, f"{resource}/"]
+        return any(each in own for each in (audience if isinstance(audience, list) else [audience]))
 
     def _scopes(self, claims: dict[str, Any]) -> frozenset[str]:
         granted = claims.get("scope") or claims.get("scp") or ""

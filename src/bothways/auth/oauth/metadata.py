@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -41,19 +41,24 @@ def client_route(path: str, handler: Handler, method: str) -> Route:
     return Route(path, endpoint, methods=[method, "OPTIONS"])
 
 
+def as_typed(connection: HTTPConnection) -> str:
+    """The endpoint's path as this client spells it, since clients compare the resource with their own URL."""
+    return "/mcp/" if connection.scope["path"].endswith("/mcp/") else "/mcp"
+
+
 def resource_routes(context: Context, outside_issuer: str | None = None) -> list[Route]:
-    """RFC 9728, at both of the addresses that clients try."""
+    """RFC 9728, at each of the addresses that clients try."""
 
     async def describe(request: Request) -> Response:
         document = {
-            "resource": context.resource(request),
+            "resource": context.issuer(request) + as_typed(request),
             "resource_name": context.title,
             "authorization_servers": [outside_issuer or context.issuer(request)],
             "bearer_methods_supported": ["header"],
         }
         return json_response(document | _scopes(context))
 
-    return [client_route(path, describe, "GET") for path in (f"{RESOURCE_METADATA}/mcp", RESOURCE_METADATA)]
+    return [client_route(RESOURCE_METADATA + path, describe, "GET") for path in ("/mcp", "/mcp/", "")]
 
 
 def server_route(context: Context) -> Route:
