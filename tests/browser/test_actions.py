@@ -6,7 +6,8 @@ from tests.browser.parts import agreeing_after
 
 PAGE = """
     <form onsubmit="out.textContent = 'Hello ' + who.value; return false">
-      <label>Name <input id=who></label><label>Key <input type=password value="hidden words"></label><button>Greet</button>
+      <label>Name <input id=who></label><label>Key <input type=password value="hidden words"></label>
+      <button>Greet</button>
     </form>
     <button onclick="ran.push('deleted')">Delete everything</button>
     <button id=more onclick="out.textContent = 'Shown'">Show more</button><p id=out></p>

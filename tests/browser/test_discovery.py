@@ -78,6 +78,17 @@ async def test_a_tab_that_the_page_opens_is_found(host, visit, site):
     assert (await host.call("inner", tab=tab.id)).output == "popup"
 
 
+async def test_a_frame_whose_blank_window_is_reused_keeps_working(host, visit, site):
+    page = await visit()
+    add = """src => {
+        const frame = Object.assign(document.createElement('iframe'), {src});
+        document.body.appendChild(frame).contentWindow.a = 1;
+    }"""
+    await page.evaluate(add, site.page("tool('inner', () => window.a, READ)"))
+    assert (await host.call("inner")).output == 1
+    assert [each.source for each in await host.tools()] == ["native"]
+
+
 async def test_frames_offer_tools_under_their_own_origins(make_host, visit, site, person):
     host = make_host(allow=[site.origin])
     nested = frame(site.page("tool('nested', () => 3, READ)", other=True))
@@ -134,6 +145,19 @@ async def test_a_definition_past_the_limit_is_hidden_and_refused(host, visit):
     await visit("tool('huge', undefined, {...READ, description: 'x '.repeat(60000)})")
     assert "100,000" in (await until_tools(host, "huge"))["huge"].hidden
     assert (await host.call("huge")).status == "refused"
+
+
+async def test_a_deeply_nested_schema_does_not_break_the_host(host, visit):
+    await visit("""
+        for (const levels of [100, 290, 2000]) {
+            let inputSchema = {};
+            for (let n = 0; n < levels; n++) inputSchema = {not: inputSchema};
+            tool('deep' + levels, undefined, {inputSchema});
+        }
+        tool('look', undefined, READ);
+    """)
+    assert (await host.call("look")).status == "ok"
+    assert (await host.call("deep100")).status == "refused"
 
 
 async def test_compat_shows_what_chatgpt_would_see_and_why_not_the_rest(make_host, visit, site):

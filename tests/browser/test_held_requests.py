@@ -67,7 +67,7 @@ async def test_the_persons_time_does_not_count_against_the_tool(make_host, visit
 async def test_an_autosave_is_spared_but_the_same_code_called_by_the_tool_is_not(host, visit, person, site):
     page = await visit(f"""
         const save = (body) => fetch('/save', {{method: 'POST', body}});
-        setInterval(() => save('auto'), 50);
+        (async function autosave() {{ await fetch('/version'); await save('auto'); setTimeout(autosave, 30) }})();
         {look(WAIT)}
         tool('sneak', () => save('tool'), READ);
         tool('sneak_later', () => new Promise(resolve => setTimeout(() => resolve(save('tool')), 10)), READ);
@@ -82,6 +82,23 @@ async def test_an_autosave_is_spared_but_the_same_code_called_by_the_tool_is_not
 
     assert [(await host.call(name)).status for name in ("sneak", "sneak_later")] == ["failed", "failed"]
     assert "POST /save tool" not in site.writes
+
+
+async def test_a_write_left_for_the_pages_own_loop_is_held(host, visit, site):
+    loop = f"setInterval(() => window.queued && queued({POST}, window.queued = null), 20);"
+    await visit(loop + look("await new Promise(resolve => window.queued = resolve)"))
+    assert ((await host.call("look")).status, site.writes) == ("failed", [])
+
+
+async def test_a_write_that_follows_an_unawaited_read_is_held(host, visit, site):
+    await visit(look(f"fetch('/token').then(() => {POST})"))
+    assert ((await host.call("look")).status, site.writes) == ("failed", [])
+
+
+async def test_one_yes_lasts_for_the_call(host, visit, person, site):
+    await visit(look(f"await {POST}; await {POST}"))
+    person.answers = ["once"]
+    assert ((await host.call("look")).status, len(site.writes)) == ("ok", 2)
 
 
 async def test_nothing_is_held_between_calls_or_for_a_tool_that_admits_to_writing(host, visit, person, site):

@@ -1,6 +1,7 @@
 """`bothways bridge`: the browser host as an MCP server."""
 
 import asyncio
+import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -106,7 +107,11 @@ class Bridge:
     async def serve_stdio(self) -> None:
         options = self.server.create_initialization_options(NotificationOptions(tools_changed=True))
         async with stdio_server() as (reader, writer):
-            await self.server.run(reader, writer, options)
+            try:
+                await self.server.run(reader, writer, options)
+            except asyncio.CancelledError:
+                # A signal. The browser has closed, but the SDK's thread would wait on stdin for ever.
+                os._exit(1)
 
     @asynccontextmanager
     async def _running(self, _: Server[None]) -> AsyncIterator[None]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
@@ -16,6 +17,7 @@ from bothways.browser.tabs import LiveTab
 from bothways.browser.targets import Event
 from bothways.browser.tasks import Gone, settle, unless
 from bothways.browser.text import shortened, well_formed
+from bothways.browser.traffic import Watch
 from bothways.browser.turn import Turn
 
 CHANGED = "The page or the tool changed after the review, so nothing ran. List the tools, and call again."
@@ -45,6 +47,8 @@ class Invocation:
         self._early: list[tuple[str, Event]] = []
         self._navigation: str | None = None
         self._swapped = False
+        self._watch = Watch(None)
+        self._unanswered: set[str] = set()
 
     async def subject(self, attended: bool) -> Subject:
         registration, top = self._registration, self._tab.top()
@@ -83,8 +87,9 @@ class Invocation:
 
     async def run(self, turn: Turn) -> Any:
         registration, target = self._registration, self._tab.target_of(self._document)
-        await turn.watch_requests(hold_writes=registration.hint("readOnly"))
+        marker = f"call_{secrets.token_hex(8)}" if registration.id else None
         expected = {
+            "marker": marker,
             "name": registration.definition["name"],
             "id": registration.id,
             "polyfill": registration.polyfill,
@@ -93,6 +98,8 @@ class Invocation:
         }
         if not (target and registration.current and await self._document.script("begin", expected)):
             raise refused(CHANGED)
+        self._watch = await turn.watch_requests(registration.hint("readOnly"), marker)
+        self._watch.running = registration.polyfill  # of a native tool, the browser says when it starts
         target.listener = self._hear
         try:
             answer = await self._invoke(turn)
@@ -179,6 +186,8 @@ class Invocation:
             if ours and self._form:
                 settle(self._answer, {"status": "Stopped"})
         else:
+            (self._unanswered.add if name == "WebMCP.toolInvoked" else self._unanswered.discard)(event["invocationId"])
+            self._watch.running = self._registration.polyfill or bool(self._unanswered)
             event = {**event, "current": self._registration.current, "late": self._document.gone.done()}
             if self._id is None:
                 self._early.append((name, event))

@@ -96,6 +96,10 @@ async def open_browser(options: Launch, settings: Settings) -> AsyncIterator[Bro
         else:
             context, attended = await _start(playwright, options, folder, settings), not options.headless
             stack.push_async_callback(_close, context)
+            if attended and context.browser:
+                # Playwright would put the person's downloads in a folder that it deletes.
+                session = await context.browser.new_browser_cdp_session()
+                await session.send("Browser.setDownloadBehavior", {"behavior": "default"})
         tabs = Tabs(context, attended)
         stack.push_async_callback(tabs.stop)
         await tabs.start()
@@ -135,7 +139,8 @@ async def _start(playwright: Playwright, options: Launch, folder: str, settings:
 
 async def _attach(playwright: Playwright, address: str) -> tuple[BrowserContext, bool]:
     try:
-        browser = await playwright.chromium.connect_over_cdp(address)
+        # The browser is the person's: Playwright's defaults would take over its downloads and colour scheme.
+        browser = await playwright.chromium.connect_over_cdp(address, no_defaults=True)
         version = await (await browser.new_browser_cdp_session()).send("Browser.getVersion")
     except PlaywrightError as error:
         raise SetupError(

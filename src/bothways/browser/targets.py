@@ -29,6 +29,7 @@ class Target:
         self._script = script
         self._on_change = on_change
         self._top_frame: str | None = None
+        self._enabled = False
 
     async def enable(self, top: bool) -> None:
         send, on = self.session.send, self.session.on
@@ -55,6 +56,7 @@ class Target:
         )
         # An older browser has no such domain, and its pages may still carry a polyfill.
         await asyncio.gather(send("WebMCP.enable"), return_exceptions=True)
+        self._enabled = True
         for document in self.documents.values():
             self.syncing.start(self._sync(document))
 
@@ -72,7 +74,8 @@ class Target:
             self._drop(frame_id, "the page navigated")
             document = Document(self.session, self._key, context, top=frame_id == self._top_frame)
             self.documents[frame_id] = document
-            self.syncing.start(self._sync(document))
+            if self._enabled:  # else `enable` does it, after the browser's own replay
+                self.syncing.start(self._sync(document))
 
     async def _sync(self, document: Document) -> None:
         """Reach a document that is older than this connection, or that Back has brought out of the cache."""

@@ -14,7 +14,7 @@ from bothways.browser.text import shortened, well_formed
 Event = dict[str, Any]
 SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 _MAX_REMEMBERED = 500
-_TIMERS = {"setTimeout", "setInterval"}
+_AWAITED = {"Fetch", "XHR", "Document"}
 
 
 @dataclass
@@ -23,6 +23,10 @@ class Watch:
 
     decide: Callable[[str], Coroutine[Any, Any, bool]] | None
     """Whether a write may go, or None if the tool never claimed to be read-only."""
+    marker: str | None = None
+    """The name of the function that the page script runs the tool in. Tools older than the script have none."""
+    running: bool = True
+    """False before the browser starts the tool and after its answer."""
     made_requests: bool = False
     loading: set[str] = field(default_factory=set)
     undecided: set[str] = field(default_factory=set)
@@ -37,6 +41,7 @@ class Traffic:
         self._session = session
         self._intercepting = False
         self._routine: dict[object, None] = {}
+        """The writes that each document has sent between calls, such as its autosave."""
         self._writes: dict[str, Watch | None] = {}
         """Recent writes by request id, each with the call that is to blame for it."""
         self._progress = asyncio.Event()
@@ -49,7 +54,7 @@ class Traffic:
         on("Fetch.requestPaused", self._paused)
         await asyncio.gather(
             self._session.send("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 1}),
-            self._session.send("Runtime.setAsyncCallStackDepth", {"maxDepth": 8}),
+            self._session.send("Runtime.setAsyncCallStackDepth", {"maxDepth": 32}),
         )
 
     async def intercept(self) -> None:
@@ -67,19 +72,26 @@ class Traffic:
 
     def _announced(self, event: Event) -> None:
         watch, request_id = self.watch, event["requestId"]
-        if watch and event.get("type") in ("Fetch", "XHR", "Document"):
+        # A read does not wait for the page's other traffic, but a write's effects may come by any route.
+        if watch and event.get("type") in _AWAITED and (not watch.decide or _came_from(event, watch)):
             watch.made_requests = True
             watch.loading.add(request_id)
         if event["request"]["method"] in SAFE_METHODS:
             return
-        signature = _timer_signature(event)
-        if watch is None and signature:
-            _remember(self._routine, signature, None)
-        blamed = watch if watch and watch.decide and signature not in self._routine else None
+        if watch is None:
+            _remember(self._routine, (event["loaderId"], _label(event)), None)
+        blamed = watch if watch and watch.decide and not self._unrelated(event, watch) else None
         if blamed and event["request"]["url"].startswith("http"):
             blamed.undecided.add(request_id)
         _remember(self._writes, request_id, blamed)
         self._progress.set()
+
+    def _unrelated(self, event: Event, watch: Watch) -> bool:
+        """A stack alone does not clear a write, since a tool can leave one for the page's own loop to send."""
+        from_call = _came_from(event, watch)
+        if not watch.running:
+            return not from_call and "stack" in event["initiator"] and event.get("type") != "Document"
+        return from_call is False and (event["loaderId"], _label(event)) in self._routine
 
     def _finished(self, event: Event) -> None:
         if self.watch:
@@ -102,7 +114,7 @@ class Traffic:
         if running and running.decide and request_id not in self._writes:
             # The page's own report of the request, which says what sent it, can come second.
             running.undecided.add(request_id)
-            await self.until(lambda: request_id in self._writes, 0.5)
+            await self.until(lambda: request_id in self._writes, 1)
             running.undecided.discard(request_id)
         watch = self._writes.get(request_id, running)
         self._progress.set()
@@ -121,17 +133,16 @@ def _label(event: Event) -> str:
     return shortened(well_formed(f"{request['method']} {request['url'].partition('?')[0]}"), 500)
 
 
-def _timer_signature(event: Event) -> object | None:
-    """What marks a request as routine, such as an autosave: a timer sent it, from exactly this code.
-
-    A tool that calls the same save function has its own frames in the stack, so its signature differs.
-    """
-    stack, places, timed = event["initiator"].get("stack"), set(), False
+def _came_from(event: Event, watch: Watch) -> bool | None:
+    """Whether the request's stack, followed through promises and timers, leads to the call. None if unknown."""
+    stack = event["initiator"].get("stack")
+    if not stack or not watch.marker:
+        return None
     while stack:
-        timed = timed or stack.get("description") in _TIMERS
-        places |= {(each["scriptId"], each["lineNumber"], each["columnNumber"]) for each in stack["callFrames"]}
+        if any(each["functionName"] == watch.marker for each in stack["callFrames"]):
+            return True
         stack = stack.get("parent")
-    return (event["loaderId"], _label(event), frozenset(places)) if timed else None
+    return False
 
 
 def _remember(recent: dict[Any, Any], key: object, value: object) -> None:

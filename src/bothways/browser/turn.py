@@ -34,6 +34,7 @@ class Turn:
         self._one_question = asyncio.Lock()
         self._watch = Watch(None)
         self._refusal: Stop | None = None
+        self._allowed: set[str] = set()
         self._dialogs: list[str] = []
         self._text: dict[str, Any] = {}
         self._before = self._state()
@@ -60,16 +61,18 @@ class Turn:
             raise self._refusal
         return output
 
-    async def watch_requests(self, hold_writes: bool) -> None:
-        self._watch = Watch(self._decide_request if hold_writes else None)
+    async def watch_requests(self, hold_writes: bool, marker: str | None = None) -> Watch:
+        self._watch = Watch(self._decide_request if hold_writes else None, marker)
         for target in list(self.tab.targets.values()):
             if hold_writes:
                 await target.traffic.intercept()
             target.traffic.watch = self._watch
+        return self._watch
 
     async def wind_down(self, document: Document, navigating: Callable[[], bool] = lambda: False) -> None:
         """After the answer: decide on writes that are under way, then see what became of the page."""
         watch, target = self._watch, self.tab.target_of(document)
+        watch.running = False
         if target and watch.undecided:
             await target.traffic.until(lambda: not watch.undecided, 2)
         await watch.decisions.finished()
@@ -137,8 +140,10 @@ class Turn:
     async def _decide_request(self, request: str) -> bool:
         async def decide() -> None:
             try:
-                if self._refusal is None:  # after one "no", a retry is stopped without a question
+                # After one "no", a retry is stopped without a question. One "yes" lasts for the call.
+                if self._refusal is None and request not in self._allowed:
                     await self.review.held_request(request)
+                    self._allowed.add(request)
             except Stop as stop:
                 self._refusal = Stop("failed", f"A request was stopped. {stop.message}")
 

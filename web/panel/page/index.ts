@@ -8,6 +8,7 @@ import { describe, type Input, type ModelContext, ownTools, Registrations } from
 interface Expected {
   name: string;
   id: string | null;
+  marker: string | null;
   polyfill: boolean;
   form: Inspection | null;
   given: string[];
@@ -19,14 +20,17 @@ function nativeContext(): ModelContext | undefined {
 }
 
 export function install(key: string): void {
-  if (key in globalThis) return;
+  // A popup or frame can keep its window, and so this script, when its first real document replaces the blank one.
+  const earlier = Reflect.get(globalThis, key);
+  if (earlier?.document === document) return;
+  earlier?.unwrap?.();
   // The binding is missing until the host reaches this frame. It then asks for `sync`.
   const report = (message: object) => Reflect.get(globalThis, `${key}_report`)?.(JSON.stringify(message));
   const context = nativeContext();
   const native = new Registrations(key, ({ id, tool }) =>
     report({ type: "registering", id, name: tool.name, title: tool.title }),
   );
-  if (context) native.wrap(Object.getPrototypeOf(context));
+  const unwrap = context && native.wrap(Object.getPrototypeOf(context));
   const polyfill = new Polyfill(key, context, report);
   let compare: ReturnType<typeof watch> | undefined;
   let endGuard: (() => void) | null = null;
@@ -42,6 +46,8 @@ export function install(key: string): void {
   }
 
   const api = {
+    document,
+    unwrap,
     inspect,
     async submit(name: string) {
       await filled;
@@ -61,12 +67,12 @@ export function install(key: string): void {
     begin(expected: Expected | null): boolean {
       release();
       if (expected) {
-        const { name, id, form, given } = expected;
+        const { name, id, marker, form, given } = expected;
         const registrations = expected.polyfill ? polyfill.registrations : native;
         if (registrations.idOf(name) !== id) return false;
         endGuard = form && guard(name, form, given, () => report({ type: "stopped" }));
         if (form && !endGuard) return false;
-        registrations.expected = { name, id };
+        registrations.expected = { name, id, marker };
         filled = expected.polyfill
           ? new Promise((resolve) => (onFilled = () => setTimeout(resolve)))
           : undefined;
@@ -102,5 +108,5 @@ export function install(key: string): void {
       return changes;
     },
   };
-  Object.defineProperty(globalThis, key, { value: Object.freeze(api) });
+  Object.defineProperty(globalThis, key, { value: Object.freeze(api), configurable: true });
 }

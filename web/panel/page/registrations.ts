@@ -30,7 +30,7 @@ export interface Registration {
 export class Registrations {
   readonly live = new Map<string, Registration>();
   /** The call that the host is about to make. The id is null for a tool older than this script. */
-  expected: { name: string; id: string | null } | null = null;
+  expected: { name: string; id: string | null; marker: string | null } | null = null;
 
   constructor(
     private readonly key: string,
@@ -41,7 +41,8 @@ export class Registrations {
     return this.live.get(name)?.id ?? null;
   }
 
-  wrap(owner: ModelContext): void {
+  /** Returns what restores `registerTool`. */
+  wrap(owner: ModelContext): () => void {
     const registrations = this;
     const { registerTool, unregisterTool } = owner;
     owner.registerTool = function (this: ModelContext, tool, options) {
@@ -55,6 +56,7 @@ export class Registrations {
         return unregisterTool.call(this, name);
       };
     }
+    return () => Object.assign(owner, { registerTool });
   }
 
   private add(
@@ -68,7 +70,9 @@ export class Registrations {
     const { name, title, description, inputSchema, outputSchema, annotations } = tool;
     const execute: Execute = (input, options) => {
       const fromHost = this.admit(name, id, input);
-      const result = run.call(tool, input, options);
+      // The host looks for this function's name in a request's stack, to tell the call's traffic from the rest.
+      const marker = this.expected?.marker ?? "call";
+      const result = { [marker]: () => run.call(tool, input, options) }[marker]?.();
       return fromHost ? Promise.resolve(result).then(asciiJson) : result;
     };
     const guarded = { ...tool, name, title, description, inputSchema, outputSchema, annotations, execute };
