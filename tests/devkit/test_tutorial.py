@@ -17,6 +17,7 @@ class Reader:
     def __init__(self, folder, path):
         self.folder = folder
         self.env = {"PATH": path, "PYTHONPATH": "", "npm_config_audit": "false", "npm_config_prefer_offline": "true"}
+        self.env["PYTHONDONTWRITEBYTECODE"] = ""  # or each command would compile the fresh environment again
         self.blocks = BLOCK.findall((ROOT / "docs/tutorial.md").read_text("utf-8"))
 
     def commands(self):
