@@ -22,6 +22,11 @@ class _Generator(GenerateJsonSchema):
             return self.generate_inner({**inner["schema"], **_metadata(inner)})
         return super().default_schema(schema)
 
+    def _named_required_fields_schema(self, named_required_fields: Any) -> JsonSchemaValue:
+        schema = super()._named_required_fields_schema(named_required_fields)
+        # Unknown fields are refused at every depth.
+        return {**schema, "additionalProperties": False} if self.mode == "validation" else schema
+
     def field_is_required(self, field: Any, total: bool) -> bool:
         if self.mode == "serialization" and field["type"] != "typed-dict-field":
             return field.get("serialization_exclude_if") is None  # a default is sent like any other value
@@ -49,8 +54,6 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
         elif name in definitions:
             siblings = {key: value for key, value in node.items() if key != "$ref"}
             return inline({**definitions[name], **siblings}, (*trail, name))
-        if mode == "validation" and "properties" in node:  # unknown fields are refused at every depth
-            node = {**node, "additionalProperties": False}
         return {key: member(key, value, trail) for key, value in node.items() if key != "discriminator"}
 
     def member(key: str, value: Any, trail: tuple[str, ...]) -> Any:

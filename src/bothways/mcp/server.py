@@ -55,7 +55,7 @@ class McpServer:
         has_sign_in: bool,
     ) -> None:
         self.tools = {name: tool for name, tool in pipeline.tools.items() if tool.surfaces & {"mcp", "widget"}}
-        self.widgets = Widgets((tool.view for tool in self.tools.values() if tool.view), static, public_base_url)
+        self.widgets = Widgets(self.tools.values(), static, public_base_url)
         self.listener = ListenHandler(bus)
         self._registry = registry
         self._bus = bus

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from mcp.server.apps import APP_MIME_TYPE
 
+from bothways.core.tool import Tool
 from bothways.core.view import View
 
 _URI = re.compile(r"ui://widget/([A-Za-z0-9_-]+)\.html(\?v=\w*)?")
@@ -28,24 +29,27 @@ def plain_uri(view: View) -> str:
 
 
 @lru_cache(maxsize=32)
-def _self_contained(html: str, static: Path) -> tuple[str, str]:
+def _self_contained(html: str, static: Path, writes: str) -> tuple[str, str]:
     """The widget's HTML and its version."""
     for name, (reference, tag) in _INLINED.items():
         if found := reference.search(html):
             code = (static / name).read_text("utf-8").replace(f"</{tag}", f"<\\/{tag}")
             html = f"{html[: found.start()]}<{tag}>{code}</{tag}>{html[found.end() :]}"
+    # A widget has no list of tools, and must not run a write as a query.
+    html = re.sub(r"(?i)(?=<script\b)", f'<meta name="bothways-writes" content="{writes}">', html, count=1)
     return html, hashlib.sha256(html.encode()).hexdigest()[:12]
 
 
 class Widgets:
-    def __init__(self, views: Iterable[View], static: Path, public_base_url: str | None) -> None:
-        self._views = {view.name: view for view in views}
+    def __init__(self, tools: Collection[Tool], static: Path, public_base_url: str | None) -> None:
+        self._views = {tool.view.name: tool.view for tool in tools if tool.view}
+        self._writes = " ".join(tool.name for tool in tools if "widget" in tool.surfaces and not tool.hints.read_only)
         self._static = static
         self._public = public_base_url
 
     def uri(self, view: View) -> str:
         """Hosts cache a widget by its URI, so the URI changes with the content."""
-        return f"{plain_uri(view)}?v={_self_contained(view.html, self._static)[1]}"
+        return f"{plain_uri(view)}?v={_self_contained(view.html, self._static, self._writes)[1]}"
 
     def find(self, uri: object) -> View | None:
         """Hosts go on asking for old versions after a deploy, and get today's."""
@@ -60,7 +64,7 @@ class Widgets:
         ]
 
     def contents(self, view: View, uri: str, host: str) -> dict[str, Any]:
-        html = _self_contained(view.html, self._static)[0]
+        html = _self_contained(view.html, self._static, self._writes)[0]
         return {"uri": uri, "mimeType": APP_MIME_TYPE, "text": html, "_meta": self._meta(view, host)}
 
     def _meta(self, view: View, host: str) -> dict[str, Any]:
