@@ -65,6 +65,14 @@ def test_nothing_typed_beside_a_word_hides_it(library, noise):
     assert "guide/deployment.md" in [found.page.source for found in library.search(f"proxy {noise}", 50)]
 
 
+async def test_words_are_found_in_other_scripts_and_without_their_accents(tmp_path):
+    texts = {"部署": "如何部署服务器", "デプロイ": "サーバーにデプロイする", "ติดตั้ง": "วิธีติดตั้งระบบ"}
+    texts |= {"CAFE": "Un café.", "सर्वर": "यह सर्वर है", "сервер": "Сервер"}
+    async with open_site(write(tmp_path, {f"{n}.md": text for n, text in enumerate(texts.values())})) as site:
+        for number, query in enumerate(texts):
+            assert await site.search(query) == [f"/{number}"]
+
+
 async def test_a_long_query_is_refused(site):
     with pytest.raises(ToolError, match="invalid_input"):
         await site.search("x" * 301)
