@@ -69,6 +69,23 @@ async def test_one_users_writes_do_not_overlap(database_url):
         assert await stored(server) == [f"{number:02}" for number in range(30)]
 
 
+async def test_a_result_left_half_read_does_not_freeze_later_calls():
+    app, kept = make_app(), []
+
+    @app.tool(read_only=True)
+    def peek(db: Db) -> None:
+        """Read one row of several."""
+        kept.append(db.execute(text("SELECT name FROM items")))
+        kept[-1].fetchone()
+
+    async with serve(app) as server:
+        for name in "abc":
+            await server.client().call("add", name=name)
+        await server.client().call("peek")
+        await server.client().call("add", name="d")
+        assert await stored(server) == ["a", "b", "c", "d"]
+
+
 async def test_one_users_waiting_writes_hold_up_nobody_else(database_url):
     app, release = make_app(), threading.Event()
 

@@ -8,6 +8,7 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp_types import CallToolRequestParams
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic_core import from_json
 
 from bothways.core.caller import Caller, Progress, Question, Surface
 from bothways.core.errors import ToolError
@@ -42,6 +43,7 @@ class Calls:
         self, ctx: RequestContext, params: CallToolRequestParams, tool: Tool | None, answers: dict[str, Any]
     ) -> Any:
         visit, meta = visit_of(ctx), ctx.meta or {}
+        visit.reached_pipeline = True
         arguments = visit.arguments or params.arguments or {}
         takes_context = tool and Context in tool.signature.injected.values()
         provided: dict[type, Any] = {Context: self._context(ctx, params)} if takes_context else {}
@@ -55,7 +57,14 @@ class Calls:
             outcome = await self._pipeline.call(
                 params.name, arguments, caller, provided=provided, given_up=visit.given_up
             )
-        return outcome.native or success(self._pipeline.tools[params.name], outcome)
+        if outcome.native:
+            return outcome.native
+        result = success(self._pipeline.tools[params.name], outcome)
+        if visit.takes_encoded:
+            visit.encoded = outcome.json
+        else:
+            result["structuredContent"] = from_json(outcome.json)
+        return result
 
 
 def _surface(tool: Tool | None, meta: Any) -> Surface:

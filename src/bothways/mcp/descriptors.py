@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from pydantic_core import from_json
-
 from bothways.core.errors import ToolError
 from bothways.core.reply import Outcome
 from bothways.core.tool import Tool
@@ -44,6 +42,7 @@ def _security_schemes(tool: Tool, has_sign_in: bool) -> list[dict[str, Any]]:
 
 
 def success(tool: Tool, outcome: Outcome) -> dict[str, Any]:
+    """A result, less its `structuredContent`."""
     text = outcome.json.decode() if outcome.text is None else outcome.text
     meta: dict[str, Any] = {"bothways/tool": tool.name, "bothways/readOnly": tool.hints.read_only}
     if outcome.revision is not None:
@@ -51,7 +50,6 @@ def success(tool: Tool, outcome: Outcome) -> dict[str, Any]:
     return {
         "resultType": "complete",
         "content": [{"type": "text", "text": text}, *({"type": "image", **each} for each in outcome.images)],
-        "structuredContent": from_json(outcome.json),
         "isError": False,
         "_meta": meta,
     }

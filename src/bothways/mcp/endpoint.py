@@ -23,6 +23,7 @@ from bothways.http.body import give_up, replay, until_disconnect
 from bothways.http.door import Door
 from bothways.http.limits import address
 from bothways.http.responses import PRIVATE, STATUS
+from bothways.mcp import quick
 from bothways.mcp.authorization import Authorization, Challenge
 from bothways.mcp.descriptors import failure
 from bothways.mcp.message import Incoming
@@ -102,18 +103,25 @@ class Endpoint:
                 give_up(matches[0])
         if incoming.method != "tools/call":
             return await self._plain.handle_request(request.scope, receive, send)
-        tool = self._server.tools.get(incoming.name)
-        streams = incoming.wants_progress or (tool and Context in tool.signature.injected.values())
         key = (*sender, repr(incoming.id))
         with until_disconnect(request.receive) as visit.given_up:
             calls = self._in_flight.setdefault(key, [])
             calls.append(visit.given_up)
             try:
-                await (self._streaming if streams else self._plain).handle_request(request.scope, receive, send)
+                await self._call(request, incoming, visit, receive, send)
             finally:
                 calls.remove(visit.given_up)
                 if not calls:
                     del self._in_flight[key]
+
+    async def _call(self, request: Request, incoming: Incoming, visit: Visit, receive: Receive, send: Send) -> None:
+        tool = self._server.tools.get(incoming.name)
+        if incoming.wants_progress or (tool and Context in tool.signature.injected.values()):
+            return await self._streaming.handle_request(request.scope, receive, send)
+        ordinary = incoming.readable and not self._server.has_middleware and tool and not tool.signature.is_native
+        if ordinary and tool and (body := await quick.answer(self._server.sdk, tool, request, incoming, visit)):
+            return await Response(body, media_type="application/json")(request.scope, receive, send)
+        return await self._plain.handle_request(request.scope, receive, send)
 
 
 def _refusal(error: ToolError, incoming: Incoming) -> Response:

@@ -13,12 +13,12 @@ class Incoming:
     def __init__(self, body: bytes | None) -> None:
         self.problem: ToolError | None = None
         self._body = body or b""
-        self._readable = True
-        self._message = _object(None if body is None else self._parse(body))
-        self.params = _object(self._message.get("params"))
-        self.method = _text(self._message.get("method"))
+        self.readable = True
+        self.message = _object(None if body is None else self._parse(body))
+        self.params = _object(self.message.get("params"))
+        self.method = _text(self.message.get("method"))
         self.name = _text(self.params.get("name"))
-        self.id = found if isinstance(found := self._message.get("id"), str | int) else None
+        self.id = found if isinstance(found := self.message.get("id"), str | int) else None
         self.wants_progress = "progressToken" in _object(self.params.get("_meta"))
 
     def for_sdk(self) -> tuple[bytes, Any]:
@@ -26,16 +26,16 @@ class Incoming:
 
         The pipeline refuses those as it does on every surface, with the field named.
         """
-        if self._readable or self.method != "tools/call":
+        if self.readable or self.method != "tools/call":
             return self._body, None
-        emptied = {**self._message, "params": {**self.params, "arguments": {}}}
+        emptied = {**self.message, "params": {**self.params, "arguments": {}}}
         return json.dumps(emptied).encode(), self.params.get("arguments")
 
     def _parse(self, body: bytes) -> Any:
         try:
             return from_json(body)  # the SDK's own parser, so that both read the same message
         except ValueError:
-            self._readable = False
+            self.readable = False
         try:
             return parse_json(body)
         except ToolError as error:

@@ -1,5 +1,6 @@
 """The SDK server. Tools and widgets are ours; prompts, resources and completions stay the SDK's own."""
 
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,12 @@ def new_registry(name: str) -> MCPServer:
     return registry
 
 
+class _Server(Server[Any]):
+    @cached_property
+    def server_info_stamp(self) -> dict[str, Any]:
+        return super().server_info_stamp  # else deep-copied for every reply
+
+
 class McpServer:
     def __init__(
         self,
@@ -57,10 +64,11 @@ class McpServer:
         self.tools = {name: tool for name, tool in pipeline.tools.items() if tool.surfaces & {"mcp", "widget"}}
         self.widgets = Widgets(self.tools.values(), static, public_base_url)
         self.listener = ListenHandler(bus)
+        self.has_middleware = bool(registry.middleware)
         self._registry = registry
         self._bus = bus
         self._has_sign_in = has_sign_in
-        self.sdk: Server[Any] = Server(
+        self.sdk = _Server(
             app.name,
             title=app.title,
             version=version("bothways"),

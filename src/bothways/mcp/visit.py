@@ -20,6 +20,10 @@ class Visit:
     given_up: asyncio.Future[None] | None = None
     arguments: Any = None
     """Set when the SDK could not carry the call's arguments."""
+    reached_pipeline: bool = False
+    takes_encoded: bool = False
+    """Whether the endpoint adds `structuredContent` itself, from `encoded`."""
+    encoded: bytes | None = None
 
 
 def visit_of(ctx: RequestContext) -> Visit:

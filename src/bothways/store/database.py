@@ -58,6 +58,8 @@ class Database:
         self._threads = ThreadPoolExecutor(8, "bothways-db")
         # SQLite's own waiting is an unfair sleep-and-retry; within a process, writers queue here instead.
         self._turn = threading.Lock()
+        self._closed = False
+        self._idle: list[Connection] = []
         self._write: ContextVar[_Write | None] = ContextVar("write", default=None)
 
     @contextmanager
@@ -67,7 +69,7 @@ class Database:
             yield current.db
             return
         try:
-            with self._writing() if write else self._begin(write=False) as db:
+            with self._writing() if write else self._reading() as db:
                 yield db
         except Exception as error:
             if not is_outage(error):
@@ -126,9 +128,12 @@ class Database:
             return bytes.fromhex(stored.scalar_one())
 
     def close(self) -> None:
+        self._closed = True
         self._threads.shutdown()
         if db := vars(self).pop("_on_loop", None):
             db.close()
+        while self._idle:
+            self._idle.pop().close()
         self.reader.dispose()
         self.writer.dispose()
 
@@ -149,7 +154,10 @@ class Database:
         if self.is_sqlite and not self._turn.acquire(timeout=LOCK_SECONDS):
             raise exc.TimeoutError("another write has held the lock too long")
         try:
-            with self._begin(write=True) as db:
+            with self.writer.connect() as db, db.begin():
+                if self.is_sqlite:
+                    # Locking at once spares a writer the failure of upgrading a stale read.
+                    db.connection.execute("BEGIN IMMEDIATE")
                 current = _Write(db)
                 token = self._write.set(current)
                 try:
@@ -164,12 +172,24 @@ class Database:
             self.on_change(audience, revision)
 
     @contextmanager
-    def _begin(self, *, write: bool) -> Iterator[Connection]:
-        with (self.writer if write else self.reader).connect() as db, db.begin():
-            if self.is_sqlite:
-                # Locking at once spares a writer the failure of upgrading a stale read.
-                db.connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield db
+    def _reading(self) -> Iterator[Connection]:
+        # On SQLite the pool's bookkeeping costs more than a read, so readers stay checked out between uses.
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = self.reader.connect()
+        try:
+            with db.begin():
+                if self.is_sqlite:
+                    db.connection.execute("BEGIN")
+                yield db
+        except BaseException:
+            db.close()
+            raise
+        if self.is_sqlite and not (db.closed or self._closed or db.get_execution_options()):
+            self._idle.append(db)
+        else:
+            db.close()
 
     def _commit(self, db: Connection) -> None:
         try:

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
 
@@ -75,9 +76,38 @@ def _create_file(path: Path) -> None:
         ) from None
 
 
+class _SqliteConnection(sqlite3.Connection):
+    """Closes a transaction's cursors with it. One left half read would keep later reads on its snapshot."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]  # SQLAlchemy passes no factory
+        self._cursors.add(cursor := super().cursor())
+        return cursor
+
+    def commit(self) -> None:
+        self._close_cursors()
+        super().commit()
+
+    def rollback(self) -> None:
+        self._close_cursors()
+        super().rollback()
+
+    def _close_cursors(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+
+
 def _sqlite(url: URL, pragma: str) -> Engine:
     # With no isolation level the driver begins nothing itself; Database says BEGIN or BEGIN IMMEDIATE.
-    options = {"isolation_level": None, "timeout": LOCK_SECONDS, "check_same_thread": False}
+    options = {
+        "isolation_level": None,
+        "timeout": LOCK_SECONDS,
+        "check_same_thread": False,
+        "factory": _SqliteConnection,
+    }
     engine = create_engine(
         url, hide_parameters=True, pool_size=16, max_overflow=-1, pool_use_lifo=True, connect_args=options
     )
