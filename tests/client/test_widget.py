@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from bothways.testing.browser import open_page, open_widget
-from tests.client.views import OUTCOME, PATIENCE, ready, shows, until
+from tests.client.views import OUTCOME, PATIENCE, STRIP_META, ready, shows, until
 
 
 @pytest.fixture(params=["page", "widget"])
@@ -165,7 +165,7 @@ async def test_a_view_cannot_call_a_tool_kept_from_it(view):
     assert "code" in await view.evaluate(OUTCOME, ["for_models", {}])
 
 
-async def test_a_write_used_as_a_query_does_not_loop(view, server, user):
+async def test_a_write_used_as_a_query_is_refused_and_never_runs(view, server, user):
     watch = """async () => {
         let last;
         const watcher = bothways.watch('add_book', {title: 'Again'}, (state) => { last = state });
@@ -174,8 +174,21 @@ async def test_a_write_used_as_a_query_does_not_loop(view, server, user):
         return last.error.message;
     }"""
     assert "not read-only" in await view.evaluate(watch)
-    books = (await server.client(user, "page").call("list_books"))["books"]
-    assert len(books) == {"page": 0, "widget": 1}[await view.evaluate("bothways.host.context.surface")]
+    assert (await server.client(user, "page").call("list_books"))["books"] == []
+
+
+async def test_a_write_is_a_change_and_a_read_is_none_where_the_host_strips_meta(widget):
+    await widget.page.add_init_script(STRIP_META)
+    await widget.reload()
+    count = """async () => {
+        let changes = 0;
+        bothways.onChange(() => changes++);
+        await bothways.call('list_books');
+        const afterRead = changes;
+        await bothways.call('add_book', {title: 'Atlas'});
+        return [afterRead, changes > 0];
+    }"""
+    assert await widget.frame.evaluate(count) == [0, True]
 
 
 async def test_a_view_gets_progress_and_can_cancel(view, server, user):

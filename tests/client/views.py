@@ -9,6 +9,7 @@ from tests.support import ROOT
 
 REACT_VIEW = ROOT / "web/client/tests/view"
 PATIENCE = 30_000
+STRIP_META = "addEventListener('message', ({data}) => { if (data.result?.content) delete data.result._meta })"
 OUTCOME = "([name, args]) => bothways.call(name, args).catch(({code, message}) => ({code, message}))"
 
 

@@ -6,7 +6,6 @@ import type { SendOptions } from "./surface";
 import type { Json, Progress } from "./types";
 
 const progressListeners = new Map<unknown, (progress: Progress) => void>();
-const knownWrites = new Set<string>();
 let lastToken = 0;
 
 /** Hosts may strip `_meta`, so the text carries the code too. */
@@ -26,9 +25,14 @@ export function reportProgress(
   progressListeners.get(progressToken)?.({ done: progress, total, message });
 }
 
-export async function callThroughHost(name: string, args: unknown, options: SendOptions): Promise<Json> {
+export async function callThroughHost(
+  name: string,
+  args: unknown,
+  options: SendOptions,
+  isWrite: boolean,
+): Promise<Json> {
   const { signal, onProgress, query } = options;
-  if (query && knownWrites.has(name)) throw notReadOnly(name);
+  if (query && isWrite) throw notReadOnly(name);
   const progressToken = onProgress && ++lastToken;
   if (onProgress) progressListeners.set(progressToken, onProgress);
   const params = { name, arguments: args, _meta: { "bothways/surface": "widget", progressToken } };
@@ -37,13 +41,6 @@ export async function callThroughHost(name: string, args: unknown, options: Send
   );
   const error = errorOf(result);
   if (error) throw error;
-
-  const readOnly = result._meta?.["bothways/readOnly"] ?? query;
-  if (!readOnly) {
-    // A widget has no list of tools. It learns of a write from the result, in time to stop a loop.
-    if (readOnly === false) knownWrites.add(name);
-    if (query) throw notReadOnly(name);
-    wrote(result._meta?.["bothways/revision"] as number | undefined);
-  }
+  if (isWrite) wrote(result._meta?.["bothways/revision"] as number | undefined);
   return (result.structuredContent ?? {}) as Json;
 }

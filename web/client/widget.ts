@@ -109,9 +109,12 @@ export function widgetSurface(): Surface {
   listen(handlers);
   const ready = shakeHands();
   let following = false;
+  // The server names the writes in the widget's HTML, because hosts may strip a result's `_meta`.
+  const writes =
+    document.querySelector<HTMLMetaElement>("meta[name=bothways-writes]")?.content.split(" ") ?? [];
 
   const call: Surface["call"] = (name, args, options) =>
-    ready.then(() => callThroughHost(name, args, options));
+    ready.then(() => callThroughHost(name, args, options, writes.includes(name)));
   const ask = (method: string, params: Json) =>
     ready
       .then(() => request<{ isError?: boolean }>(method, params))
@@ -124,8 +127,7 @@ export function widgetSurface(): Surface {
     follow() {
       if (following) return;
       following = true;
-      const fetchRevision = () =>
-        call("bothways_revision", {}, { query: true }) as Promise<{ revision: number }>;
+      const fetchRevision = () => call("bothways_revision", {}, {}) as Promise<{ revision: number }>;
       pollRevision(async () => (await fetchRevision()).revision, closing.signal);
     },
     async saveViewState() {

@@ -119,7 +119,7 @@ function A(e, t, ...n) {
 	let r = document.createElement(e);
 	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
 }
-function ae(e, t) {
+function j(e, t) {
 	let n = e.type === "array", r = [e.default].flat(), i = A("select", { multiple: n }, ...n ? [] : [A("option", { value: "" })]);
 	t.forEach((e, t) => {
 		i.append(A("option", {
@@ -130,9 +130,9 @@ function ae(e, t) {
 	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
 	return [i, n ? a : () => a()[0]];
 }
-function j(e) {
+function M(e) {
 	let t = (e.items ?? e).enum;
-	if (t) return ae(e, t);
+	if (t) return j(e, t);
 	if (e.type === "boolean") {
 		let t = A("input", {
 			type: "checkbox",
@@ -151,8 +151,8 @@ function j(e) {
 	});
 	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
 }
-function oe(e, t, n) {
-	let [r, i] = j(t), a = t.type === "boolean", o = t.title ?? e;
+function ae(e, t, n) {
+	let [r, i] = M(t), a = t.type === "boolean", o = t.title ?? e;
 	r.required = n && !a;
 	let s = a ? A("label", {}, r, ` ${o}`) : A("label", { style: "display:grid;gap:.25rem" }, o, r);
 	return t.description && s.append(A("small", { style: "display:block" }, t.description)), {
@@ -161,8 +161,8 @@ function oe(e, t, n) {
 		read: i
 	};
 }
-function se({ message: e, schema: t }, n) {
-	let r = Object.entries(t.properties ?? {}).map(([e, n]) => oe(e, n, t.required?.includes(e) ?? !1)), i = A("button", { type: "button" }, "Decline"), a = A("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = A("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, A("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), A("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = A("dialog", {
+function oe({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => ae(e, n, t.required?.includes(e) ?? !1)), i = A("button", { type: "button" }, "Decline"), a = A("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = A("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, A("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), A("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = A("dialog", {
 		style: ie,
 		ariaLabel: e
 	}, o);
@@ -179,8 +179,8 @@ function se({ message: e, schema: t }, n) {
 	});
 }
 // client/page-call.ts
-var ce = 4e3;
-async function* M(e) {
+var se = 4e3;
+async function* N(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
 	for (let e = await t.read(); !e.done; e = await t.read()) {
 		let t = (n + e.value).split("\n");
@@ -188,25 +188,25 @@ async function* M(e) {
 	}
 	yield n;
 }
-async function N(e, t) {
+async function P(e, t) {
 	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
 	let n = {};
-	for await (let r of M(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	for await (let r of N(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
 	return n;
 }
-function P({ user: e }, t) {
+function F({ user: e }, t) {
 	return {
 		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
 		"Bothways-Surface": t.surface ?? "page",
 		...e && { "Bothways-User": encodeURIComponent(e.id) }
 	};
 }
-async function F(e, t, n, r) {
+async function I(e, t, n, r) {
 	let { signal: i, onProgress: a, query: o } = r, s = e.tools.find((e) => e.name === t)?.readOnly;
 	if (o && s === !1) throw D(t);
-	let c = O(`call/${encodeURIComponent(t)}`), l = `${c}?arguments=${encodeURIComponent(JSON.stringify(n))}`, u = P(e, r);
+	let c = O(`call/${encodeURIComponent(t)}`), l = `${c}?arguments=${encodeURIComponent(JSON.stringify(n))}`, u = F(e, r);
 	async function d(e) {
-		let t = await ((s || o) && !e && l.length <= ce ? fetch(l, {
+		let t = await ((s || o) && !e && l.length <= se ? fetch(l, {
 			headers: u,
 			signal: i,
 			cache: "no-store"
@@ -221,18 +221,18 @@ async function F(e, t, n, r) {
 				answers: e
 			}),
 			signal: i
-		})).then((e) => N(e, a)).catch(() => ({}));
+		})).then((e) => P(e, a)).catch(() => ({}));
 		if (i?.throwIfAborted(), t?.error?.code) throw new T(t.error.code, t.error.message);
 		if (t?.data || t?.question) return t;
 		throw new T("unavailable", `The server did not answer. ${s || o ? "Try again." : "Check whether the change was saved before trying again."}`);
 	}
 	let f = {}, p = await d();
-	for (; p.question;) f[p.question.key] = await se(p.question, i), p = await d(f);
+	for (; p.question;) f[p.question.key] = await oe(p.question, i), p = await d(f);
 	return !s && !o && b(p.revision), p.data;
 }
 // client/page-stream.ts
-var le = 4401, I = 500, L = 5e3, R = 3e4;
-function z() {
+var ce = 4401, L = 500, R = 5e3, z = 3e4;
+function B() {
 	let e, t, n = 0, r = !1, i = !1;
 	function a() {
 		i = !0, e?.close(), C.get().user && C.set({ signedOut: !0 });
@@ -248,17 +248,17 @@ function z() {
 	}
 	function s() {
 		clearTimeout(t);
-		let e = Math.min(I * 2 ** n++, document.hidden ? R : L);
+		let e = Math.min(L * 2 ** n++, document.hidden ? z : R);
 		i || (t = setTimeout(l, e * (1 - Math.random() / 4)));
 	}
 	function c() {
 		if (e || i) return;
 		e = new WebSocket(O("changes").replace("http", "ws"));
-		let t = setTimeout(() => e?.close(), L);
+		let t = setTimeout(() => e?.close(), R);
 		e.onmessage = ({ data: e }) => {
 			clearTimeout(t), n = 0, o(JSON.parse(e));
 		}, e.onclose = ({ code: n }) => {
-			clearTimeout(t), e = void 0, n === le && a(), s();
+			clearTimeout(t), e = void 0, n === ce && a(), s();
 		};
 	}
 	async function l() {
@@ -266,7 +266,7 @@ function z() {
 		try {
 			let e = await fetch(O("revision"), {
 				cache: "no-store",
-				signal: AbortSignal.timeout(R)
+				signal: AbortSignal.timeout(z)
 			});
 			e.status === 401 ? a() : e.ok ? o(await e.json()) : r = !0;
 		} catch {
@@ -277,8 +277,8 @@ function z() {
 	return addEventListener("online", l), document.addEventListener("visibilitychange", () => document.hidden || l()), c(), l;
 }
 // client/site-tools.ts
-var B;
-async function V(e, t, n, r) {
+var V;
+async function H(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
 		return r || await l(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
@@ -290,14 +290,14 @@ async function V(e, t, n, r) {
 		} };
 	}
 }
-async function H(e, t, n) {
+async function U(e, t, n) {
 	await u.ready;
 	let r = function() {
-		let e = parent === window ? document.modelContext : B;
+		let e = parent === window ? document.modelContext : V;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, d = (e, n) => V(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, d = (e, n) => H(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -311,34 +311,34 @@ async function H(e, t, n) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function U(e, t) {
+function W(e, t) {
 	let n, r = () => {
-		C.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), H(e, t, n.signal));
+		C.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), U(e, t, n.signal));
 	}, i = C.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // client/page.ts
-async function W() {
+async function G() {
 	let e = await (await fetch(O("manifest"), { cache: "no-store" }).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
 	throw new T(t, n);
 }
-function ue(e) {
+function le(e) {
 	try {
 		e(sessionStorage);
 	} catch (e) {
 		console.warn("The view state is not kept.", e);
 	}
 }
-function G(e) {
+function K(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function K({ tools: e, originTrial: t, framed: n }) {
+function q({ tools: e, originTrial: t, framed: n }) {
 	if (n && parent !== window && function(e) {
-		B = e;
+		V = e;
 	}(re()), t) {
 		let e = {
 			httpEquiv: "origin-trial",
@@ -346,19 +346,19 @@ function K({ tools: e, originTrial: t, framed: n }) {
 		};
 		document.head.append(Object.assign(document.createElement("meta"), e));
 	}
-	for (let t of e.filter((e) => e.siteTool)) U(t, (e, n) => u.call(t.name, e, {
+	for (let t of e.filter((e) => e.siteTool)) W(t, (e, n) => u.call(t.name, e, {
 		signal: n,
 		surface: "site_tool"
 	}));
 }
-function de(e) {
+function ue(e) {
 	let t, n, r = !1, i;
 	function a() {
-		r = !0, S.get().ready && (n ??= z());
+		r = !0, S.get().ready && (n ??= B());
 	}
 	function o(e) {
 		let { app: t, user: n, accountUrl: o, loginUrl: s, revision: c } = e, l = `bothways:${t}:${n?.id}`;
-		return i = l, ue((e) => w.set({
+		return i = l, le((e) => w.set({
 			...JSON.parse(e.getItem(l) ?? "{}"),
 			...w.get()
 		})), C.set({
@@ -367,10 +367,10 @@ function de(e) {
 			loginUrl: s
 		}), S.set({ ready: !0 }), typeof c == "number" && function(e) {
 			h = e;
-		}(c), queueMicrotask(() => K(e)), (n || r) && a(), e;
+		}(c), queueMicrotask(() => q(e)), (n || r) && a(), e;
 	}
 	function s() {
-		return t ??= W().then(o, (e) => {
+		return t ??= G().then(o, (e) => {
 			throw t = void 0, e;
 		});
 	}
@@ -378,21 +378,21 @@ function de(e) {
 		ready: s().catch((e) => console.warn(`The server's tools are not available. ${e.message}`)),
 		async call(e, t, r) {
 			try {
-				return await F(await s(), e, t, r);
+				return await I(await s(), e, t, r);
 			} catch (e) {
 				throw e instanceof T && e.code === "unauthenticated" && n?.(), e;
 			}
 		},
 		follow: a,
-		saveViewState: (e) => ue((t) => i && t.setItem(i, JSON.stringify(e))),
-		openLink: async (e) => G({
+		saveViewState: (e) => le((t) => i && t.setItem(i, JSON.stringify(e))),
+		openLink: async (e) => K({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), G({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), K({
 				href: r,
 				download: e
 			});
@@ -403,28 +403,28 @@ function de(e) {
 	};
 }
 // client/bridge.ts
-var et = 33e4, tt = /* @__PURE__ */ new Map(), nt = 0, rt = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var de = 33e4, et = /* @__PURE__ */ new Map(), tt = 0, nt = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), it = (e, t = {}) => rt({
+})), "*"), rt = (e, t = {}) => nt({
 	method: e,
 	params: t
 });
-function q(e, t, n) {
+function it(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++nt;
-		rt({
+		let a = ++tt;
+		nt({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			tt.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			et.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), it("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new T("timeout", "The chat did not answer. Check whether the call took effect.")), et);
-		n?.addEventListener("abort", c), tt.set(a, ({ result: e, error: t }) => {
+			o(), rt("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new T("timeout", "The chat did not answer. Check whether the call took effect.")), de);
+		n?.addEventListener("abort", c), et.set(a, ({ result: e, error: t }) => {
 			o(), t ? i(new T("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
@@ -433,9 +433,9 @@ function at(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return tt.get(r)?.(n);
+		if (i === void 0) return et.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && rt(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && nt(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -448,15 +448,15 @@ function at(e) {
 	});
 }
 // client/widget-call.ts
-var ot = /* @__PURE__ */ new Map(), st = /* @__PURE__ */ new Set(), ct = 0;
-function lt(e) {
+var ot = /* @__PURE__ */ new Map(), st = 0;
+function ct(e) {
 	if (!e.isError) return;
 	let t = e._meta?.["bothways/error"];
 	if (t) return new T(t.code, t.message);
 	let n = e.content?.find((e) => e.type === "text")?.text ?? "The tool failed.", [, r = "internal", i = n] = n.match(/^([a-z_]+): (.*)$/s) ?? [];
 	return new T(r, i);
 }
-function ut(e) {
+function lt(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
 	ot.get(t)?.({
 		done: n,
@@ -464,35 +464,30 @@ function ut(e) {
 		message: i
 	});
 }
-async function dt(e, t, n) {
-	let { signal: r, onProgress: i, query: a } = n;
-	if (a && st.has(e)) throw D(e);
-	let o = i && ++ct;
-	i && ot.set(o, i);
-	let s = await q("tools/call", {
+async function ut(e, t, n, r) {
+	let { signal: i, onProgress: a, query: o } = n;
+	if (o && r) throw D(e);
+	let s = a && ++st;
+	a && ot.set(s, a);
+	let c = await it("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
 			"bothways/surface": "widget",
-			progressToken: o
+			progressToken: s
 		}
-	}, r).finally(() => ot.delete(o)), c = lt(s);
-	if (c) throw c;
-	let l = s._meta?.["bothways/readOnly"] ?? a;
-	if (!l) {
-		if (l === !1 && st.add(e), a) throw D(e);
-		b(s._meta?.["bothways/revision"]);
-	}
-	return s.structuredContent ?? {};
+	}, i).finally(() => ot.delete(s)), l = ct(c);
+	if (l) throw l;
+	return r && b(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
 }
 // client/widget-poll.ts
-var en = 1e3, tn = 15e3, nn = 6e4;
-function rn(e, t) {
+var dt = 1e3, en = 15e3, tn = 6e4;
+function nn(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
 	function s() {
 		if (clearTimeout(o), a || t.aborted) return;
 		let e = function(e, t) {
-			return t ? nn : Math.min(Math.max(e / 4, en), tn);
+			return t ? tn : Math.min(Math.max(e / 4, dt), en);
 		}(performance.now() - n, document.hidden || !i);
 		o = setTimeout(c, Math.max(0, r + e - performance.now()));
 	}
@@ -518,7 +513,7 @@ function rn(e, t) {
 	}).observe(document.documentElement), t.addEventListener("abort", s), s();
 }
 // client/widget.ts
-var an = {
+var rn = {
 	appInfo: {
 		name: "bothways",
 		version: "1"
@@ -529,7 +524,7 @@ var an = {
 		"pip"
 	] },
 	protocolVersion: "2026-01-26"
-}, on = [
+}, an = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -538,55 +533,55 @@ var an = {
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function sn(e) {
+function on(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	S.set(Object.fromEntries(on.filter((t) => e[t]).map((t) => [t, e[t]])));
+	S.set(Object.fromEntries(an.filter((t) => e[t]).map((t) => [t, e[t]])));
 }
-function cn(e) {
+function sn(e) {
 	S.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-function ln(e) {
-	let t = e._meta?.["bothways/tool"] ?? S.get().toolName, n = lt(e);
+function cn(e) {
+	let t = e._meta?.["bothways/tool"] ?? S.get().toolName, n = ct(e);
 	S.set({
 		toolName: t,
 		toolError: n,
 		toolResult: n ? void 0 : e.structuredContent
 	}), !n && !e._meta?.["bothways/readOnly"] && b(void 0);
 }
-function un() {
+function ln() {
 	let e = document.documentElement, t, n = () => {
 		let n = e.style.height;
 		e.style.height = "max-content";
 		let r = Math.ceil(e.getBoundingClientRect().height);
-		e.style.height = n, r !== t && it("ui/notifications/size-changed", { height: r }), t = r;
+		e.style.height = n, r !== t && rt("ui/notifications/size-changed", { height: r }), t = r;
 	}, r = () => {
 		let t = new ResizeObserver(n);
 		t.observe(e), t.observe(document.body), n();
 	};
 	document.body ? r() : addEventListener("DOMContentLoaded", r);
 }
-async function dn() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await q("ui/initialize", an);
+async function un() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await it("ui/initialize", rn);
 	return w.set({
 		...e.viewState,
 		...w.get()
-	}), sn(e), S.set({
+	}), on(e), S.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name
-	}), it("ui/notifications/initialized"), un(), t;
+	}), rt("ui/notifications/initialized"), ln(), t;
 }
-function er() {
+function dn() {
 	let e = new AbortController(), t = {
 		ping() {},
-		"notifications/progress": ut,
-		"ui/notifications/host-context-changed": sn,
-		"ui/notifications/tool-input-partial": cn,
-		"ui/notifications/tool-input": cn,
-		"ui/notifications/tool-result": ln,
+		"notifications/progress": lt,
+		"ui/notifications/host-context-changed": on,
+		"ui/notifications/tool-input-partial": sn,
+		"ui/notifications/tool-input": sn,
+		"ui/notifications/tool-result": cn,
 		"ui/notifications/tool-cancelled": () => S.set({ toolError: new T("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
 			return e.abort(), f();
@@ -597,40 +592,40 @@ function er() {
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
 	}), at(t);
-	let n = dn(), r = !1, i = (e, t, r) => n.then(() => dt(e, t, r)), a = (e, t) => n.then(() => q(e, t)).then((e) => !e?.isError).catch(() => !1);
+	let n = un(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ut(e, t, r, i.includes(e))), o = (e, t) => n.then(() => it(e, t)).then((e) => !e?.isError).catch(() => !1);
 	return {
 		ready: n,
-		call: i,
+		call: a,
 		follow() {
 			if (r) return;
 			r = !0;
-			let t = () => i("bothways_revision", {}, { query: !0 });
-			rn(async () => (await t()).revision, e.signal);
+			let t = () => a("bothways_revision", {}, {});
+			nn(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await n;
-			e && !e.readOnly && !await a("ui/set-view-state", { state: w.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
+			e && !e.readOnly && !await o("ui/set-view-state", { state: w.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
 		},
-		openLink: (e) => a("ui/open-link", { url: e }),
+		openLink: (e) => o("ui/open-link", { url: e }),
 		download(e, t, n) {
 			let r = {
 				uri: `file:///${encodeURIComponent(e)}`,
 				mimeType: t,
 				text: n
 			};
-			return a("ui/download-file", { contents: [{
+			return o("ui/download-file", { contents: [{
 				type: "resource",
 				resource: r
 			}] });
 		},
-		sendMessage: (e) => a("ui/message", {
+		sendMessage: (e) => o("ui/message", {
 			role: "user",
 			content: [{
 				type: "text",
 				text: e
 			}]
 		}),
-		setModelContext: (e, t) => a("ui/update-model-context", {
+		setModelContext: (e, t) => o("ui/update-model-context", {
 			content: [{
 				type: "text",
 				text: e
@@ -639,12 +634,12 @@ function er() {
 		}),
 		async requestDisplayMode(e) {
 			if (await n, !S.get().availableDisplayModes.includes(e)) return;
-			let t = await q("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			let t = await it("ui/request-display-mode", { mode: e }).catch(() => void 0);
 			t && S.set({ displayMode: t.mode });
 		}
 	};
 }
-function tr() {
+function er() {
 	let { theme: e, surface: t, displayMode: n } = S.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
@@ -653,11 +648,11 @@ function tr() {
 	});
 }
 // client/call.ts
-function nr(e, ...[t, n]) {
+function tr(e, ...[t, n]) {
 	return u.call(e, t ?? {}, n ?? {});
 }
 // client/host.ts
-var rr = {
+var nr = {
 	get context() {
 		return S.get();
 	},
@@ -725,38 +720,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var ir = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ar = /^%[0-9A-Fa-f]{2}$/, or = /^[A-Za-z0-9._~-]$/;
-function sr(e) {
+var rr = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ir = /^%[0-9A-Fa-f]{2}$/, ar = /^[A-Za-z0-9._~-]$/;
+function or(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && ar.test(i)) {
+		if (r === "%" && ir.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += or.test(e) ? e : i.toUpperCase(), n += 3;
+			t += ar.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += ir.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += rr.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function cr(e, t) {
+function sr(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? sr(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? or(n.hash.slice(1)) : "", n;
 }
-var lr = {
+var cr = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, ur = {
+}, lr = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, dr = {
+}, ur = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -784,12 +779,12 @@ var lr = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, ei = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = ei, r = "", i = !0) {
+}, dr = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = dr, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = cr(a, n);
+			let o = sr(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -800,38 +795,38 @@ function X(e, t = Object.create(null), n = ei, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = cr(e.$ref, n);
+		let t = sr(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = cr(e.$recursiveRef, n);
+		let t = sr(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = cr("#" + e.$anchor, n);
+		let r = sr("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (dr[a]) continue;
+		if (ur[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (lr[a]) {
+			if (cr[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (ur[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (lr[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // node_modules/@cfworker/json-schema/dist/esm/format.js
-var ti = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ni = [
+var ei = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ti = [
 	0,
 	31,
 	28,
@@ -845,61 +840,61 @@ var ti = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ni = [
 	31,
 	30,
 	31
-], ri = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, ii = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ai = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, oi = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, si = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ci = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, li = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ui = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, di = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ea = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ta = (e) => {
-	let t = e.match(ea);
+], ni = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, ri = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ii = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, ai = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, oi = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, si = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, ci = /^(?:\/(?:[^~/]|~0|~1)*)*$/, li = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ui = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, di = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ea = (e) => {
+	let t = e.match(di);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? ra.test(e.slice(5)) : na.test(e);
+		return /^ipv6:/i.test(e) ? na.test(e.slice(5)) : ta.test(e);
 	}
-	return ii.test(r);
-}, na = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, ra = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return ri.test(r);
+}, ta = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, na = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var ia = {
-	date: aa,
-	time: oa.bind(void 0, !0),
+var ra = {
+	date: ia,
+	time: aa.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(sa);
-		return t !== void 0 && n !== void 0 && r === void 0 && aa(t) && oa(!0, n);
+		let [t, n, r] = e.split(oa);
+		return t !== void 0 && n !== void 0 && r === void 0 && ia(t) && aa(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return ca.test(e) && la.test(e);
+		return sa.test(e) && ca.test(e);
 	},
-	"uri-reference": Z(ai),
-	"uri-template": Z(oi),
-	url: Z(si),
-	email: ta,
-	hostname: Z(ii),
-	ipv4: Z(na),
-	ipv6: Z(ra),
+	"uri-reference": Z(ii),
+	"uri-template": Z(ai),
+	url: Z(oi),
+	email: ea,
+	hostname: Z(ri),
+	ipv4: Z(ta),
+	ipv6: Z(na),
 	regex: function(e) {
-		if (ua.test(e)) return !1;
+		if (la.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(ci),
-	"json-pointer": Z(li),
-	"json-pointer-uri-fragment": Z(ui),
-	"relative-json-pointer": Z(di)
+	uuid: Z(si),
+	"json-pointer": Z(ci),
+	"json-pointer-uri-fragment": Z(li),
+	"relative-json-pointer": Z(ui)
 };
-function aa(e) {
-	let t = e.match(ti);
+function ia(e) {
+	let t = e.match(ei);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ni[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ti[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function oa(e, t) {
-	let n = t.match(ri);
+function aa(e, t) {
+	let n = t.match(ni);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -909,9 +904,9 @@ function oa(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var sa = /t|\s/i, ca = /\/|:/, la = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, ua = /[^\\]\\Z/;
+var oa = /t|\s/i, sa = /\/|:/, ca = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, la = /[^\\]\\Z/;
 // node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function da(e) {
+function ua(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -920,13 +915,13 @@ function da(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function eo(e) {
+function da(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function to(e, t) {
+function eo(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = eo(e), [i, a] = eo(t), o = r - a;
+	let [n, r] = da(e), [i, a] = da(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -955,10 +950,10 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: ee, anyOf: te, allOf: ne, oneOf: v, if: y, then: b, else: x, format: S, properties: C, patternProperties: w, additionalProperties: re, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: A, prefixItems: ae, items: j, additionalItems: oe, unevaluatedItems: se, contains: ce, minContains: M, maxContains: N, minItems: P, maxItems: F, uniqueItems: le, minimum: I, maximum: L, exclusiveMinimum: R, exclusiveMaximum: z, multipleOf: B, minLength: V, maxLength: H, pattern: U, __absolute_ref__: W, __absolute_recursive_ref__: ue } = t, G = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: ee, anyOf: te, allOf: ne, oneOf: v, if: y, then: b, else: x, format: S, properties: C, patternProperties: w, additionalProperties: re, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: A, prefixItems: j, items: M, additionalItems: ae, unevaluatedItems: oe, contains: se, minContains: N, maxContains: P, minItems: F, maxItems: I, uniqueItems: ce, minimum: L, maximum: R, exclusiveMinimum: z, exclusiveMaximum: B, multipleOf: V, minLength: H, maxLength: U, pattern: W, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
-		let l = a === null ? r[ue] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
-		d.valid || G.push({
+		let l = a === null ? r[le] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
+		d.valid || K.push({
 			instanceLocation: o,
 			keyword: "$recursiveRef",
 			keywordLocation: u,
@@ -966,22 +961,22 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 		}, ...d.errors);
 	}
 	if (d !== void 0) {
-		let t = r[W || d];
+		let t = r[G || d];
 		if (t === void 0) {
 			let e = `Unresolved $ref "${d}".`;
-			throw W && W !== d && (e += `  Absolute URI "${W}".`), e += `
+			throw G && G !== d && (e += `  Absolute URI "${G}".`), e += `
 Known schemas:
 - ${Object.keys(r).join("\n- ")}`, Error(e);
 		}
 		let l = `${s}/$ref`, u = $(e, t, n, r, i, a, o, l, c);
-		if (u.valid || G.push({
+		if (u.valid || K.push({
 			instanceLocation: o,
 			keyword: "$ref",
 			keywordLocation: l,
 			error: "A subschema had errors."
 		}, ...u.errors), n === "4" || n === "7") return {
-			valid: G.length === 0,
-			errors: G
+			valid: K.length === 0,
+			errors: K
 		};
 	}
 	if (Array.isArray(m)) {
@@ -990,60 +985,60 @@ Known schemas:
 			n = !0;
 			break;
 		}
-		n || G.push({
+		n || K.push({
 			instanceLocation: o,
 			keyword: "type",
 			keywordLocation: `${s}/type`,
 			error: `Instance type "${u}" is invalid. Expected "${m.join("\", \"")}".`
 		});
-	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && G.push({
+	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && K.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
-	}) : m !== void 0 && u !== m && G.push({
+	}) : m !== void 0 && u !== m && K.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
 	});
-	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || G.push({
+	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || K.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	}) : e !== h && G.push({
+	}) : e !== h && K.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || G.push({
+	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || K.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
-	}) : g.some((t) => e === t) || G.push({
+	}) : g.some((t) => e === t) || K.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
 	})), ee !== void 0) {
 		let t = `${s}/not`;
-		$(e, ee, n, r, i, a, o, t).valid && G.push({
+		$(e, ee, n, r, i, a, o, t).valid && K.push({
 			instanceLocation: o,
 			keyword: "not",
 			keywordLocation: t,
 			error: "Instance matched \"not\" schema."
 		});
 	}
-	let K = [];
+	let q = [];
 	if (te !== void 0) {
-		let t = `${s}/anyOf`, l = G.length, u = !1;
+		let t = `${s}/anyOf`, l = K.length, u = !1;
 		for (let [s, l] of te.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			G.push(...f.errors), u ||= f.valid, f.valid && K.push(d);
+			K.push(...f.errors), u ||= f.valid, f.valid && q.push(d);
 		}
-		u ? G.length = l : G.splice(l, 0, {
+		u ? K.length = l : K.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "anyOf",
 			keywordLocation: t,
@@ -1051,12 +1046,12 @@ Known schemas:
 		});
 	}
 	if (ne !== void 0) {
-		let t = `${s}/allOf`, l = G.length, u = !0;
+		let t = `${s}/allOf`, l = K.length, u = !0;
 		for (let [s, l] of ne.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			G.push(...f.errors), u &&= f.valid, f.valid && K.push(d);
+			K.push(...f.errors), u &&= f.valid, f.valid && q.push(d);
 		}
-		u ? G.length = l : G.splice(l, 0, {
+		u ? K.length = l : K.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "allOf",
 			keywordLocation: t,
@@ -1064,23 +1059,23 @@ Known schemas:
 		});
 	}
 	if (v !== void 0) {
-		let t = `${s}/oneOf`, l = G.length, u = v.filter((s, l) => {
+		let t = `${s}/oneOf`, l = K.length, u = v.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
-			return G.push(...d.errors), d.valid && K.push(u), d.valid;
+			return K.push(...d.errors), d.valid && q.push(u), d.valid;
 		}).length;
-		u === 1 ? G.length = l : G.splice(l, 0, {
+		u === 1 ? K.length = l : K.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "oneOf",
 			keywordLocation: t,
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...K), y !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...q), y !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
 		if ($(e, y, n, r, i, a, o, t, l).valid) {
 			if (Object.assign(c, l), b !== void 0) {
 				let l = $(e, b, n, r, i, a, o, `${s}/then`, c);
-				l.valid || G.push({
+				l.valid || K.push({
 					instanceLocation: o,
 					keyword: "if",
 					keywordLocation: t,
@@ -1089,7 +1084,7 @@ Known schemas:
 			}
 		} else if (x !== void 0) {
 			let l = $(e, x, n, r, i, a, o, `${s}/else`, c);
-			l.valid || G.push({
+			l.valid || K.push({
 				instanceLocation: o,
 				keyword: "if",
 				keywordLocation: t,
@@ -1098,19 +1093,19 @@ Known schemas:
 		}
 	}
 	if (u === "object") {
-		if (_ !== void 0) for (let t of _) Q(e, t) || G.push({
+		if (_ !== void 0) for (let t of _) Q(e, t) || K.push({
 			instanceLocation: o,
 			keyword: "required",
 			keywordLocation: `${s}/required`,
 			error: `Instance does not have required property "${t}".`
 		});
 		let t = Object.keys(e);
-		if (E !== void 0 && t.length < E && G.push({
+		if (E !== void 0 && t.length < E && K.push({
 			instanceLocation: o,
 			keyword: "minProperties",
 			keywordLocation: `${s}/minProperties`,
 			error: `Instance does not have at least ${E} properties.`
-		}), D !== void 0 && t.length > D && G.push({
+		}), D !== void 0 && t.length > D && K.push({
 			instanceLocation: o,
 			keyword: "maxProperties",
 			keywordLocation: `${s}/maxProperties`,
@@ -1119,7 +1114,7 @@ Known schemas:
 			let t = `${s}/propertyNames`;
 			for (let s in e) {
 				let e = `${o}/${Y(s)}`, c = $(s, O, n, r, i, a, e, t);
-				c.valid || G.push({
+				c.valid || K.push({
 					instanceLocation: o,
 					keyword: "propertyNames",
 					keywordLocation: t,
@@ -1131,7 +1126,7 @@ Known schemas:
 			let t = `${s}/dependantRequired`;
 			for (let n in k) if (Q(e, n)) {
 				let r = k[n];
-				for (let i of r) Q(e, i) || G.push({
+				for (let i of r) Q(e, i) || K.push({
 					instanceLocation: o,
 					keyword: "dependentRequired",
 					keywordLocation: t,
@@ -1143,7 +1138,7 @@ Known schemas:
 			let u = `${s}/dependentSchemas`;
 			if (Q(e, t)) {
 				let s = $(e, l, n, r, i, a, o, `${u}/${Y(t)}`, c);
-				s.valid || G.push({
+				s.valid || K.push({
 					instanceLocation: o,
 					keyword: "dependentSchemas",
 					keywordLocation: u,
@@ -1155,7 +1150,7 @@ Known schemas:
 			let t = `${s}/dependencies`;
 			for (let s in A) if (Q(e, s)) {
 				let c = A[s];
-				if (Array.isArray(c)) for (let n of c) Q(e, n) || G.push({
+				if (Array.isArray(c)) for (let n of c) Q(e, n) || K.push({
 					instanceLocation: o,
 					keyword: "dependencies",
 					keywordLocation: t,
@@ -1163,7 +1158,7 @@ Known schemas:
 				});
 				else {
 					let l = $(e, c, n, r, i, a, o, `${t}/${Y(s)}`);
-					l.valid || G.push({
+					l.valid || K.push({
 						instanceLocation: o,
 						keyword: "dependencies",
 						keywordLocation: t,
@@ -1179,7 +1174,7 @@ Known schemas:
 				if (!Q(e, s)) continue;
 				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
 				if (l[s] = !0, p.valid) c[s] = !0;
-				else if (u = i, G.push({
+				else if (u = i, K.push({
 					instanceLocation: o,
 					keyword: "properties",
 					keywordLocation: t,
@@ -1194,7 +1189,7 @@ Known schemas:
 				for (let p in e) {
 					if (!f.test(p)) continue;
 					let m = `${o}/${Y(p)}`, h = $(e[p], d, n, r, i, a, m, `${t}/${Y(s)}`);
-					l[p] = !0, h.valid ? c[p] = !0 : (u = i, G.push({
+					l[p] = !0, h.valid ? c[p] = !0 : (u = i, K.push({
 						instanceLocation: o,
 						keyword: "patternProperties",
 						keywordLocation: t,
@@ -1208,7 +1203,7 @@ Known schemas:
 			for (let s in e) {
 				if (l[s]) continue;
 				let d = `${o}/${Y(s)}`, f = $(e[s], re, n, r, i, a, d, t);
-				f.valid ? c[s] = !0 : (u = i, G.push({
+				f.valid ? c[s] = !0 : (u = i, K.push({
 					instanceLocation: o,
 					keyword: "additionalProperties",
 					keywordLocation: t,
@@ -1219,7 +1214,7 @@ Known schemas:
 			let t = `${s}/unevaluatedProperties`;
 			for (let s in e) if (!c[s]) {
 				let l = `${o}/${Y(s)}`, u = $(e[s], T, n, r, i, a, l, t);
-				u.valid ? c[s] = !0 : G.push({
+				u.valid ? c[s] = !0 : K.push({
 					instanceLocation: o,
 					keyword: "unevaluatedProperties",
 					keywordLocation: t,
@@ -1228,23 +1223,23 @@ Known schemas:
 			}
 		}
 	} else if (u === "array") {
-		F !== void 0 && e.length > F && G.push({
+		I !== void 0 && e.length > I && K.push({
 			instanceLocation: o,
 			keyword: "maxItems",
 			keywordLocation: `${s}/maxItems`,
-			error: `Array has too many items (${e.length} > ${F}).`
-		}), P !== void 0 && e.length < P && G.push({
+			error: `Array has too many items (${e.length} > ${I}).`
+		}), F !== void 0 && e.length < F && K.push({
 			instanceLocation: o,
 			keyword: "minItems",
 			keywordLocation: `${s}/minItems`,
-			error: `Array has too few items (${e.length} < ${P}).`
+			error: `Array has too few items (${e.length} < ${F}).`
 		});
 		let t = e.length, l = 0, u = !1;
-		if (ae !== void 0) {
-			let d = `${s}/prefixItems`, f = Math.min(ae.length, t);
+		if (j !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(j.length, t);
 			for (; l < f; l++) {
-				let t = $(e[l], ae[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-				if (c[l] = !0, !t.valid && (u = i, G.push({
+				let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "prefixItems",
 					keywordLocation: d,
@@ -1252,13 +1247,13 @@ Known schemas:
 				}, ...t.errors), u)) break;
 			}
 		}
-		if (j !== void 0) {
+		if (M !== void 0) {
 			let d = `${s}/items`;
-			if (Array.isArray(j)) {
-				let s = Math.min(j.length, t);
+			if (Array.isArray(M)) {
+				let s = Math.min(M.length, t);
 				for (; l < s; l++) {
-					let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-					if (c[l] = !0, !t.valid && (u = i, G.push({
+					let t = $(e[l], M[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					if (c[l] = !0, !t.valid && (u = i, K.push({
 						instanceLocation: o,
 						keyword: "items",
 						keywordLocation: d,
@@ -1266,19 +1261,19 @@ Known schemas:
 					}, ...t.errors), u)) break;
 				}
 			} else for (; l < t; l++) {
-				let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
-				if (c[l] = !0, !t.valid && (u = i, G.push({
+				let t = $(e[l], M, n, r, i, a, `${o}/${l}`, d);
+				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "items",
 					keywordLocation: d,
 					error: "Items did not match schema."
 				}, ...t.errors), u)) break;
 			}
-			if (!u && oe !== void 0) {
+			if (!u && ae !== void 0) {
 				let d = `${s}/additionalItems`;
 				for (; l < t; l++) {
-					let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, d);
-					c[l] = !0, t.valid || (u = i, G.push({
+					let t = $(e[l], ae, n, r, i, a, `${o}/${l}`, d);
+					c[l] = !0, t.valid || (u = i, K.push({
 						instanceLocation: o,
 						keyword: "additionalItems",
 						keywordLocation: d,
@@ -1287,49 +1282,49 @@ Known schemas:
 				}
 			}
 		}
-		if (ce !== void 0) {
-			if (t === 0 && M === void 0) G.push({
+		if (se !== void 0) {
+			if (t === 0 && N === void 0) K.push({
 				instanceLocation: o,
 				keyword: "contains",
 				keywordLocation: `${s}/contains`,
 				error: "Array is empty. It must contain at least one item matching the schema."
 			});
-			else if (M !== void 0 && t < M) G.push({
+			else if (N !== void 0 && t < N) K.push({
 				instanceLocation: o,
 				keyword: "minContains",
 				keywordLocation: `${s}/minContains`,
-				error: `Array has less items (${t}) than minContains (${M}).`
+				error: `Array has less items (${t}) than minContains (${N}).`
 			});
 			else {
-				let l = `${s}/contains`, u = G.length, d = 0;
+				let l = `${s}/contains`, u = K.length, d = 0;
 				for (let s = 0; s < t; s++) {
-					let t = $(e[s], ce, n, r, i, a, `${o}/${s}`, l);
-					t.valid ? (c[s] = !0, d++) : G.push(...t.errors);
+					let t = $(e[s], se, n, r, i, a, `${o}/${s}`, l);
+					t.valid ? (c[s] = !0, d++) : K.push(...t.errors);
 				}
-				d >= (M || 0) && (G.length = u), M === void 0 && d === 0 ? G.splice(u, 0, {
+				d >= (N || 0) && (K.length = u), N === void 0 && d === 0 ? K.splice(u, 0, {
 					instanceLocation: o,
 					keyword: "contains",
 					keywordLocation: l,
 					error: "Array does not contain item matching schema."
-				}) : M !== void 0 && d < M ? G.push({
+				}) : N !== void 0 && d < N ? K.push({
 					instanceLocation: o,
 					keyword: "minContains",
 					keywordLocation: `${s}/minContains`,
-					error: `Array must contain at least ${M} items matching schema. Only ${d} items were found.`
-				}) : N !== void 0 && d > N && G.push({
+					error: `Array must contain at least ${N} items matching schema. Only ${d} items were found.`
+				}) : P !== void 0 && d > P && K.push({
 					instanceLocation: o,
 					keyword: "maxContains",
 					keywordLocation: `${s}/maxContains`,
-					error: `Array may contain at most ${N} items matching schema. ${d} items were found.`
+					error: `Array may contain at most ${P} items matching schema. ${d} items were found.`
 				});
 			}
 		}
-		if (!u && se !== void 0) {
+		if (!u && oe !== void 0) {
 			let u = `${s}/unevaluatedItems`;
 			for (; l < t; l++) {
 				if (c[l]) continue;
-				let t = $(e[l], se, n, r, i, a, `${o}/${l}`, u);
-				c[l] = !0, t.valid || G.push({
+				let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, u);
+				c[l] = !0, t.valid || K.push({
 					instanceLocation: o,
 					keyword: "unevaluatedItems",
 					keywordLocation: u,
@@ -1337,12 +1332,12 @@ Known schemas:
 				}, ...t.errors);
 			}
 		}
-		if (le) for (let n = 0; n < t; n++) {
+		if (ce) for (let n = 0; n < t; n++) {
 			let r = e[n], i = typeof r == "object" && !!r;
 			for (let a = 0; a < t; a++) {
 				if (n === a) continue;
 				let t = e[a];
-				(r === t || i && typeof t == "object" && t && J(r, t)) && (G.push({
+				(r === t || i && typeof t == "object" && t && J(r, t)) && (K.push({
 					instanceLocation: o,
 					keyword: "uniqueItems",
 					keywordLocation: `${s}/uniqueItems`,
@@ -1350,60 +1345,60 @@ Known schemas:
 				}), n = 2 ** 53 - 1, a = 2 ** 53 - 1);
 			}
 		}
-	} else if (u === "number") n === "4" ? (I !== void 0 && (R === !0 && e <= I || e < I) && G.push({
+	} else if (u === "number") n === "4" ? (L !== void 0 && (z === !0 && e <= L || e < L) && K.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${R ? "or equal to " : ""} ${I}.`
-	}), L !== void 0 && (z === !0 && e >= L || e > L) && G.push({
+		error: `${e} is less than ${z ? "or equal to " : ""} ${L}.`
+	}), R !== void 0 && (B === !0 && e >= R || e > R) && K.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${z ? "or equal to " : ""} ${L}.`
-	})) : (I !== void 0 && e < I && G.push({
+		error: `${e} is greater than ${B ? "or equal to " : ""} ${R}.`
+	})) : (L !== void 0 && e < L && K.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${I}.`
-	}), L !== void 0 && e > L && G.push({
+		error: `${e} is less than ${L}.`
+	}), R !== void 0 && e > R && K.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${L}.`
-	}), R !== void 0 && e <= R && G.push({
+		error: `${e} is greater than ${R}.`
+	}), z !== void 0 && e <= z && K.push({
 		instanceLocation: o,
 		keyword: "exclusiveMinimum",
 		keywordLocation: `${s}/exclusiveMinimum`,
-		error: `${e} is less than ${R}.`
-	}), z !== void 0 && e >= z && G.push({
+		error: `${e} is less than ${z}.`
+	}), B !== void 0 && e >= B && K.push({
 		instanceLocation: o,
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
-		error: `${e} is greater than or equal to ${z}.`
-	})), B !== void 0 && (to(e, B) || G.push({
+		error: `${e} is greater than or equal to ${B}.`
+	})), V !== void 0 && (eo(e, V) || K.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
-		error: `${e} is not a multiple of ${B}.`
+		error: `${e} is not a multiple of ${V}.`
 	}));
 	else if (u === "string") {
-		let t = V === void 0 && H === void 0 ? 0 : da(e);
-		V !== void 0 && t < V && G.push({
+		let t = H === void 0 && U === void 0 ? 0 : ua(e);
+		H !== void 0 && t < H && K.push({
 			instanceLocation: o,
 			keyword: "minLength",
 			keywordLocation: `${s}/minLength`,
-			error: `String is too short (${t} < ${V}).`
-		}), H !== void 0 && t > H && G.push({
+			error: `String is too short (${t} < ${H}).`
+		}), U !== void 0 && t > U && K.push({
 			instanceLocation: o,
 			keyword: "maxLength",
 			keywordLocation: `${s}/maxLength`,
-			error: `String is too long (${t} > ${H}).`
-		}), U !== void 0 && !new RegExp(U, "u").test(e) && G.push({
+			error: `String is too long (${t} > ${U}).`
+		}), W !== void 0 && !new RegExp(W, "u").test(e) && K.push({
 			instanceLocation: o,
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), S !== void 0 && ia[S] && !ia[S](e) && G.push({
+		}), S !== void 0 && ra[S] && !ra[S](e) && K.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
@@ -1411,12 +1406,12 @@ Known schemas:
 		});
 	}
 	return {
-		valid: G.length === 0,
-		errors: G
+		valid: K.length === 0,
+		errors: K
 	};
 }
 // node_modules/@cfworker/json-schema/dist/esm/validator.js
-var no = class {
+var to = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1434,10 +1429,10 @@ var no = class {
 		}), X(e, this.lookup);
 	}
 };
-function ro(e, t) {
+function no(e, t) {
 	let n = function(e, t) {
 		try {
-			return new no(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new to(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
 			throw e instanceof URIError ? new T("invalid_input", "Names must be valid Unicode.") : e;
 		}
@@ -1452,14 +1447,14 @@ function ro(e, t) {
 		...t
 	};
 }
-function io(e) {
+function ro(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return U({
+	return W({
 		name: t,
 		title: n,
 		description: r,
@@ -1469,15 +1464,15 @@ function io(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(ro(s, t), { signal: n }));
+	}, async (t, n) => e.execute(no(s, t), { signal: n }));
 }
 // client/watch.ts
-var ao = [
+var io = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], oo = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function so(e, t, n) {
+], ao = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function oo(e, t, n) {
 	let r = new AbortController(), { signal: i } = r, a, s, c, l = 0, d;
 	async function f() {
 		let r;
@@ -1489,7 +1484,7 @@ function so(e, t, n) {
 			}), l = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = E(e), ao.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** l++, 3e4)));
+			r = E(e), io.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** l++, 3e4)));
 		}
 		i.aborted || n({
 			data: a,
@@ -1504,7 +1499,7 @@ function so(e, t, n) {
 	}
 	function m() {
 		let { toolName: r, toolInput: i, toolResult: o } = S.get();
-		!a && o && r === e && oo(i ?? {}) === oo(t ?? {}) && (a = o, n({
+		!a && o && r === e && ao(i ?? {}) === ao(t ?? {}) && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
@@ -1520,7 +1515,7 @@ function so(e, t, n) {
 	};
 }
 // client/hooks.ts
-function co(i) {
+function so(i) {
 	let [a, s] = r({ value: i }), c = n([]).current, l = n(!1);
 	t(() => {
 		let e = () => {
@@ -1535,17 +1530,17 @@ function co(i) {
 	}, [c]);
 	return [a.value, u];
 }
-function lo(e) {
+function co(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function uo(r, ...[i, a]) {
-	let o = oo(i ?? {}), s = a?.enabled ?? !0, [c, l] = co(void 0), u = n(void 0);
+function lo(r, ...[i, a]) {
+	let o = ao(i ?? {}), s = a?.enabled ?? !0, [c, l] = so(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = so(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = oo(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1564,7 +1559,7 @@ function uo(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function es(t) {
+function uo(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1596,13 +1591,13 @@ function es(t) {
 		reset: l
 	};
 }
-function ts(e) {
-	let r = n(e), [, i] = co(void 0);
+function es(e) {
+	let r = n(e), [, i] = so(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => io({
+	t(() => ro({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1610,10 +1605,10 @@ function ts(e) {
 		}
 	}), [a, i]);
 }
-var ns = () => lo(S), rs = () => lo(C);
-function is(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => rr.setViewState({ [t]: e instanceof Function ? e(a(w.get())) : e }), [t, a]);
-	return [a(lo(w)), o];
+var ts = () => co(S), ns = () => co(C);
+function rs(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => nr.setViewState({ [t]: e instanceof Function ? e(a(w.get())) : e }), [t, a]);
+	return [a(co(w)), o];
 }
 // client/index.ts
 (function() {
@@ -1627,9 +1622,9 @@ function is(t, r) {
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), r(), t || n.addEventListener("change", r), function(e) {
 		u = e;
-	}(t ? er() : de(e ? JSON.parse(e) : void 0)), (t || e) && (S.subscribe(tr), tr());
+	}(t ? dn() : ue(e ? JSON.parse(e) : void 0)), (t || e) && (S.subscribe(er), er());
 })();
-export { T as ToolError, nr as call, rr as host, ee as onChange, io as registerSiteTool, es as useAction, ns as useHost, uo as useQuery, rs as useSession, ts as useSiteTool, is as useViewState, so as watch };
+export { T as ToolError, tr as call, nr as host, ee as onChange, ro as registerSiteTool, uo as useAction, ts as useHost, lo as useQuery, ns as useSession, es as useSiteTool, rs as useViewState, oo as watch };
 /*!
 @cfworker/json-schema
 
