@@ -129,6 +129,50 @@ async def test_an_edit_keeps_its_draft_and_an_agents_change_to_another_field(pag
     assert (await call("list_todos"))["tasks"][0]["due"] == "2027-03-10"
 
 
+async def test_an_open_edit_stays_when_its_task_leaves_the_view(page, call):
+    [id] = (await call("add_todo", title="Draft", due="today"))["changed_ids"]
+    await button(page, "Today 1").click()
+    await button(page, "Edit Draft").click()
+    await page.get_by_label("Notes").fill("A long")
+    await call("complete_todo", id=id)
+    await call("add_todo", title="Other", due="today")
+    await expect(titles(page)).to_have_text(["Other"])
+    await page.keyboard.type(" thought")
+    await expect(page.get_by_label("Notes")).to_have_value("A long thought")
+    await button(page, "Save").click()
+    await expect(page.get_by_role("listitem")).to_have_count(1)
+    assert (await call("list_todos", status="completed"))["tasks"][0]["notes"] == "A long thought"
+
+
+async def test_typing_goes_on_while_an_edit_saves(page, call):
+    await call("add_todo", title="One")
+    held = asyncio.Queue()
+    await page.route(re.compile("update_todo"), held.put_nowait, times=1)
+    await button(page, "Edit One").click()
+    await page.keyboard.press("End")
+    await page.keyboard.type(" two\n three")
+    await (await held.get()).continue_()
+    await button(page, "Save").click()
+    await expect(titles(page)).to_have_text(["One two three"])
+
+
+async def test_clicking_delete_twice_deletes_one_task_and_keeps_undo(page, call):
+    await call("add_todos", tasks=[{"title": "a"}, {"title": "b"}, {"title": "c"}])
+    sent, held = [], asyncio.Queue()
+    page.on("request", lambda request: sent.append(request.url))
+    await page.route(re.compile("delete_todo"), held.put_nowait, times=1)
+    await button(page, "Delete a").click()
+    await page.mouse.down()  # again, because a slow server has shown nothing yet
+    await page.mouse.up()
+    await (await held.get()).continue_()
+    await expect(titles(page)).to_have_text(["b", "c"])
+    await page.mouse.down(click_count=2)  # a double click's second half, after a quick server has moved the rows
+    await page.mouse.up(click_count=2)
+    await button(page, "Undo").click()
+    await expect(titles(page)).to_have_text(["a", "b", "c"])
+    assert sum("delete_todo" in url for url in sent) == 1
+
+
 async def test_failures_are_shown_and_lose_nothing_typed(page, call):
     await call("add_todo", title="Kept")
     field = page.get_by_label("New task")

@@ -204,6 +204,10 @@ async def test_a_list_exists_while_it_has_tasks_and_there_are_at_most_100(call):
     assert (len(counts), counts["Renamed"], counts["LIST 1"], "List 0" in counts) == (100, 1, 2, False)
 
 
+async def test_a_list_name_that_cannot_be_seen_is_no_list(call):
+    assert (await call("add_todo", title="x", list=" \u200b"))["tasks"][0]["list"] == ""
+
+
 async def test_a_deleted_task_is_kept_for_30_days(call, calendar):
     old, recent, trigger = await add(call, "old", "recent", "trigger")
     await call("delete_todo", id=old)
@@ -234,7 +238,7 @@ async def test_bad_input_names_its_field_and_changes_nothing(call):
         ("list_todos", {"limit": 51}, "limit"),
         ("list_todos", {"cursor": "next"}, "cursor"),
         ("list_todos", {"status": "completed", "due": "today"}, "due"),
-        *(("set_time_zone", {"time_zone": z}, "time_zone") for z in ["Mars/Base", "../UTC", "Europe", ""]),
+        *(("set_time_zone", {"time_zone": z}, "time_zone") for z in ["Mars/Base", "../UTC", "Europe", "Factory", ""]),
     ]:
         error = await refusal(call(tool, **arguments))
         assert (error.code, named in error.message) == ("invalid_input", True), (arguments, error)

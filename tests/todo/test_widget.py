@@ -5,7 +5,19 @@ from playwright.async_api import expect
 
 from bothways.apps import todo
 from bothways.testing.browser import open_widget
+from tests.client.views import STRIP_META
 from tests.support import assert_accessible
+
+# Runs in the sandbox, and keeps the answers to tool calls from the view until the test calls release().
+SLOW_HOST = """{
+    let held = [];
+    addEventListener('message', (event) => {
+        if (!held || !event.data.result?.content) return;
+        event.stopImmediatePropagation();
+        held.push(new MessageEvent('message', {data: event.data, source: event.source}));
+    });
+    window.release = () => { const events = held; held = null; events.forEach((each) => dispatchEvent(each)) };
+}"""
 
 
 @pytest.fixture
@@ -65,3 +77,31 @@ async def test_the_statistics_widget_stays_live(browser, server, call):
         await expect(widget.frame.get_by_text("1 of 1 done")).to_be_visible(timeout=30_000)
         await assert_accessible(widget.frame)
         assert await widget.problems() == []
+
+
+async def test_an_old_result_does_not_replace_the_time_zone_chosen_since(browser, server, call):
+    old = await call("add_todo", title="Old")
+    await call("delete_todo", id=old["changed_ids"][0])
+    await call("set_time_zone", time_zone="Europe/Paris")
+    async with open_widget(browser, server, "list_todos", host_context={"timeZone": "Asia/Tokyo"}) as widget:
+        await widget.page.add_init_script(SLOW_HOST)
+        await widget.reload()
+        replayed = {"structuredContent": old | {"changed_ids": []}, "_meta": {"bothways/tool": "list_todos"}}
+        await widget.push_result({"content": [], **replayed})
+        await expect(widget.frame.locator(".title")).to_have_text(["Old"])
+        await widget.frame.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        await widget.frame.parent_frame.evaluate("release()")
+        await widget.frame.get_by_label("New task").fill("Last")
+        await widget.frame.get_by_label("New task").press("Enter")
+        await expect(widget.frame.locator(".title")).to_have_text(["Last"])
+    assert (await call("list_todos"))["time_zone"] == "Europe/Paris"
+
+
+async def test_more_tasks_load_where_the_host_strips_meta(browser, server, call):
+    await call("add_todo", title="Oldest")
+    await call("add_todos", tasks=[{"title": f"Task {n}"} for n in range(50)])
+    async with open_widget(browser, server, "list_todos") as widget:
+        await widget.page.add_init_script(STRIP_META)
+        await widget.reload()
+        await widget.frame.get_by_role("button", name="Load more").click()
+        await expect(widget.frame.locator(".title").last).to_have_text("Oldest")

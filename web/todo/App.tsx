@@ -34,7 +34,7 @@ export function App() {
   const zoneUnset = page?.time_zone_set === false;
   useEffect(() => {
     // If this fails the server's zone still stands in, and the next visit tries again.
-    if (zoneUnset) call("set_time_zone", { time_zone: timeZone }).catch(() => {});
+    if (zoneUnset) storeZone(timeZone).catch(() => {});
   }, [zoneUnset, timeZone]);
 
   useNewDay(page, () => {
@@ -89,6 +89,12 @@ export function App() {
       {surface === "page" && <Footer page={page} notify={notify} />}
     </div>
   );
+}
+
+/** Asks first, because a chat may be showing an old result, from before the person chose a zone. */
+async function storeZone(timeZone: string): Promise<void> {
+  const { time_zone_set } = await call("list_todos", { limit: 1 });
+  if (!time_zone_set) await call("set_time_zone", { time_zone: timeZone });
 }
 
 /** In a chat, the call that opened the widget: its result, and its filters if it was a listing. */

@@ -11,10 +11,14 @@ export function Editor({ task, close }: { task: Task; close: () => void }) {
   const [typed, setTyped] = useState<Partial<Fields>>({});
   const fields: Fields = { due: "", ...task, ...typed };
   const change = (part: Partial<Fields>) => setTyped((old) => ({ ...old, ...part }));
+  const latest = useRef(typed);
+  latest.current = typed;
   useLayoutEffect(() => input.current?.focus(), []);
 
   async function save() {
-    if (!Object.keys(typed).length || (await update.run({ id: task.id, ...typed }))) close();
+    const saved = !Object.keys(typed).length || (await update.run({ id: task.id, ...typed }));
+    // What was typed during the save is not in it, so the editor then stays open.
+    if (saved && latest.current === typed) close();
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Notify } from "./Notice";
 import { TaskRow } from "./TaskRow";
 import type { Filters, Task } from "./types";
@@ -33,7 +34,19 @@ export function TaskList({
   pinned,
   notify,
 }: Props) {
-  if (!page || (loading && !tasks.length)) {
+  const [edits, setEdits] = useState<{ task: Task; index: number }[]>([]);
+  const isPinned = (task: Task) => pinned.includes(task.id);
+  const shown = [...tasks.filter(isPinned), ...tasks.filter((task) => !isPinned(task))];
+  const today = page?.today ?? "";
+  const groups = shown.map((task) => (isPinned(task) ? "Just changed" : group(task, today)));
+  // An open edit keeps its row, and so its draft, when a change or a filter takes the task out of the list.
+  for (const { task, index } of edits) {
+    if (shown.some(({ id }) => id === task.id)) continue;
+    shown.splice(index, 0, task);
+    groups.splice(index, 0, "Being edited");
+  }
+
+  if (!shown.length && (!page || loading)) {
     return error ? null : (
       <div className="skeleton" role="status" aria-label="Loading tasks">
         <i />
@@ -42,7 +55,7 @@ export function TaskList({
       </div>
     );
   }
-  if (!tasks.length) {
+  if (!shown.length) {
     const [heading, hint] = emptyText(filters);
     return (
       <div className="empty">
@@ -51,9 +64,6 @@ export function TaskList({
       </div>
     );
   }
-  const isPinned = (task: Task) => pinned.includes(task.id);
-  const shown = [...tasks.filter(isPinned), ...tasks.filter((task) => !isPinned(task))];
-  const groups = shown.map((task) => (isPinned(task) ? "Just changed" : group(task, page.today)));
   // Undated tasks at the very top need no heading.
   const heading = (index: number) =>
     groups[index] === (groups[index - 1] ?? "No due date") ? undefined : groups[index];
@@ -61,7 +71,16 @@ export function TaskList({
     <div className="tasks">
       <ul aria-label="Tasks">
         {shown.map((task, index) => (
-          <TaskRow key={task.id} task={task} today={page.today} heading={heading(index)} notify={notify} />
+          <TaskRow
+            key={task.id}
+            task={task}
+            today={today}
+            heading={heading(index)}
+            notify={notify}
+            editing={edits.some((edit) => edit.task.id === task.id)}
+            openEditor={() => setEdits((old) => [...old, { task, index }])}
+            closeEditor={() => setEdits((old) => old.filter((edit) => edit.task.id !== task.id))}
+          />
         ))}
       </ul>
       {paging.hasMore && (
@@ -70,7 +89,7 @@ export function TaskList({
             {paging.loadingMore ? "Loading…" : "Load more"}
           </button>
           <span className="muted">
-            {tasks.length} of {page.total}
+            {tasks.length} of {page?.total}
           </span>
         </p>
       )}

@@ -1,5 +1,5 @@
 import { call, useHost } from "bothways";
-import { useLayoutEffect, useRef, useState } from "react";
+import { type MouseEvent, useLayoutEffect, useRef, useState } from "react";
 import { dueLabel } from "./dates";
 import { Editor } from "./Editor";
 import { Icon } from "./Icon";
@@ -12,23 +12,30 @@ interface Props {
   /** Set on the first task of a group. Groups are not elements, so a task keeps its state as it moves. */
   heading?: string;
   notify: Notify;
+  editing: boolean;
+  openEditor: () => void;
+  closeEditor: () => void;
 }
 
-export function TaskRow({ task, today, heading, notify }: Props) {
+export function TaskRow({ task, today, heading, notify, editing, openEditor, closeEditor }: Props) {
   const { id, title } = task;
   const row = useRef<HTMLLIElement>(null);
   const editButton = useRef<HTMLButtonElement>(null);
-  const [editing, setEditing] = useState<boolean>();
+  const wasEditing = useRef(false);
   // A tick shows at once, and gives way to the first data that arrives after it is saved.
   const [ticked, setTicked] = useState<boolean>();
   const saving = useRef(false);
+  const removed = useRef(false);
   const completed = ticked ?? task.completed;
   // biome-ignore lint/correctness/useExhaustiveDependencies: new data is the event that this waits for
   useLayoutEffect(() => {
-    if (!saving.current) setTicked(undefined);
+    if (saving.current) return;
+    setTicked(undefined);
+    removed.current = false;
   }, [task]);
   useLayoutEffect(() => {
-    if (editing === false) editButton.current?.focus();
+    if (wasEditing.current) editButton.current?.focus();
+    wasEditing.current = editing;
   }, [editing]);
 
   /** The row is about to move or go, which would drop a keyboard user back at the top of the page. */
@@ -53,16 +60,22 @@ export function TaskRow({ task, today, heading, notify }: Props) {
     saving.current = false;
   }
 
-  async function remove() {
+  async function remove(event: MouseEvent) {
+    // A second click would fail and replace Undo, or hit the task that has moved into this one's place.
+    if (removed.current || event.detail > 1) return;
     passFocusOn();
-    notify(await call("delete_todo", { id }).then(() => deleted(id), failure));
+    saving.current = removed.current = true;
+    const outcome = await call("delete_todo", { id }).then(() => deleted(id), failure);
+    saving.current = false;
+    removed.current = !outcome.failed;
+    notify(outcome);
   }
 
   return (
     <li ref={row}>
       {heading && <h2>{heading}</h2>}
       {editing ? (
-        <Editor task={task} close={() => setEditing(false)} />
+        <Editor task={task} close={closeEditor} />
       ) : (
         <div className={completed ? "task done" : "task"}>
           <input
@@ -78,7 +91,7 @@ export function TaskRow({ task, today, heading, notify }: Props) {
             type="button"
             className="quiet icon"
             aria-label={`Edit ${title}`}
-            onClick={() => setEditing(true)}
+            onClick={openEditor}
           >
             <Icon name="edit" />
           </button>

@@ -29,8 +29,8 @@ def due_date(text: str, zone: str) -> str | None:
 
 @cache
 def zone_names() -> frozenset[str]:
-    # Some systems list "localtime", which names another zone on each server.
-    return frozenset(available_timezones() - {"localtime"})
+    # Some systems list "localtime", which names another zone on each server, and "Factory", a placeholder.
+    return frozenset(available_timezones() - {"localtime", "Factory"})
 
 
 @cache

@@ -12,14 +12,16 @@ MAX_LISTS = 100
 UNDO_DAYS = 30
 
 
+def _trimmed(text: str) -> str:
+    """The text without space around it, or "" if nothing in it can be seen."""
+    visible = any(unicodedata.category(character) not in ("Zs", "Zl", "Zp", "Cc", "Cf") for character in text)
+    return text.strip() if visible else ""
+
+
 def _not_blank(title: str) -> str:
-    if all(unicodedata.category(character)[0] == "Z" or _is_control(character) for character in title):
-        raise ValueError("A title cannot be blank")
-    return title.strip()
-
-
-def _is_control(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cf")
+    if trimmed := _trimmed(title):
+        return trimmed
+    raise ValueError("A title cannot be blank")
 
 
 def _day(text: str) -> str:
@@ -50,7 +52,7 @@ Notes = Annotated[str, Field(max_length=2000, description="Details, as plain tex
 ListName = Annotated[
     str,
     Field(max_length=60, description='A list\'s name, such as "Work", in any letter case. "" is no list.'),
-    AfterValidator(str.strip),
+    AfterValidator(_trimmed),
 ]
 Due = Annotated[
     str,
