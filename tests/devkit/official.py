@@ -11,7 +11,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from bothways.testing.host.origins import serve_on
+from bothways.testing.serving import serve_on
 
 PACKAGES = Path(__file__).parents[2] / "web/node_modules/@modelcontextprotocol"
 

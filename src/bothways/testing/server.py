@@ -1,15 +1,13 @@
 """Serves an app from the test's own process, on a loopback port and a throwaway database."""
 
-import asyncio
 import hmac
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
 from typing import Any
 from urllib.parse import quote, unquote
 
-import uvicorn
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp
 
@@ -20,6 +18,7 @@ from bothways.service.assembly import Options
 from bothways.service.listening import listen, uvicorn_options
 from bothways.settings import Settings
 from bothways.testing.client import Client
+from bothways.testing.serving import serve_on
 
 
 class _AnyName(Gate):
@@ -80,28 +79,6 @@ class Server:
         return Client(self._app, self.url, surface, headers, list(answers))
 
 
-class _Uvicorn(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.ready = asyncio.Event()
-
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # they are the test runner's
-
-    async def main_loop(self) -> None:
-        self.ready.set()
-        await super().main_loop()
-
-    async def serve(self, sockets: Any = None) -> None:
-        try:
-            await super().serve(sockets)
-        except SystemExit:  # how uvicorn reports a failed lifespan
-            self.started = False
-        finally:
-            self.ready.set()
-
-
 @asynccontextmanager
 async def serve(
     app: App,
@@ -127,15 +104,8 @@ async def serve(
             gate = _AnyName(f"bothways_test_{port}", secret or secrets.token_hex(16))
             runner = runner_for(app, given, Options(None if real_sign_in else gate, frame_ancestors))
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
-            server = _Uvicorn(uvicorn.Config(runner, **uvicorn_options(given)))
-            server.config.timeout_graceful_shutdown = 2
-            serving = asyncio.create_task(server.serve([listener]))
             try:
-                await server.ready.wait()
-                if not server.started:
-                    raise RuntimeError("The wrapped site failed to start.")
-                yield Server(runner, f"http://127.0.0.1:{port}", gate)
+                async with serve_on(runner, listener, **uvicorn_options(given)):
+                    yield Server(runner, f"http://127.0.0.1:{port}", gate)
             finally:
-                server.should_exit = True
-                await serving
                 await runner.stop()

@@ -1,13 +1,11 @@
 """Serves a chat host on two loopback origins: its own page, and the sandbox for widgets."""
 
-import asyncio
 import contextlib
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -18,6 +16,7 @@ from starlette.websockets import WebSocketClose
 
 from bothways.service.listening import listen
 from bothways.testing.host.sandbox import sandbox_app
+from bothways.testing.serving import serve_on
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,22 +25,18 @@ LOOPBACK = "127.0.0.1"
 class Origins:
     """The sandbox differs by name as well as port, because cookies ignore ports."""
 
+    host: str
+    sandbox: str
     host_socket: socket.socket
     sandbox_socket: socket.socket
-
-    @property
-    def host(self) -> str:
-        return f"http://{LOOPBACK}:{self.host_socket.getsockname()[1]}"
-
-    @property
-    def sandbox(self) -> str:
-        return f"http://localhost:{self.sandbox_socket.getsockname()[1]}"
 
 
 @contextlib.contextmanager
 def reserve(port: int = 0) -> Iterator[Origins]:
     with listen(LOOPBACK, port) as host, listen(LOOPBACK, 0) as sandbox:
-        yield Origins(host, sandbox)
+        yield Origins(
+            f"http://{LOOPBACK}:{host.getsockname()[1]}", f"http://localhost:{sandbox.getsockname()[1]}", host, sandbox
+        )
 
 
 @contextlib.asynccontextmanager
@@ -57,7 +52,8 @@ async def serve_host(origins: Origins, page: Path, routes: Sequence[BaseRoute]) 
 
     host = _own_page_only(Starlette(routes=[Route("/", index), *routes]), origins.host)
     async with (
-        serve_on(host, origins.host_socket),
+        # A widget's message is the server's to refuse, so it has uvicorn's own limit and not an app's.
+        serve_on(host, origins.host_socket, ws_max_size=2**24),
         serve_on(sandbox_app(origins.host), origins.sandbox_socket),
     ):
         yield
@@ -80,25 +76,3 @@ def _own_page_only(app: ASGIApp, origin: str) -> ASGIApp:
         await handler(scope, receive, send)
 
     return guarded
-
-
-@contextlib.asynccontextmanager
-async def serve_on(app: ASGIApp, on: socket.socket) -> AsyncIterator[None]:
-    """Run uvicorn's steps without its `serve`, which would take over the process's signals."""
-    config = uvicorn.Config(
-        app,
-        lifespan="off",
-        log_config=None,
-        access_log=False,
-        ws="websockets-sansio",
-        timeout_graceful_shutdown=5,
-    )
-    config.load()
-    server = uvicorn.Server(config)
-    server.lifespan = config.lifespan_class(config)
-    own = on.dup()  # uvicorn closes the socket that it is given
-    await server.startup([own])
-    try:
-        yield
-    finally:
-        await asyncio.shield(server.shutdown([own]))
