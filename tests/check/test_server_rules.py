@@ -2,14 +2,14 @@ import hashlib
 
 import httpx2
 import pytest
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bothways import SetupError
 from bothways.devkit.check import Options, Report, check_url
 from bothways.devkit.check.assets import Assets, allows
 from bothways.devkit.check.endpoint import check_endpoint
 from bothways.devkit.check.rules import RULES
-from tests.check.fake_server import TOKEN, FakeServer, rpc_error
+from tests.check.fake_server import TOKEN, FakeServer, listening, rpc_error
 from tests.check.faults import PAGE_FAULTS, SERVER_FAULTS
 
 
@@ -117,6 +117,40 @@ async def test_declared_and_inline_assets_and_plain_links_pass(fake):
         <script src="https://eu.cdn.example/a.js"></script>
         <script>new WebSocket("wss://api.example/live")</script>"""
     assert (await check(fake)).findings == []
+
+
+def test_prose_comments_and_noscript_load_nothing():
+    found = Assets("""<noscript><img src="https://no.example/a.gif"></noscript><script type=module>
+        /**
+         * import a from "https://no.example/a.js"
+         */
+        // import b from "https://no.example/b.js"; fetch("https://no.example")
+        import c, * as d from "https://cdn.example/1";import{e}from"https://cdn.example/2"
+        export*from'https://cdn.example/3';import f from "https://cdn.example/4";import("https://cdn.example/5")
+        throw Error("Get a key from 'https://no.example'")</script>""").urls
+    assert [url for _, url in found] == [f"https://cdn.example/{n}" for n in range(1, 6)]
+
+
+@pytest.mark.parametrize(("index", "expected"), [(0, set()), (2, {"schema-invalid"})])
+async def test_a_reference_into_a_draft_7_tuple_is_followed(fake, index, expected):
+    line = {"type": "array", "items": [{"type": "number"}, {"$ref": f"#/properties/line/items/{index}"}]}
+    fake.tool["inputSchema"] |= {"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"line": line}}
+    assert rules(await check(fake)) == expected
+
+
+@pytest.mark.parametrize("status", [404, 405])
+async def test_an_endpoint_at_any_path_is_not_taken_for_the_error_page_that_it_gives_a_get(status):
+    fake = FakeServer()
+
+    async def post_only(scope, receive, send):
+        found = scope["path"] == "/v1/shop" and scope["method"] != "GET"
+        await (fake if found else HTMLResponse("Cannot GET", status))({**scope, "path": "/mcp"}, receive, send)
+
+    async with listening(post_only) as url:
+        fake.reset(url).protected = False
+        report = await check(fake, "/v1/shop", token=None)
+    assert report.findings == []
+    assert report.checked == [f"MCP 2025-11-25 and 2026-07-28 at {url}/v1/shop", "1 tool and 1 widget"]
 
 
 def test_each_candidate_of_a_srcset_is_an_asset():

@@ -11,7 +11,10 @@ _LOADING_TAGS = {"script", "img", "video", "audio", "source", "track", "input", 
 _LOADING_LINKS = {"stylesheet", "preload", "modulepreload"}
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CSS_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s"'()]*))\s*\)|@import\s*["']([^"']+)""")
-_IMPORT = re.compile(r"""(?:\bfrom|\bimport\(?)\s*["'](https?://[^"'\s]+)""")
+# Prose says "from" too, so it counts only after an import's names.
+_IMPORT = re.compile(r"""(?:(?:[}*]|\b(?:import|as)\s+[\w$]+)\s*from|\bimport\(?)\s*["'](https?://[^"'\s]+)""")
+# Only comments that start a line: without parsing, any other might be part of a string.
+_SCRIPT_COMMENT = re.compile(r"^[ \t]*(?://.*|/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE)
 _MAPPED = re.compile(r""":\s*"(https?://[^"\s]+)""")
 _CONNECTION = re.compile(r"""\b(?:fetch|WebSocket|EventSource|sendBeacon)\(\s*["'`]((?:https?|wss?)://[^"'`\s$]+)""")
 _SOURCE = re.compile(
@@ -38,10 +41,14 @@ class Assets(HTMLParser):
         self.base = ""
         self.has_form = False
         self._inside = ""
+        self._in_noscript = False
         self.feed(html)
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._in_noscript |= tag == "noscript"
+        if self._in_noscript:  # a widget always has scripts, so none of it loads
+            return
         given = {name: (value or "").strip() for name, value in attrs}
         self._inside = (given.get("type") or tag) if tag == "script" else tag
         self.has_form |= tag == "form"
@@ -59,6 +66,7 @@ class Assets(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._inside = ""
+        self._in_noscript &= tag != "noscript"
 
     def handle_data(self, data: str) -> None:
         if self._inside == "style":
@@ -66,8 +74,9 @@ class Assets(HTMLParser):
         elif self._inside == "importmap":
             self._add(RESOURCE, *_MAPPED.findall(data))
         elif self._inside in ("script", "module", "text/javascript"):
-            self._add(RESOURCE, *_IMPORT.findall(data))
-            self._add(CONNECT, *_CONNECTION.findall(data))
+            code = _SCRIPT_COMMENT.sub("", data)
+            self._add(RESOURCE, *_IMPORT.findall(code))
+            self._add(CONNECT, *_CONNECTION.findall(code))
 
     def _add_css(self, css: str) -> None:
         self._add(RESOURCE, *map("".join, _CSS_URL.findall(_CSS_COMMENT.sub("", css))))

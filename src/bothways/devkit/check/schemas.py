@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012, Schema
+from referencing.jsonschema import DRAFT202012, Schema, specification_with
 
 from bothways.devkit.check.report import quote
 from bothways.devkit.check.wire import Json, as_dict, as_list
@@ -54,8 +54,10 @@ def fault(schema: object, *, is_input: bool) -> str | None:
 
 
 def _dangling_reference(schema: Json) -> str | None:
+    # In draft 7, which Zod writes, a reference may lead through a list of `items`.
+    dialect = specification_with(str(schema.get("$schema")), default=DRAFT202012)
     # An empty registry fetches nothing, just as hosts fetch nothing.
-    resolver = Registry[Schema]().resolver_with_root(DRAFT202012.create_resource(schema))
+    resolver = Registry[Schema]().resolver_with_root(dialect.create_resource(schema))
     for _, each in walk(schema):
         try:
             resolver.lookup(str(each.get("$ref", "#")))

@@ -44,7 +44,7 @@ async def check_url(url: str, options: Options) -> Report:
     pages = dict.fromkeys(_resolve(target, options.pages), True)
     async with _client() as http:
         named_as_endpoint = re.search(r"/(mcp|sse)/?$", target.path)
-        if not named_as_endpoint and _is_page(await _look(http, url)):
+        if not named_as_endpoint and await _names_page(http, url):
             pages = {url: True} | pages
             endpoint = await _endpoint_of_site(http, target, report)
             # The origin of a chat app names the app. It does not claim that its front page has site tools.
@@ -91,11 +91,20 @@ def _resolve(target: httpx2.URL, pages: list[str]) -> list[str]:
     return [str(target.join(page)) for page in pages]
 
 
-async def _look(http: httpx2.AsyncClient, url: str) -> Answer:
+async def _names_page(http: httpx2.AsyncClient, url: str) -> bool:
     answer = await fetch(http, "GET", url, headers=_HTML)
     if answer.status == 0:
         raise unreachable(url, answer)
-    return answer
+    # Express and Flask answer a GET of a POST-only route with an error page.
+    if _is_page(answer) and answer.status in (404, 405, 406):
+        return not _shows_endpoint(await knock(http, url))
+    return _is_page(answer)
+
+
+def _shows_endpoint(answer: Answer) -> bool:
+    """Unlike `speaks_mcp`, this does not take a site's own 401 for one."""
+    bearer = answer.headers.get("www-authenticate", "").lower().startswith("bearer")
+    return speaks_mcp(answer) and (bearer or answer.status != 401)
 
 
 def _is_page(answer: Answer) -> bool:
@@ -104,12 +113,11 @@ def _is_page(answer: Answer) -> bool:
 
 async def _endpoint_of_site(http: httpx2.AsyncClient, target: httpx2.URL, report: Report) -> str | None:
     usual = str(target.join("/mcp"))
-    # Only the root is ever sent a POST in its own right: any other page might act on one.
+    # Of the pages that load, only the root is sent a POST: any other might act on one.
     for url in [str(target), usual] if target.path == "/" else [usual]:
         answer = await knock(http, url)
-        bearer = answer.headers.get("www-authenticate", "").lower().startswith("bearer")
         moved = (answer.location or "").endswith("/mcp/")
-        if moved or answer.status == 421 or (speaks_mcp(answer) and (bearer or answer.status != 401)):
+        if moved or answer.status == 421 or _shows_endpoint(answer):
             return url
     report.not_checked.append(f"MCP: there is no endpoint at {usual}. If it is elsewhere, check that URL.")
     return None
