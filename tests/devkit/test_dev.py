@@ -8,7 +8,9 @@ import httpx2
 import psutil
 import pytest
 import websockets
+from typer.testing import CliRunner
 
+from bothways.cli import cli
 from tests.devkit.driver import expect, logged, open_host, run_dev
 from tests.support import assert_accessible, run_cli
 
@@ -160,6 +162,10 @@ async def test_it_listens_on_loopback_only_and_other_sites_cannot_drive_it(dev):
         assert (await http.get(dev.url, headers={"host": f"other.example:{port}"})).status_code == 421
         assert (await http.get(dev.url, headers={"host": f"localhost:{port}"})).headers["location"] == dev.url
         assert "frame-ancestors 'none'" in (await http.get(dev.url)).headers["content-security-policy"]
+
+
+def test_an_address_without_its_scheme_is_not_looked_for_as_a_module():
+    assert "starts with http://" in str(CliRunner().invoke(cli, ["dev", "localhost:8000/mcp"]).exception)
 
 
 def test_an_import_error_at_the_start_is_one_line(tmp_path):

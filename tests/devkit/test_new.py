@@ -1,12 +1,16 @@
 """`bothways new`. The tutorial's test covers the React project from start to end."""
 
 import runpy
+import shlex
 import shutil
 import sys
+import sysconfig
 
 import pytest
+from typer.testing import CliRunner
 
 from bothways import SetupError
+from bothways.cli import cli
 from bothways.devkit.dev import vite
 from bothways.devkit.new import create
 from bothways.devkit.types import typescript
@@ -14,7 +18,7 @@ from tests.support import ROOT, run_cli
 
 
 def test_a_plain_project_needs_no_node_and_passes_its_tests_and_the_check(tmp_path):
-    done = run_cli("new", "--plain", "My_shop", cwd=tmp_path)
+    done = run_cli("new", "--plain", "My_shop", cwd=tmp_path, env={"PATH": sysconfig.get_path("scripts")})
     assert done.stdout.splitlines()[2:] == ["  cd My_shop", "  pytest", "  bothways dev app:app"]
     folder = tmp_path / "My_shop"
     assert not (folder / "package.json").exists()
@@ -25,6 +29,14 @@ def test_a_plain_project_needs_no_node_and_passes_its_tests_and_the_check(tmp_pa
     assert "10 passed" in tested.stdout, tested.stdout
     checked = run_cli("check", "app:app", cwd=folder)
     assert checked.returncode == 0, checked.stdout
+
+
+def test_the_printed_steps_suit_a_path_without_this_environment_or_node(tmp_path):
+    printed = CliRunner().invoke(cli, ["new", str(tmp_path / "shop")], env={"PATH": str(tmp_path)}).stdout
+    *_, tests, dev, _, note = printed.splitlines()
+    assert shlex.split(tests) == [sys.executable, "-m", "pytest"]
+    assert shlex.split(dev) == [sys.executable, "-m", "bothways", "dev", "app:app"]
+    assert "Install Node" in note
 
 
 def test_the_react_projects_types_are_those_of_its_tools(tmp_path):
@@ -55,9 +67,16 @@ def test_a_file_in_the_folders_place_is_left_alone(tmp_path):
     assert (tmp_path / "shop").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["my shop", "1shop", 'a"b', "läden", "x" * 41, "bothways", "Bothways"])
+@pytest.mark.parametrize("name", ["my shop", "1shop", 'a"b', "läden", "x" * 41])
 def test_a_name_that_no_app_can_have_is_refused(tmp_path, name):
     with pytest.raises(SetupError, match="cannot name an app"):
+        create(tmp_path / name, plain=True)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["bothways", "Bothways"])
+def test_the_frameworks_own_name_is_refused(tmp_path, name):
+    with pytest.raises(SetupError, match="the framework's own"):
         create(tmp_path / name, plain=True)
     assert list(tmp_path.iterdir()) == []
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bothways.cli.common import fail, load_app
+from bothways.cli.dev import is_url
 
 if TYPE_CHECKING:
     from bothways.devkit.check import Finding, Report
@@ -45,10 +46,8 @@ def check(
     )
     # An app may print as it starts, and stdout is for the report.
     with contextlib.redirect_stdout(sys.stderr):
-        if "://" in target:
+        if is_url(target):
             report = anyio.run(check_url, target, options)
-        elif target.partition(":")[2][:1].isdigit() or "/" in target:
-            fail(f"Expected MODULE:APP, or a URL that starts with http:// or https://, but got {target!r}.")
         else:
             report = anyio.run(check_app, load_app(target), options)
     if as_json:

@@ -33,7 +33,7 @@ def dev(
     from bothways.devkit.dev.project import Project
     from bothways.devkit.dev.remote import Remote
 
-    if target.lower().startswith(("http://", "https://")):
+    if is_url(target):
         if types:
             fail("--types needs MODULE:APP. A URL's types are not generated.")
         _run(Remote(target), port, {})
@@ -46,6 +46,13 @@ def dev(
         types = _USUAL_TYPES
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve_child; serve_child()", target]
     _run(Project(command, folder=folder, home=home, types=types, report=typer.echo), port, {"Data": home})
+
+
+def is_url(target: str) -> bool:
+    """Whether a TARGET is a URL. One that lacks its scheme is refused, since it would be looked for as a module."""
+    if "://" not in target and (target.partition(":")[2][:1].isdigit() or "/" in target):
+        fail(f"Expected MODULE:APP, or a URL that starts with http:// or https://, but got {target!r}.")
+    return "://" in target
 
 
 def serve_child() -> None:

@@ -3,8 +3,10 @@
 import importlib.util
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Annotated
 
@@ -27,11 +29,20 @@ def new(
         steps.append([*_installer(), *missing])
     if not plain:
         steps += [["npm", "install"], ["npm", "run", "build"]]
-    steps += [["pytest"], ["bothways", "dev", "app:app"]]
+    steps += [_program("pytest"), [*_program("bothways"), "dev", "app:app"]]
     quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
     typer.echo(f"Wrote {name}. Next:\n")
     for step in steps:
         typer.echo(f"  {quote(step)}")
+    if not plain and not shutil.which("npm"):
+        typer.echo("\nThere is no npm here. Install Node first, or start a project with --plain, which needs none.")
+
+
+def _program(name: str) -> list[str]:
+    """Under pipx, `uv tool` or an inactive environment, the bare name is missing or is another Python's."""
+    scripts = Path(sysconfig.get_path("scripts")).resolve()
+    active = any(Path(folder).resolve() == scripts for folder in os.get_exec_path())
+    return [name] if active else [sys.executable, "-m", name]
 
 
 def _installer() -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from bothways import App, SetupError
+from bothways.devkit.dev.framing import framed_by
 from bothways.devkit.types import typescript
 from bothways.testing import serve
 
@@ -38,6 +39,8 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
 
 
 async def _serve(app: App, options: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> None:
+    if app._site:
+        app = app.wrap(framed_by(app._site, options["frame_ancestors"]))
     async with serve(app, **options) as server:
         views = list(app._definition.views.values())
         paths = [view.path if view.path and "{" not in view.path else f"/bothways/views/{view.name}" for view in views]
@@ -45,7 +48,7 @@ async def _serve(app: App, options: dict[str, Any], requests: IO[bytes], replies
             replies,
             title=app._definition.title,
             url=server.url,
-            # A wrapped site's own pages may refuse to be framed, so its views come first.
+            # A wrapped site's own pages may need its own login, so its views come first.
             paths=list(dict.fromkeys([*paths, "/"] if app._site else ["/", *paths])),
             views=[str(view.file.resolve()) for view in views],
             types=typescript(app),
