@@ -77,8 +77,6 @@ class App:
     ) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
             raise SetupError(f"{name!r} cannot name an app. Use a letter, then up to 39 of A-Z, a-z, 0-9, _ and -.")
-        if name.lower().replace("-", "_") in ("bothways", "bothways_auth"):
-            raise SetupError(f"The name {name!r} is the framework's own. Choose another.")
         if public and sign_in:
             raise SetupError("A public app has no sign-in. Drop public=True, and mark single tools anonymous=True.")
         folder = None if migrations is None else _beside_caller(migrations)
@@ -143,7 +141,7 @@ class App:
         invoked: str | None = None,
     ) -> Callable[[F], F]: ...
 
-    def tool(self, function: Any = None, /, **options: Any) -> Any:
+    def tool(self, function: Any = None, **options: Any) -> Any:
         """Declare a function as a tool. Its annotations are its schemas, and its docstring its description."""
         if function is not None and not callable(function):
             raise SetupError(f"To name a tool, write @app.tool(name={function!r}).")

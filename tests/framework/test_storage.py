@@ -38,7 +38,7 @@ async def test_data_is_migrated_forward_and_an_older_version_then_refuses_it(dat
     newer = newer_app(tmp_path, SECOND)
     async with serve(newer, database_url=database_url):
         pass
-    with pytest.raises(SetupError, match=r"newer version \(shelf_version is at 0002\) and was left untouched"):
+    with pytest.raises(SetupError, match=r"newer version \(bothways_version_shelf is at 0002\) and was left untouched"):
         async with serve(make_app(), database_url=database_url):
             pass
     async with serve(newer, database_url=database_url):

@@ -53,7 +53,7 @@ class Options:
 def open_database(app: Definition, settings: Settings, **more: Path) -> Database:
     """The app's database, migrated. `more` maps further version tables to their folders."""
     database = Database(settings, app.name)
-    own = {f"{app.name.replace('-', '_')}_version": app.migrations} if app.migrations else {}
+    own = {f"bothways_version_{app.name}": app.migrations} if app.migrations else {}
     try:
         migrate(database, more | own)
     except BaseException:

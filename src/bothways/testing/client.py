@@ -69,7 +69,8 @@ class Client:
         for key, request in result.get("inputRequests", {}).items():
             return {"question": {"key": key, "message": request["params"]["message"]}}
         if result.get("isError"):
-            return {"error": result["_meta"]["bothways/error"]}
+            sdk_error = {"code": "internal", "message": " ".join(each.get("text", "") for each in result["content"])}
+            return {"error": result.get("_meta", {}).get("bothways/error", sdk_error)}
         return {"data": result.get("structuredContent", {})}
 
     async def _post(self, path: str, body: Any, headers: dict[str, str]) -> Any:
