@@ -20,8 +20,8 @@ async def serve_on(app: ASGIApp, listener: socket.socket, **options: Any) -> Asy
 
     These are uvicorn's own steps without its `serve`, which would take over the process's signals.
     """
-    config = uvicorn.Config(app, **(uvicorn_options(Settings.isolated()) | {"lifespan": "off"} | options))
-    config.timeout_graceful_shutdown = 2
+    options = {**uvicorn_options(Settings.isolated()), "lifespan": "off", **options, "timeout_graceful_shutdown": 2}
+    config = uvicorn.Config(app, **options)
     config.load()
     server = uvicorn.Server(config)
     server.lifespan = config.lifespan_class(config)
