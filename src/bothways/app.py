@@ -77,6 +77,8 @@ class App:
     ) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
             raise SetupError(f"{name!r} cannot name an app. Use a letter, then up to 39 of A-Z, a-z, 0-9, _ and -.")
+        if name.lower() == "bothways":
+            raise SetupError(f"The name {name!r} is the framework's own. Choose another.")
         if public and sign_in:
             raise SetupError("A public app has no sign-in. Drop public=True, and mark single tools anonymous=True.")
         folder = None if migrations is None else _beside_caller(migrations)
