@@ -41,7 +41,7 @@ async def test_a_form_that_navigates_answers_with_the_next_pages_data(host, visi
 
 
 async def test_a_password_field_is_a_credential_whatever_its_name(host, visit, person, records):
-    await visit(RESPOND, form(fields='<input name="a" type="password">'))
+    await visit(body=form(fields='<input name="a" type="password">'))
     person.answers = ["once"]
     await host.call("save", {"a": "open sesame"})
     assert "credential" in person.questions[0].reason

@@ -7,6 +7,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import regex
@@ -22,10 +23,14 @@ def _pattern(_validator: Any, pattern: str, instance: Any, _schema: Any) -> Iter
         yield ValidationError(f"does not match {pattern!r}")
 
 
+@cache
+def _checker(draft: type) -> Any:
+    return validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+
+
 def problem(schema: dict[str, Any], arguments: Any) -> str | None:
     try:
-        draft = validators.validator_for(schema, default=Draft202012Validator)
-        checker = validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+        checker = _checker(validators.validator_for(schema, default=Draft202012Validator))
         # An empty registry fetches nothing; the default one would fetch a remote $ref.
         error = best_match(checker(schema, registry=Registry()).iter_errors(arguments))
     except Unresolvable:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, quote_plus, unquote
 
 from bothways.browser.text import to_json
 
@@ -47,7 +47,9 @@ def redacted(value: Any, known: Collection[str] = (), fields: Collection[str] = 
     if isinstance(value, list):
         return [redacted(each, known, fields) for each in value]
     if isinstance(value, str):
-        for secret in sorted({*_secrets_in_text(value), *known}, key=len, reverse=True):
+        # A form that uses GET puts a password in the next page's URL.
+        spellings = {spell(each) for each in known for spell in (str, quote, quote_plus)}
+        for secret in sorted({*_secrets_in_text(value), *spellings}, key=len, reverse=True):
             # Replacing every "1" because a PIN was "1" would show the PIN and ruin the record.
             value = value.replace(secret, REDACTED) if len(secret) >= 4 else value
     return value
