@@ -1,5 +1,6 @@
 """Anchors and edits on the server's copy, where bytes, UTF-16 units and code points all differ."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pycrdt import Text
@@ -76,3 +77,19 @@ def test_what_was_typed_inside_a_passage_survives_its_replacement():
     server.replace(Span(0, 15), "Cancelled")
     server.doc.apply_update(browser.doc.get_update())
     assert server.text == "Cancelled[타이핑 😀]"
+
+
+def test_a_comment_on_rewritten_words_does_not_jump_to_the_old_words_elsewhere():
+    document = Document.create("", "배포는 월요일.")
+    comment_on(document, "월요일")
+    document.replace(Span(4, 7), "내년 봄")
+    type_into(document, len(document.text), " 월요일은 쉽니다.")
+    assert passages(document) == ["내년 봄"]
+
+
+@pytest.mark.parametrize(("edited", "place"), [(Span(2, 5), 2), (Span(0, 2), 4), (Span(0, 5), 4)])
+def test_a_deletion_takes_none_of_the_words_of_an_edit_beside_it(edited, place):
+    document = Document.create("", "😀 지운 말 남은말")
+    document.add_thread("edit", "agent", document.replace(Span(2, 7), ""), "지운 말 ", "")
+    document.replace(edited, "new!")
+    assert [span for _, _, span in document.located_threads()] == [(place, place)]

@@ -157,6 +157,31 @@ async def test_a_suggestion_warns_before_it_replaces_newer_typing(editor, site_t
     await editor.shows("The date is firm.")
 
 
+async def test_a_decision_touches_only_the_words_of_its_own_thread(editor, agent, site_tool):
+    await site_tool("edit_document", quote="승인이 ", replacement="")
+    await site_tool("suggest_edit", quote="필요합니다", replacement="없음")
+    await site_tool("suggest_edit", quote="may slip", replacement="is firm")
+    await editor.type_after("may ", "well ")
+    await editor.type_after("Second notes.", " It may slip.")
+    for name in ("Accept", "Accept anyway", "Undo"):
+        await editor.button(name).click()
+    await editor.saved()
+    expected = PLAN.replace("필요합니다", "없음").replace("may slip", "is firm")
+    assert await agent.text() == expected.replace("Second notes.", "Second notes. It may slip.")
+
+
+async def test_half_an_emoji_in_a_reply_does_not_stop_the_document_from_syncing(editor, agent, site_tool):
+    await site_tool("add_comment", quote="승인이", text="Whose?")
+    await editor.button("Reply").click()
+    await editor.page.get_by_role("textbox", name="Reply").evaluate(
+        "(field) => { field.value = '😀 ' + '😀'[0]; field.dispatchEvent(new Event('input')); }"
+    )
+    await editor.button("Send").click()
+    await editor.saved()
+    [thread] = await agent.threads()
+    assert thread["messages"][-1]["text"] == "😀 \ufffd"
+
+
 async def test_the_person_undoes_an_agents_edits_after_a_reload_and_keeps_their_own(editor, site_tool):
     await site_tool("edit_document", quote="승인이", replacement="허가가 😀")
     await site_tool("edit_document", quote="허가가 😀", replacement="서명이")

@@ -64,6 +64,14 @@ async def test_an_ambiguous_quote_lists_the_candidates_and_either_way_out_works(
     assert [each["line"] for each in await agent.threads(section="Dates")] == [22]
 
 
+async def test_matches_that_overlap_are_ambiguous_too(server):
+    agent = await Agent.start(server, text="아주 아주 아주 좋다")
+    error = await failure(agent.call("edit_document", quote="아주 아주", replacement="꽤"))
+    assert "occurs 2 times" in error.message
+    await agent.call("edit_document", quote="아주 아주", replacement="꽤", occurrence=2)
+    assert await agent.text() == "아주 꽤 좋다"
+
+
 @pytest.mark.parametrize(
     ("quote", "closest"),
     [("the date might slip", "line 10: The date may slip."), ("배포하려면 허가가", "line 6: 배포하려면 승인이")],

@@ -31,6 +31,10 @@ export const newId = () =>
 export const passageOf = ({ kind, quote, replacement }: Pick<Stored, "kind" | "quote" | "replacement">) =>
   kind === "edit" ? (replacement ?? "") : quote;
 
+/** A paste can hold half an emoji. The server cannot read that, and would refuse every later change. */
+const toJson = (value: object) =>
+  JSON.stringify(value, (_, each) => (typeof each === "string" ? each.replace(/\p{Cs}/gu, "\ufffd") : each));
+
 const occursOnce = (content: string, passage: string) =>
   passage !== "" && content.split(passage, 3).length === 2;
 
@@ -114,7 +118,9 @@ export class Note {
     if (!stored.unique || content.slice(span.from, span.to) === passage || !occursOnce(content, passage))
       return span;
     const from = content.indexOf(passage);
-    return { from, to: from + passage.length };
+    const to = from + passage.length;
+    // While some of the passage is still in place, the same words elsewhere are another passage.
+    return span.from === span.to || (from <= span.to && span.from <= to) ? { from, to } : span;
   }
 
   comment(anchor: Anchor, quote: string, text: string): string {
@@ -123,7 +129,7 @@ export class Note {
     const at = new Date().toISOString();
     const thread: Stored = { kind: "comment", by: "person", at, anchor, quote, replacement: null, unique };
     this.doc.transact(() => {
-      this.stored.set(id, JSON.stringify(thread));
+      this.stored.set(id, toJson(thread));
       this.reply(id, text);
     });
     return id;
@@ -135,7 +141,7 @@ export class Note {
       .find(({ id }) => id === thread)
       ?.messages.at(-1);
     const at = new Date(Math.max(Date.now(), earlier ? Date.parse(earlier.at) + 1 : 0)).toISOString();
-    this.messages.set(newId(), JSON.stringify({ thread, by: "person", at, text }));
+    this.messages.set(newId(), toJson({ thread, by: "person", at, text }));
   }
 
   setState(id: string, state: Thread["state"]): void {
@@ -160,7 +166,10 @@ export class Note {
       // Threads on the old words move to the new ones.
       for (const old of before) {
         if ((from <= old.from && old.from < to) || (from < old.to && old.to <= to)) {
-          this.move(old.id, { from: Math.min(old.from, from), to: Math.max(old.to, to) + growth });
+          const moved = { from: Math.min(old.from, from), to: Math.max(old.to, to) + growth };
+          // One with no words gets none: undoing a deletion must not take any away.
+          const edge = old.from === from ? moved.from : moved.to;
+          this.move(old.id, old.from === old.to ? { from: edge, to: edge } : moved);
         }
       }
       this.states.set(id, state);
@@ -171,7 +180,7 @@ export class Note {
 
   private move(id: string, span: Span): void {
     const stored: Stored = JSON.parse(this.stored.get(id) as string);
-    this.stored.set(id, JSON.stringify({ ...stored, anchor: anchorAt(this.text, span) }));
+    this.stored.set(id, toJson({ ...stored, anchor: anchorAt(this.text, span) }));
   }
 }
 

@@ -203,6 +203,7 @@ export class Library {
 
   private async edited({ id, note }: Replica, update: Uint8Array): Promise<void> {
     this.journal.add(id, update);
+    this.notify(); // the page must not go on saying “Saved” until the index has been written
     this.sendAfter(SEND_AFTER);
     const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
     await this.change(id, () => changes).catch((error) => this.failedToStore(error));

@@ -118,7 +118,10 @@ class Document:
             span, passage = locate(self._text, encoded, thread.anchor), thread.passage
             # Cut and paste, or delete and undo, bring the words back as new characters.
             if thread.unique and text[span.start : span.end] != passage and text.count(passage) == 1:
-                span = Span(text.index(passage), text.index(passage) + len(passage))
+                found = Span(text.index(passage), text.index(passage) + len(passage))
+                # While some of the passage is still in place, the same words elsewhere are another passage.
+                if span.start == span.end or (found.start <= span.end and span.start <= found.end):
+                    span = found
             yield id, thread, span
 
     def add_thread(self, kind: Kind, by: Author, span: Span, quote: str, replacement: str | None = None) -> str:
@@ -155,6 +158,9 @@ class Document:
         for id, thread, old in before:
             if start <= old.start < end or start < old.end <= end:
                 moved = Span(min(old.start, start), max(old.end, end) + growth)
+                if old.start == old.end:  # it has no words, and undoing a deletion must not take any away
+                    edge = moved.start if old.start == start else moved.end
+                    moved = Span(edge, edge)
                 thread.anchor = anchor_at(self.doc, moved)
                 self._threads[id] = thread.model_dump_json()
         return Span(span.start, span.start + len(replacement))

@@ -16,6 +16,7 @@ from .anchors import Span
 
 _BLOCKS = MarkdownIt("commonmark").use(front_matter_plugin).disable("inline")
 _LISTED = 10
+_MAX_MATCHES = 1000  # overlapping ones each cost the quote's length
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def section_labels(outline: list[Section]) -> list[str]:
 
 def find_quote(text: str, quote: str, section: str | None, occurrence: int | None) -> Span:
     scope = find_section(text, section)
-    starts = list(_occurrences(text, quote, scope))
+    starts = list(islice(_occurrences(text, quote, scope), _MAX_MATCHES))
     if not starts:
         raise ToolError("not_found", _missing(text, quote, section))
     if len(starts) == 1 and occurrence is None:
@@ -103,6 +104,7 @@ def find_quote(text: str, quote: str, section: str | None, occurrence: int | Non
             for number, start in enumerate(starts[:_LISTED], 1)
         )
         times = "once" if len(starts) == 1 else f"{len(starts)} times"
+        times += " or more" if len(starts) == _MAX_MATCHES else ""
         raise ToolError(
             f"The quote occurs {times}. Quote more of the text, name its `section`, "
             f"or pass one of these numbers as `occurrence`:\n{listing}"
@@ -114,7 +116,7 @@ def _occurrences(text: str, quote: str, scope: Span) -> Iterator[int]:
     start = text.find(quote, scope.start, scope.end)
     while start >= 0:
         yield start
-        start = text.find(quote, start + len(quote), scope.end)
+        start = text.find(quote, start + 1, scope.end)  # "ha ha" is in "ha ha ha" twice
 
 
 def _in_context(text: str, start: int, length: int) -> str:
