@@ -134,6 +134,7 @@ async def test_a_file_that_cannot_be_a_page_is_named_and_the_rest_serves(tmp_pat
         "latin.md": "# Café".encode("latin-1"),
         "wide.md": "# Wide".encode("utf-16-le"),
         "huge.md": "x" * 2_000_001,
+        "number.md": f"+++\norder = 0x{'f' * 5000}\n+++\n",
     }
     write(tmp_path, {**bad, "good.md": "# Good", "matter.md": "---\ntitle: [\n---\nStill here"})
     async with open_site(tmp_path) as site:
@@ -143,6 +144,15 @@ async def test_a_file_that_cannot_be_a_page_is_named_and_the_rest_serves(tmp_pat
     for name in (*bad, "matter.md"):
         assert caplog.text.count(name) == 1
     assert "'latin.md': it is not UTF-8" in caplog.text
+
+
+async def test_a_draft_stays_unpublished_when_its_front_matter_is_untidy(tmp_path):
+    matter = {"colon": "title: Plans: 2027", "blank": "", "escape": 'title: "\\UFFFFFFFF"'}
+    write(tmp_path, {f"{name}.md": f"---\n{line}\ndraft: true\n---\nprivate" for name, line in matter.items()})
+    async with open_site(tmp_path) as site:
+        for name in matter:
+            assert (await site.http.get(f"/{name}")).status_code == 404, name
+        assert await site.search("private") == []
 
 
 async def test_a_byte_order_mark_and_line_endings_change_nothing(tmp_path):
@@ -161,6 +171,7 @@ async def test_a_byte_order_mark_and_line_endings_change_nothing(tmp_path):
         ('+++\ntitle = "From TOML"\n+++\n', "From TOML"),
         ("Under *lined* {#top}\n===\n", "Under lined"),
         ("---\n\nA rule, not settings.\n\n---\n", "First steps"),
+        ("---\n\ntitle: After a gap\n---\n", "After a gap"),
         ("", "First steps"),
     ],
 )

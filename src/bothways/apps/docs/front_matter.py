@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 import yaml
 
-_BLOCK = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?![ \t]*\n)(.*?)^(?:\1|\.\.\.)[ \t]*$\n?", re.S | re.M)
+_BLOCK = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$\n?", re.S | re.M)
+# After a blank line, dashes are a rule unless a setting follows them.
+_RULE = re.compile(r"[ \t]*\n(?!\s*[a-z_]+ ?[:=]\s)")
+_DRAFT = re.compile(r"""^draft ?[:=] *["']?(true|yes)\b""", re.I | re.M)
 _ORDER_KEYS = ("order", "nav_order", "sidebar_position", "weight")  # as the common site generators spell it
 
 
@@ -23,14 +26,16 @@ class FrontMatter:
 def split_front_matter(text: str) -> tuple[FrontMatter, str]:
     """The settings and the rest. A block that holds no settings stays in the text."""
     block = _BLOCK.match(text)
-    if block is None:
+    if block is None or _RULE.match(block[2]):
         return FrontMatter(), text
     try:
         # BaseLoader builds only strings, lists and dicts, so `title: No` and `title: 1.10` stay as typed.
         values = tomllib.loads(block[2]) if block[1] == "+++" else yaml.load(block[2], yaml.BaseLoader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
         reason = getattr(error, "problem", None) or error
-        return FrontMatter(problem=f"its front matter is not valid ({reason}), so it is shown as text."), text
+        problem = f"its front matter is not valid ({reason}), so it is shown as text."
+        # A slip on another line must not publish a draft.
+        return FrontMatter(draft=_DRAFT.search(block[2]) is not None, problem=problem), text
     if not isinstance(values, dict | None):
         return FrontMatter(), text
     fields = {key: _line(value) for key, value in (values or {}).items() if isinstance(value, str | int | float)}

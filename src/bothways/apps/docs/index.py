@@ -107,17 +107,20 @@ class Index:
         try:
             matter, markdown = split_front_matter(self._folder.read(source))
             document = Document(markdown)
+            links = document.links()
         except UnreadableError as error:
             return f"Skipped {source!r}: {error}"
         except RecursionError:
             return f"Skipped {source!r}: it is nested too deeply."
+        except Exception as error:  # whatever a parser trips over, one file must not stop the site
+            return f"Skipped {source!r}: it cannot be parsed ({error!r})."
         if matter.draft:
             return None
         title = matter.title or document.title or title_from_name(source)
         db.execute(
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?)", [source, title, matter.description, matter.order, markdown]
         )
-        targets = dict.fromkeys(link.target for href in document.links() if (link := join_link(source, href)))
+        targets = dict.fromkeys(link.target for href in links if (link := join_link(source, href)))
         db.executemany("INSERT INTO links VALUES (?, ?)", [(source, target) for target in targets])
         _add_sections(db, source, title, matter.description, document)
         return matter.problem and f"In {source!r}, {matter.problem}"
