@@ -6,7 +6,7 @@ import subprocess
 
 from mcp.types import ElicitResult
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, Response
 
 from tests.support import run_cli
 
@@ -31,7 +31,8 @@ class Site:
         self.other_origin = f"http://localhost:{port}"
         self.writes = []
         self.gets = []
-        self._pages = {}
+        worker = "onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))"
+        self._pages = {"/worker.js": Response(worker, media_type="text/javascript")}
 
     def page(self, script="", body="", *, other=False, head="", headers=None):
         path = f"/page{len(self._pages)}"

@@ -6,7 +6,7 @@ from tests.browser.parts import agreeing_after
 
 PAGE = """
     <form onsubmit="out.textContent = 'Hello ' + who.value; return false">
-      <label>Name <input id=who></label><label>Key <input type=password value="hidden words"></label>
+      <label>Name <input id=who></label><label>Key <input type=password value='hidden "words"'></label>
       <button>Greet</button>
     </form>
     <button onclick="ran.push('deleted')">Delete everything</button>
@@ -34,7 +34,7 @@ async def test_looking_is_unasked_and_shows_no_password(host, visit, person):
     await visit(body=PAGE)
     outline = (await host.act("snapshot")).output
     assert 'button "Greet"' in outline
-    assert "hidden words" not in outline
+    assert "hidden" not in outline
     assert base64.b64decode((await host.act("screenshot")).image).startswith(b"\xff\xd8")
     assert person.questions == []
 
@@ -78,6 +78,17 @@ async def test_typing_fills_a_field_and_a_password_is_a_credential(host, visit, 
     await host.act("type", {"ref": await ref(host, "Key"), "text": "open sesame"})
     assert "credential" in person.questions[1].reason
     assert "sesame" not in json.dumps(records.history())
+
+
+async def test_a_grant_covers_no_namesake_and_labels_mark_messages_and_keys(host, visit, person):
+    await visit(body='<button>OK</button><button>OK</button><input title="Send a message"><input title="API key">')
+    first, second, message, key = re.findall(r"(?:button|textbox).*?\[ref=(\w+)", (await host.act("snapshot")).output)
+    person.answers = ["always"]
+    assert [(await host.act("click", {"ref": each})).status for each in (first, second)] == ["ok", "refused"]
+    await host.act("type", {"ref": message, "text": "Hello", "submit": True})
+    await host.act("type", {"ref": key, "text": "Hello"})
+    assert "consequential" in person.questions[2].reason
+    assert "credential" in person.questions[3].reason
 
 
 async def test_bad_input_to_an_action_is_refused(host, visit):

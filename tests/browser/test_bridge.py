@@ -30,6 +30,7 @@ async def test_questions_reach_the_person_before_and_during_a_call_that_runs_onc
     assert json.loads(result.content[0].text) == result.structured_content
     assert result.structured_content.items() >= {"output": True, "untrusted": True, "origin": site.origin}.items()
     assert all(part in person.questions[0].message for part in (site.origin, "note", "Hello", "can change things"))
+    assert all(each.requested_schema["required"] == ["answer"] for each in person.questions)
     assert "Sure?" in person.questions[2].message
     assert await page_of(browsing).evaluate("ran") == ["note"]
 

@@ -95,6 +95,15 @@ async def test_a_write_that_follows_an_unawaited_read_is_held(host, visit, site)
     assert ((await host.call("look")).status, site.writes) == ("failed", [])
 
 
+async def test_a_service_worker_does_not_carry_a_write_past_the_hold(host, visit, site):
+    page = await visit(look(f"await {POST}") + "const registered = navigator.serviceWorker.register('/worker.js')")
+    try:
+        await page.wait_for_function("navigator.serviceWorker.controller")
+        assert ((await host.call("look")).status, site.writes) == ("failed", [])
+    finally:
+        await page.evaluate("registered.then(each => each.unregister())")
+
+
 async def test_one_yes_lasts_for_the_call(host, visit, person, site):
     await visit(look(f"await {POST}; await {POST}"))
     person.answers = ["once"]

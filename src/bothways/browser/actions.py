@@ -19,13 +19,15 @@ from bothways.browser.origins import origin_of
 from bothways.browser.outputs import Outputs
 from bothways.browser.review import Subject
 from bothways.browser.risk import consequence
+from bothways.browser.sensitive import REDACTED, names_secret
 from bothways.browser.tabs import LiveTab
 from bothways.browser.tasks import first_line
-from bothways.browser.text import well_formed
+from bothways.browser.text import to_json, well_formed
 from bothways.browser.turn import Turn
 from bothways.browser.view import View
 
 _MOVED = "The page changed after the review, so nothing was done. Take a new snapshot."
+_SECRET_FIELDS = "input:is([type=password], [autocomplete*=cc-], [autocomplete*=one-time-code])"
 _DESCRIBE = """element => {
   const words = (each) => each
     ? [each.ariaLabel, each.labels?.[0]?.innerText, each.placeholder, each.title, each.alt,
@@ -33,8 +35,12 @@ _DESCRIBE = """element => {
         .filter(Boolean).join(". ").slice(0, 200)
     : "";
   const control = element.closest("a, button, label, [role=button], [role=link], [role=menuitem]") ?? element;
+  const place = [location.pathname];
+  for (let each = control; each.parentElement; each = each.parentElement) {
+    place.push(each.id || [...each.parentElement.children].indexOf(each));
+  }
   return {
-    tag: control.localName, label: words(control), link: String(control.href ?? ""),
+    place: place.join("/"), tag: control.localName, label: words(control), link: String(control.href ?? ""),
     submit: words(control.form?.querySelector("button:not([type=button], [type=reset]), [type=submit]")),
     secret: element.type === "password" || /cc-|one-time-code/.test(element.autocomplete ?? ""),
   };
@@ -146,15 +152,16 @@ class Actions:
         typing = isinstance(given, inputs.Type)
         label = well_formed(str(seen["label"]))[:200]
         pressed = well_formed(str(seen["submit"]))[:200] if isinstance(given, inputs.Type) and given.submit else ""
-        words = consequence("", pressed, label if pressed or not typing else "")
+        words = consequence("", pressed, label if not typing or self._arguments.get("submit") else "")
         what = f"{'type in' if typing else 'click'} the {well_formed(str(seen['tag']))[:30]} {label!r}"
         what += " and press Enter" if isinstance(given, inputs.Type) and given.submit else ""
         subject = self._subject(document.origin, "consequential" if words else "write", what)
         subject.consequence = words and f'the control says "{words}"'
-        subject.identity = well_formed(str(seen["link"]))
-        subject.surrounding = [top.origin]
+        subject.identity = to_json([seen["link"], seen["place"]])
+        link = str(seen["link"])
+        subject.surrounding = [top.origin, *([origin_of(link)] if link.startswith("http") else [])]
         subject.remarks = [f"The agent wants to {what}."]
-        subject.secret_fields = ["text"] if seen["secret"] else []
+        subject.secret_fields = ["text"] if seen["secret"] or names_secret(label) else []
         if not label:
             subject.concerns.append("The element has no label to judge it by.")
         return Step(subject, tab, partial(_interact, document, element, seen, given))
@@ -175,9 +182,17 @@ async def _snapshot(tab: LiveTab) -> str:
     outline = await tab.page.aria_snapshot(mode="ai")
     # The outline shows what fields hold, passwords included.
     for frame in tab.page.frames:
-        for password in await frame.locator("input[type=password]").evaluate_all("all => all.map(e => e.value)"):
-            outline = outline.replace(password, "[redacted]") if password else outline
+        for secret in await frame.locator(_SECRET_FIELDS).evaluate_all("all => all.map(e => e.value)"):
+            for spelling in _spellings(secret):
+                outline = outline.replace(spelling, REDACTED)
     return outline
+
+
+def _spellings(value: str) -> list[str]:
+    """The ways that an outline may write a value, longest first."""
+    plain = {value, " ".join(value.split())} - {""}
+    escaped = {to_json(each)[1:-1] for each in plain} | {each.replace("'", "''") for each in plain}
+    return sorted(plain | escaped, key=len, reverse=True)
 
 
 async def _screenshot(tab: LiveTab) -> Picture:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -35,6 +36,7 @@ _INSTRUCTIONS = (
     "a refusal, and after an unknown outcome check the page before you call again."
 )
 _POLL_SECONDS = 0.3
+_RETRY_SECONDS = 10
 Context = ServerRequestContext[Any]
 
 
@@ -47,6 +49,7 @@ class _Browser:
         self._ready: asyncio.Future[Agent] | None = None
         self._holder: asyncio.Task[None] | None = None
         self._starting = asyncio.Lock()
+        self._retry_at = 0.0
 
     async def agent(self) -> Agent:
         async with self._starting:
@@ -60,7 +63,8 @@ class _Browser:
     async def tabs(self) -> list[Tab]:
         """Listing never launches a browser, but it does join one that is running."""
         with suppress(SetupError):
-            if self._alive() or self._connection.options.attach or self._connection.link():
+            joinable = self._connection.options.attach or self._connection.link()
+            if self._alive() or (joinable and time.monotonic() >= self._retry_at):
                 return await (await self.agent()).tabs()
         return []
 
@@ -77,6 +81,7 @@ class _Browser:
         except Exception as error:
             if ready.done():
                 raise
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
             ready.set_exception(error)
 
 

@@ -59,7 +59,6 @@ async def browse(options: Launch, policy: Policy, settings: Settings) -> AsyncIt
         browser = await stack.enter_async_context(open_browser(options, settings))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         port = listener.getsockname()[1]
-        browser.tabs.reserved_ports.add(port)
         panel = Panel(browser, policy, port)
         await stack.enter_async_context(_serving(panel, listener))
         link.touch(mode=0o600)

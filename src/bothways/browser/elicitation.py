@@ -106,13 +106,10 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
         "title": "Your answer",
         "enum": question.choices,
         "enumNames": [CHOICES[each] for each in question.choices],
-        "default": "once",
     }
-    # Where the only choice is yes or no, the client's own Accept and Decline say it all.
-    properties = {"answer": choice} if len(question.choices) > 2 else {}
-    return types.ElicitRequestFormParams(
-        message=question_text(question), requested_schema={"type": "object", "properties": properties}
-    )
+    # Even a plain yes or no has a field, since a client may accept a form with none by itself.
+    schema = {"type": "object", "properties": {"answer": choice}, "required": ["answer"]}
+    return types.ElicitRequestFormParams(message=question_text(question), requested_schema=schema)
 
 
 def _answer(response: object) -> Answer:

@@ -96,8 +96,11 @@ class Invocation:
             "form": self._form and self._form.model_dump(),
             "given": list(self._arguments),
         }
-        if not (target and registration.current and await self._document.script("begin", expected)):
+        began = registration.current and await self._document.script("begin", expected)
+        if not (target and isinstance(began, dict)):
             raise refused(CHANGED)
+        if began.get("serviceWorker") and registration.hint("readOnly"):
+            await target.traffic.bypass_service_worker()
         self._watch = await turn.watch_requests(registration.hint("readOnly"), marker)
         self._watch.running = registration.polyfill  # of a native tool, the browser says when it starts
         target.listener = self._hear

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,7 @@ from playwright.async_api import Error as PlaywrightError
 from bothways import SetupError
 from bothways.browser.executable import LAUNCH_ARGS, find_browser
 from bothways.browser.host import Browser, Host
+from bothways.browser.link import is_panel, link_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Ask, Policy, Reviewer
 from bothways.browser.origins import parse_origin
@@ -100,7 +102,7 @@ async def open_browser(options: Launch, settings: Settings) -> AsyncIterator[Bro
                 # Playwright would put the person's downloads in a folder that it deletes.
                 session = await context.browser.new_browser_cdp_session()
                 await session.send("Browser.setDownloadBehavior", {"behavior": "default"})
-        tabs = Tabs(context, attended)
+        tabs = Tabs(context, attended, partial(is_panel, link_file(settings.home)))
         stack.push_async_callback(tabs.stop)
         await tabs.start()
         yield Browser(tabs, records, checker)

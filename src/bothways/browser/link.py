@@ -45,6 +45,14 @@ def running_link(home: Path) -> Message | None:
         return None if free else link
 
 
+def is_panel(link: Path, port: int | None) -> bool:
+    """Asked anew each time, since `browse` may start later, and in another process."""
+    try:
+        return bool(json.loads(link.read_text("utf-8"))["port"] == port)
+    except (OSError, ValueError):
+        return False
+
+
 @asynccontextmanager
 async def join(link: Message, policy: Policy) -> AsyncIterator["Linked"]:
     try:

@@ -13,7 +13,7 @@ _STRIDE = 20
 _WINDOW = PASSAGE - _STRIDE
 
 _NAMES = (
-    r"pass(?:word|wd|phrase|code)|pwd|secret|credentials?|authorization|cookie|(?:api|private|access)[_ -]?key|"
+    r"pass(?:word|wd|phrase|code)s?|pwd|secrets?|credentials?|authorization|cookie|(?:api|private|access)[_ -]?keys?|"
     r"(?<!page)(?<!page_)(?<!next)(?<!next_)token|session[_ -]?id|card[_ -]?number|cv[vc]|ssn|"
     r"비밀 ?번호|암호|인증 ?번호|카드 ?번호|주민(?:등록)?번호"
 )
@@ -25,7 +25,7 @@ _SECRET_TEXT = re.compile(
     r"|\bBearer (?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}|(?<=://)[^\s/:@]{1,100}:[^\s/@]{1,200}(?=@)"
 )
 _LABELLED = re.compile(
-    rf"(?:(?:{_NAMES})[\"']? ?[:=] ?|password is |비밀번호는 )(\"[^\"\n]{{1,200}}\"|[^\s\"&,;]{{4,200}})", re.I
+    rf"(?:(?:{_NAMES})[\"']? ?[:=] ?|password is |비밀번호는 )(\"[^\"\n]{{1,8000}}\"?|[^\s\"&,;]{{4,200}})", re.I
 )
 _CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])")
 
@@ -52,7 +52,13 @@ def redacted(value: Any, known: Collection[str] = (), fields: Collection[str] = 
         for secret in sorted({*_secrets_in_text(value), *spellings}, key=len, reverse=True):
             # Replacing every "1" because a PIN was "1" would show the PIN and ruin the record.
             value = value.replace(secret, REDACTED) if len(secret) >= 4 else value
+    elif secrets_in(value):
+        return REDACTED  # a card number, as a JSON number
     return value
+
+
+def names_secret(label: str) -> bool:
+    return bool(re.search(_NAMES, label, re.I))
 
 
 def copied_from(arguments: Any, results: Iterable[tuple[str, str]]) -> str | None:

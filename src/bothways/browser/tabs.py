@@ -117,15 +117,15 @@ class LiveTab:
 
 
 class Tabs:
-    def __init__(self, context: BrowserContext, attended: bool) -> None:
+    def __init__(self, context: BrowserContext, attended: bool, is_panel: Callable[[int | None], bool]) -> None:
         self.context = context
         self.attended = attended
         """Whether a person can see the pages, and so answer a dialog or submit a form."""
         self.open: dict[int, LiveTab] = {}
         self.closed = asyncio.Event()
         self.background = Background()
-        self.reserved_ports: set[int] = set()
-        """Where the control panel listens. No page on such a port is opened, listed or touched."""
+        self.is_panel = is_panel
+        """Whether the control panel listens on a port. No page there is opened, listed or touched."""
         self.key = f"bothways_{secrets.token_hex(8)}"
         source = files("bothways.browser").joinpath("static/page.js").read_text("utf-8")
         self.script = f"(() => {{{source}\npage.install({json.dumps(self.key)})}})()"

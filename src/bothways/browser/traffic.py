@@ -40,6 +40,7 @@ class Traffic:
         self.tasks = Background()
         self._session = session
         self._intercepting = False
+        self._bypassing = False
         self._routine: dict[object, None] = {}
         """The writes that each document has sent between calls, such as its autosave."""
         self._writes: dict[str, Watch | None] = {}
@@ -62,6 +63,17 @@ class Traffic:
         if not self._intercepting:
             await self._session.send("Fetch.enable")
             self._intercepting = True
+
+    async def bypass_service_worker(self) -> None:
+        """For one call. What a service worker sends on the page's behalf could not be held."""
+        self._bypassing = True
+        await self._session.send("Network.setBypassServiceWorker", {"bypass": True})
+
+    def end_watch(self) -> None:
+        self.watch = None
+        if self._bypassing:
+            self._bypassing = False
+            self.tasks.start(self._session.send("Network.setBypassServiceWorker", {"bypass": False}))
 
     async def until(self, condition: Callable[[], object], seconds: float) -> None:
         with contextlib.suppress(TimeoutError):

@@ -119,7 +119,7 @@ class Turn:
         self._watch.ended = True
         self._watch.decisions.cancel()
         for target in self.tab.targets.values():
-            target.traffic.watch = None
+            target.traffic.end_watch()
         self.tab.on_dialog = None
         self.tab.turn.release()
 

@@ -31,7 +31,7 @@ class View:
                 f"Only http and https pages can be opened, and this address starts with {url.scheme[:40]!r}. "
                 "The person can allow another scheme with --allow-scheme."
             )
-        if url.port in self.tabs.reserved_ports:
+        if self.tabs.is_panel(url.port):
             raise SetupError("The control panel is for the person alone.")
         return str(url)
 

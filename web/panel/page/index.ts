@@ -64,7 +64,7 @@ export function install(key: string): void {
       await polyfill.sync(true);
     },
     /** Prepares for one call. False if the registration is no longer the reviewed one. */
-    begin(expected: Expected | null): boolean {
+    begin(expected: Expected | null): false | { serviceWorker: boolean } {
       release();
       if (expected) {
         const { name, id, marker, form, given } = expected;
@@ -79,7 +79,7 @@ export function install(key: string): void {
       }
       void compare?.(false);
       compare = watch();
-      return true;
+      return { serviceWorker: !!navigator.serviceWorker?.controller };
     },
     /** Answers as the CDP `WebMCP` domain does. */
     async run(reviewed: string, input: Input) {
