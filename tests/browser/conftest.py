@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 import uvicorn
 
-from bothways.browser.browse import browse
-from bothways.browser.connection import Connection
+from bothways.browser.fronts.browse import browse
+from bothways.browser.fronts.connection import Connection
 from bothways.browser.host import Host
 from bothways.browser.launching import Launch, open_browser
 from bothways.browser.models import Policy

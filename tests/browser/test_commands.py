@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from bothways import SetupError
 from bothways.apps.todo import app
+from bothways.browser.fronts.terminal import terminal_asker
 from bothways.browser.launching import Launch, open_browser
-from bothways.browser.terminal import terminal_asker
 from bothways.cli import cli
 from bothways.settings import Settings
 from bothways.testing import serve

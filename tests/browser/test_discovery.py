@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from bothways import SetupError
-from bothways.browser import view
-from bothways.browser.wording import counts
+from bothways.browser.fronts.wording import counts
+from bothways.browser.page import view
 from tests.browser.parts import eventually, until_tools
 
 FORM = '<form toolname="find" tooldescription="Find a thing." toolautosubmit><input name="q"></form>'

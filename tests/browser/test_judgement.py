@@ -5,8 +5,8 @@ import pytest
 from bothways import SetupError
 from bothways.browser import records as module
 from bothways.browser.records import open_records
-from bothways.browser.risk import consequence
-from bothways.browser.sensitive import redacted, secrets_in
+from bothways.browser.review.risk import consequence
+from bothways.browser.review.sensitive import redacted, secrets_in
 
 
 @pytest.mark.parametrize(

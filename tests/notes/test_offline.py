@@ -79,6 +79,7 @@ async def test_typing_goes_on_offline_survives_a_reload_and_merges_with_an_agent
         await agent.call("edit_document", quote="월요일 😀", replacement="화요일")
         await agent.call("edit_document", replacement="끝")
         await page.goto(server.url)
+        await page.get_by_role("link", name="new").click()
         await editor.shows("Imported offline")
         await editor.saved()
         await page.locator(f"[href$='{id}']").click()

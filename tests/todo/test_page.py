@@ -190,15 +190,18 @@ async def test_failures_are_shown_and_lose_nothing_typed(page, call):
 
 
 async def test_the_page_shows_that_it_is_loading_then_a_failure_then_recovers(page):
-    held = asyncio.Queue()
-    await page.route(re.compile("list_todos"), held.put_nowait)
+    released = asyncio.Event()
+
+    async def refuse(route):
+        await released.wait()
+        await route.fulfill(status=500, json={"error": {"code": "internal", "message": "It broke."}})
+
+    await page.route(re.compile("list_todos"), refuse)
     await page.reload()
     await expect(page.get_by_label("Loading tasks")).to_be_visible()
     await assert_accessible(page)
 
-    refusal = {"status": 500, "json": {"error": {"code": "internal", "message": "It broke."}}}
-    await page.route(re.compile("list_todos"), lambda route: route.fulfill(**refusal))
-    await (await held.get()).fulfill(**refusal)
+    released.set()
     await expect(page.get_by_role("alert")).to_contain_text("It broke.")
     await assert_accessible(page)
     await page.unroute_all(behavior="wait")

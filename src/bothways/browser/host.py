@@ -8,20 +8,20 @@ from typing import Any
 
 from bothways import SetupError
 from bothways.browser.action_inputs import INPUTS, Action
-from bothways.browser.actions import Actions, Picture, Step
 from bothways.browser.agent import Agent
-from bothways.browser.invocation import Invocation
 from bothways.browser.models import Ask, Changes, Policy, Result, Reviewer, Stop, Tab, refused, unknown
 from bothways.browser.origins import origin_of, parse_origin
 from bothways.browser.outputs import Outputs, reports_failure
+from bothways.browser.page.actions import Actions, Picture, Step
+from bothways.browser.page.invocation import Invocation
+from bothways.browser.page.tabs import Tabs
+from bothways.browser.page.turn import Turn
+from bothways.browser.page.view import View
 from bothways.browser.records import MAX_STORED, Records
-from bothways.browser.review import Review, closed_because
-from bothways.browser.schema import SchemaChecker
-from bothways.browser.sensitive import redacted, secrets_in
-from bothways.browser.tabs import Tabs
+from bothways.browser.review.rules import Review, closed_because
+from bothways.browser.review.schema import SchemaChecker
+from bothways.browser.review.sensitive import redacted, secrets_in
 from bothways.browser.text import MAX_DEPTH, too_deep, well_formed
-from bothways.browser.turn import Turn
-from bothways.browser.view import View
 
 MAX_ARGUMENT_BYTES = 262_144
 

@@ -20,9 +20,9 @@ from bothways.browser.link import is_panel, link_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Ask, Policy, Reviewer
 from bothways.browser.origins import parse_origin
+from bothways.browser.page.tabs import Tabs
 from bothways.browser.records import open_records, private_folder
-from bothways.browser.schema import SchemaChecker
-from bothways.browser.tabs import Tabs
+from bothways.browser.review.schema import SchemaChecker
 from bothways.browser.tasks import first_line
 from bothways.settings import Settings
 

@@ -1,12 +1,11 @@
 """The `bothways` command. Argument parsing and printing only."""
 
-import importlib
-import importlib.util
 import sys
 
 import typer
 
 from bothways import SetupError
+from bothways.cli import accounts, backup, browser, check, dev, new, serve, types
 
 cli = typer.Typer(
     help="Let people and AI agents use the same web app.",
@@ -14,9 +13,8 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for name in ("serve", "accounts", "backup", "browser", "new", "dev", "check", "types"):
-    if importlib.util.find_spec(f"bothways.cli.{name}"):
-        cli.add_typer(importlib.import_module(f"bothways.cli.{name}").commands)
+for module in (serve, accounts, backup, browser, new, dev, check, types):
+    cli.add_typer(module.commands)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bothways.cli.common import Database, load_app
+from bothways.cli.common import Database, app_name
 from bothways.settings import Settings
 from bothways.store.backup import back_up
 from bothways.store.engines import database_url
@@ -20,6 +20,5 @@ def backup(
     database: Database = None,
 ) -> None:
     """Copy an app's database to a file, also while it is being served."""
-    name = load_app(app).name if ":" in app else app
-    back_up(database_url(Settings.load(database_url=database), name), file)
+    back_up(database_url(Settings.load(database_url=database), app_name(app)), file)
     print(f"Wrote {file}")

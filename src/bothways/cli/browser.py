@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from bothways.browser.fronts.wording import counts
 from bothways.browser.models import Policy, Result, Tool
 from bothways.browser.origins import parse_origin
 from bothways.browser.records import MAX_ENTRIES, Records, open_records
 from bothways.browser.text import printable, printable_json, shortened, to_json
-from bothways.browser.wording import counts
-from bothways.cli.common import fail, load_settings, require_extra
+from bothways.cli.common import fail, require_extra
+from bothways.settings import Settings
 
 if TYPE_CHECKING:
-    from bothways.browser.connection import Connection
+    from bothways.browser.fronts.connection import Connection
 
 T = TypeVar("T")
 commands = typer.Typer()
@@ -106,7 +107,7 @@ def call(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Make one reviewed call to a site tool. Exits 0 only if it ran and succeeded."""
-    from bothways.browser.terminal import terminal_asker
+    from bothways.browser.fronts.terminal import terminal_asker
 
     try:
         given = json.loads(arguments)
@@ -145,7 +146,7 @@ def bridge(
 ) -> None:
     """Offer a browser's site tools to an MCP client on stdio, with every call reviewed."""
     connection = _connection("bridge", context.params)
-    from bothways.browser.bridge import Bridge
+    from bothways.browser.fronts.bridge import Bridge
 
     _run(Bridge(connection, url).serve_stdio())
 
@@ -164,7 +165,7 @@ def browse(
 ) -> None:
     """Open a browser that you and your agents share, and its control panel."""
     connection = _connection("panel", context.params)
-    from bothways.browser.browse import browse
+    from bothways.browser.fronts.browse import browse
 
     async def browsing() -> None:
         async with browse(connection.options, connection.policy, connection.settings) as running:
@@ -260,12 +261,12 @@ def forget(origin: Origin, tool: Annotated[str | None, typer.Argument(help="Only
 
 
 def _records() -> contextlib.AbstractContextManager[Records]:
-    return open_records(load_settings().home)
+    return open_records(Settings.load().home)
 
 
 def _connection(source: str, flags: dict[str, Any]) -> "Connection":
     require_extra("browser")
-    from bothways.browser.connection import DEFAULT_PROFILE, Connection
+    from bothways.browser.fronts.connection import DEFAULT_PROFILE, Connection
     from bothways.browser.launching import Launch
 
     chosen = [name for name in ("profile", "throwaway", "attach") if flags[name]]
@@ -280,7 +281,7 @@ def _connection(source: str, flags: dict[str, Any]) -> "Connection":
         **{name: flags[name] for name in ("timeout", "max_characters") if name in flags},
     )
     options = Launch(flags["headless"], profile, flags["attach"], sandbox=not flags["no_sandbox"])
-    return Connection(options, policy, load_settings(), bool(chosen))
+    return Connection(options, policy, Settings.load(), bool(chosen))
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:

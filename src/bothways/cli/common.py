@@ -10,7 +10,6 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from bothways import App, SetupError
-from bothways.settings import Settings
 
 Database = Annotated[str | None, typer.Option(metavar="URL", help="A sqlite:/// or postgresql:// URL.")]
 BUILT_IN = ("todo", "notes")
@@ -27,10 +26,6 @@ def require_extra(extra: str) -> None:
         raise SetupError.missing_extra(extra)
 
 
-def load_settings(**flags: Any) -> Settings:
-    return Settings.load(**flags)
-
-
 def load_app(target: str) -> App:
     """Import `MODULE:APP` from the working directory, or a built-in app by its name."""
     if target == "notes":
@@ -39,6 +34,11 @@ def load_app(target: str) -> App:
     if not isinstance(found, App):
         fail(f"{target} is not a Bothways app. Name an App, or what app.wrap() returned.")
     return found
+
+
+def app_name(app: str) -> str:
+    """What `--app` names: an app's own name, or MODULE:APP."""
+    return load_app(app).name if ":" in app else app
 
 
 def load_object(target: str) -> Any:

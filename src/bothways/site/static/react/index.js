@@ -1,5 +1,5 @@
 import { useCallback as e, useLayoutEffect as t, useRef as n, useState as r } from "react";
-// client/screen.ts
+// web/client/screen.ts
 var i = 5e3, a = /* @__PURE__ */ new Set();
 function o(e) {
 	let t = () => a.delete(n), n = e.then(t, t);
@@ -22,7 +22,7 @@ function l() {
 		c(Date.now() + i).then(() => e(clearTimeout(t)));
 	});
 }
-// client/surface.ts
+// web/client/surface.ts
 var u, d = /* @__PURE__ */ new Set(), f = () => Promise.allSettled([...d].map(async (e) => e())), p = /* @__PURE__ */ new Set(), m = /* @__PURE__ */ new Set(), h;
 function g(e) {
 	for (let t of [...e]) o((async () => t())().catch(console.error));
@@ -43,7 +43,7 @@ function y(e) {
 function b(e) {
 	(e === void 0 || e !== h) && (h = e ?? h, v());
 }
-// client/state.ts
+// web/client/state.ts
 function x(e) {
 	let t = /* @__PURE__ */ new Set();
 	return {
@@ -74,7 +74,7 @@ var S = x({
 	loginUrl: null,
 	signedOut: !1
 }), w = x({});
-// client/dev-frame.ts
+// web/client/dev-frame.ts
 function re() {
 	let e = /* @__PURE__ */ new Map(), t = () => {
 		let t = JSON.parse(JSON.stringify([...e.values()]));
@@ -99,7 +99,7 @@ function re() {
 		e.set(n.name, n), r.addEventListener("abort", () => e.delete(n.name) && t()), t();
 	} };
 }
-// client/errors.ts
+// web/client/errors.ts
 var T = class extends Error {
 	name = "ToolError";
 	code;
@@ -178,7 +178,7 @@ function oe({ message: e, schema: t }, n) {
 		}, document.body.append(s), s.showModal();
 	});
 }
-// client/page-call.ts
+// web/client/page-call.ts
 var se = 4e3;
 async function* N(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
@@ -230,7 +230,7 @@ async function I(e, t, n, r) {
 	for (; p.question;) f[p.question.key] = await oe(p.question, i), p = await d(f);
 	return !s && !o && b(p.revision), p.data;
 }
-// client/page-stream.ts
+// web/client/page-stream.ts
 var ce = 4401, L = 500, R = 5e3, z = 3e4;
 function B() {
 	let e, t, n = 0, r = !1, i = !1;
@@ -276,7 +276,7 @@ function B() {
 	}
 	return addEventListener("online", l), document.addEventListener("visibilitychange", () => document.hidden || l()), c(), l;
 }
-// client/site-tools.ts
+// web/client/site-tools.ts
 var V;
 async function H(e, t, n, r) {
 	try {
@@ -319,7 +319,7 @@ function W(e, t) {
 		i(), n?.abort();
 	};
 }
-// client/page.ts
+// web/client/page.ts
 async function G() {
 	let e = await (await fetch(O("manifest"), { cache: "no-store" }).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
@@ -402,7 +402,7 @@ function ue(e) {
 		async requestDisplayMode() {}
 	};
 }
-// client/bridge.ts
+// web/client/bridge.ts
 var de = 33e4, et = /* @__PURE__ */ new Map(), tt = 0, nt = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
@@ -447,7 +447,7 @@ function at(e) {
 		});
 	});
 }
-// client/widget-call.ts
+// web/client/widget-call.ts
 var ot = /* @__PURE__ */ new Map(), st = 0;
 function ct(e) {
 	if (!e.isError) return;
@@ -480,7 +480,7 @@ async function ut(e, t, n, r) {
 	if (l) throw l;
 	return r && b(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
 }
-// client/widget-poll.ts
+// web/client/widget-poll.ts
 var dt = 1e3, en = 15e3, tn = 6e4;
 function nn(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
@@ -512,7 +512,7 @@ function nn(e, t) {
 		i = e.at(-1)?.isIntersecting ?? !0, l();
 	}).observe(document.documentElement), t.addEventListener("abort", s), s();
 }
-// client/widget.ts
+// web/client/widget.ts
 var rn = {
 	appInfo: {
 		name: "bothways",
@@ -647,11 +647,11 @@ function er() {
 		displayMode: n
 	});
 }
-// client/call.ts
+// web/client/call.ts
 function tr(e, ...[t, n]) {
 	return u.call(e, t ?? {}, n ?? {});
 }
-// client/host.ts
+// web/client/host.ts
 var nr = {
 	get context() {
 		return S.get();
@@ -694,7 +694,7 @@ var nr = {
 		return d.add(e), () => void d.delete(e);
 	}
 };
-// node_modules/@cfworker/json-schema/dist/esm/deep-compare-strict.js
+// web/node_modules/@cfworker/json-schema/dist/esm/deep-compare-strict.js
 function J(e, t) {
 	let n = typeof e;
 	if (n !== typeof t) return !1;
@@ -715,11 +715,11 @@ function J(e, t) {
 	}
 	return e === t;
 }
-// node_modules/@cfworker/json-schema/dist/esm/pointer.js
+// web/node_modules/@cfworker/json-schema/dist/esm/pointer.js
 function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
-// node_modules/@cfworker/json-schema/dist/esm/dereference.js
+// web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
 var rr = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ir = /^%[0-9A-Fa-f]{2}$/, ar = /^[A-Za-z0-9._~-]$/;
 function or(e) {
 	let t = "";
@@ -825,7 +825,7 @@ function X(e, t = Object.create(null), n = dr, r = "", i = !0) {
 	}
 	return t;
 }
-// node_modules/@cfworker/json-schema/dist/esm/format.js
+// web/node_modules/@cfworker/json-schema/dist/esm/format.js
 var ei = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ti = [
 	0,
 	31,
@@ -905,13 +905,13 @@ function aa(e, t) {
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
 var oa = /t|\s/i, sa = /\/|:/, ca = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, la = /[^\\]\\Z/;
-// node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
+// web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
 function ua(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
 }
-// node_modules/@cfworker/json-schema/dist/esm/validate.js
+// web/node_modules/@cfworker/json-schema/dist/esm/validate.js
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
@@ -1410,7 +1410,7 @@ Known schemas:
 		errors: K
 	};
 }
-// node_modules/@cfworker/json-schema/dist/esm/validator.js
+// web/node_modules/@cfworker/json-schema/dist/esm/validator.js
 var to = class {
 	schema;
 	draft;
@@ -1466,7 +1466,7 @@ function ro(e) {
 		}
 	}, async (t, n) => e.execute(no(s, t), { signal: n }));
 }
-// client/watch.ts
+// web/client/watch.ts
 var io = [
 	"unavailable",
 	"timeout",
@@ -1514,7 +1514,7 @@ function oo(e, t, n) {
 		}
 	};
 }
-// client/hooks.ts
+// web/client/hooks.ts
 function so(i) {
 	let [a, s] = r({ value: i }), c = n([]).current, l = n(!1);
 	t(() => {
@@ -1610,7 +1610,7 @@ function rs(t, r) {
 	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => nr.setViewState({ [t]: e instanceof Function ? e(a(w.get())) : e }), [t, a]);
 	return [a(co(w)), o];
 }
-// client/index.ts
+// web/client/index.ts
 (function() {
 	if (typeof document > "u") return;
 	let e = document.getElementById("bothways-page")?.textContent, t = !e && parent !== window && !function() {

@@ -7,9 +7,9 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from bothways.browser.documents import Document
+from bothways.browser.page.documents import Document
+from bothways.browser.page.traffic import Traffic
 from bothways.browser.tasks import Background, settle
-from bothways.browser.traffic import Traffic
 
 Event = dict[str, Any]
 _CALL_EVENTS = ("WebMCP.toolInvoked", "WebMCP.toolResponded", "Page.frameRequestedNavigation")

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import uvicorn
 
 from bothways import SetupError
+from bothways.browser.fronts.panel import Panel
 from bothways.browser.host import Browser
 from bothways.browser.launching import Launch, open_browser
 from bothways.browser.link import link_file, lock_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Policy
-from bothways.browser.panel import Panel
 from bothways.settings import Settings
 
 

@@ -9,10 +9,10 @@ from typing import Any
 from mcp import types
 from mcp.server import ServerRequestContext
 
+from bothways.browser.fronts.wording import CHOICES, question_text
 from bothways.browser.models import Answer, Ask, Question, Result
-from bothways.browser.review import ANSWER_SECONDS
+from bothways.browser.review.rules import ANSWER_SECONDS
 from bothways.browser.tasks import Background, settle
-from bothways.browser.wording import CHOICES, question_text
 
 Perform = Callable[[Ask | None], Coroutine[Any, Any, Result]]
 _FIRST_WITHOUT_SERVER_REQUESTS = "2026-07-28"

@@ -9,8 +9,8 @@ from typing import Literal
 
 from bothways.browser.models import Answer, Ask, Call, Decision, Policy, Question, Reviewer, refused
 from bothways.browser.records import Records
-from bothways.browser.schema import SchemaChecker
-from bothways.browser.sensitive import copied_from, secrets_in
+from bothways.browser.review.schema import SchemaChecker
+from bothways.browser.review.sensitive import copied_from, secrets_in
 from bothways.browser.text import to_json
 
 ANSWER_SECONDS = 300

@@ -21,13 +21,13 @@ from pydantic import ValidationError
 from bothways import SetupError
 from bothways.browser.action_inputs import INPUTS
 from bothways.browser.agent import Agent
-from bothways.browser.catalogue import PREFIX, CallTool, Catalogue, ListTools, fixed_tools
-from bothways.browser.connection import Connection
-from bothways.browser.elicitation import Errands, Expired
+from bothways.browser.fronts.catalogue import PREFIX, CallTool, Catalogue, ListTools, fixed_tools
+from bothways.browser.fronts.connection import Connection
+from bothways.browser.fronts.elicitation import Errands, Expired
+from bothways.browser.fronts.wording import counts
 from bothways.browser.models import Ask, Result, Tab, Tool
 from bothways.browser.tasks import Background
 from bothways.browser.text import printable, to_json
-from bothways.browser.wording import counts
 
 _INSTRUCTIONS = (
     "Open a page with browser_open, then use its site tools. If they are not in your tool list, use "

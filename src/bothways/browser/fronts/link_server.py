@@ -9,7 +9,7 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from bothways import SetupError
-from bothways.browser.approvals import Approvals
+from bothways.browser.fronts.approvals import Approvals
 from bothways.browser.host import Browser, Host
 from bothways.browser.link import Message
 from bothways.browser.models import Answer, Policy, Question

@@ -13,18 +13,18 @@ from pydantic import ValidationError
 
 from bothways import SetupError
 from bothways.browser import action_inputs as inputs
-from bothways.browser.documents import Document
 from bothways.browser.models import Call, Kind, Stop, Tool, refused
 from bothways.browser.origins import origin_of
 from bothways.browser.outputs import Outputs
-from bothways.browser.review import Subject
-from bothways.browser.risk import consequence
-from bothways.browser.sensitive import REDACTED, names_secret
-from bothways.browser.tabs import LiveTab
+from bothways.browser.page.documents import Document
+from bothways.browser.page.tabs import LiveTab
+from bothways.browser.page.turn import Turn
+from bothways.browser.page.view import View
+from bothways.browser.review.risk import consequence
+from bothways.browser.review.rules import Subject
+from bothways.browser.review.sensitive import REDACTED, names_secret
 from bothways.browser.tasks import first_line
 from bothways.browser.text import to_json, well_formed
-from bothways.browser.turn import Turn
-from bothways.browser.view import View
 
 _MOVED = "The page changed after the review, so nothing was done. Take a new snapshot."
 _SECRET_FIELDS = "input:is([type=password], [autocomplete*=cc-], [autocomplete*=one-time-code])"

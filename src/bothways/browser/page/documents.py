@@ -10,7 +10,7 @@ from typing import Any
 from playwright.async_api import CDPSession
 
 from bothways.browser.models import Kind, Tool
-from bothways.browser.risk import consequence
+from bothways.browser.review.risk import consequence
 from bothways.browser.tasks import Gone, unless
 from bothways.browser.text import to_json, too_deep, well_formed
 

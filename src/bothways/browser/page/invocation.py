@@ -8,17 +8,17 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel, ValidationError
 
-from bothways.browser.documents import Registration
 from bothways.browser.models import Call, Stop, refused, unknown
 from bothways.browser.origins import origin_of
 from bothways.browser.outputs import structured
-from bothways.browser.review import Subject
-from bothways.browser.tabs import LiveTab
-from bothways.browser.targets import Event
+from bothways.browser.page.documents import Registration
+from bothways.browser.page.tabs import LiveTab
+from bothways.browser.page.targets import Event
+from bothways.browser.page.traffic import Watch
+from bothways.browser.page.turn import Turn
+from bothways.browser.review.rules import Subject
 from bothways.browser.tasks import Gone, settle, unless
 from bothways.browser.text import shortened, well_formed
-from bothways.browser.traffic import Watch
-from bothways.browser.turn import Turn
 
 CHANGED = "The page or the tool changed after the review, so nothing ran. List the tools, and call again."
 _NEXT_PAGE_SECONDS = 10

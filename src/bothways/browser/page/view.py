@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 
 from bothways import SetupError
-from bothways.browser.compat import hidden_from_chatgpt
-from bothways.browser.documents import Document, Registration
 from bothways.browser.models import Policy, Tab, refused
 from bothways.browser.origins import origin_of, parse_url, scheme_allowed
+from bothways.browser.page.compat import hidden_from_chatgpt
+from bothways.browser.page.documents import Document, Registration
+from bothways.browser.page.tabs import LiveTab, Tabs
 from bothways.browser.records import Records
-from bothways.browser.review import closed_because
-from bothways.browser.tabs import LiveTab, Tabs
+from bothways.browser.review.rules import closed_because
 from bothways.browser.text import shortened
 
 LATE_TOOL_SECONDS = 5

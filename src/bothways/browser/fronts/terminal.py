@@ -6,8 +6,8 @@ import sys
 import threading
 from concurrent.futures import Future
 
+from bothways.browser.fronts.wording import CHOICES, question_text
 from bothways.browser.models import Answer, Ask, Question
-from bothways.browser.wording import CHOICES, question_text
 
 _KEYS: dict[Answer, str] = {"once": "y", "always": "a", "no": "n", "never": "b"}
 

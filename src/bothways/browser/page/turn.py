@@ -9,13 +9,13 @@ from typing import Any
 from playwright.async_api import Dialog
 from playwright.async_api import Error as PlaywrightError
 
-from bothways.browser.documents import Document
 from bothways.browser.models import Changes, Stop, refused, unknown
-from bothways.browser.review import Review
-from bothways.browser.tabs import LiveTab, Tabs
+from bothways.browser.page.documents import Document
+from bothways.browser.page.tabs import LiveTab, Tabs
+from bothways.browser.page.traffic import Watch
+from bothways.browser.review.rules import Review
 from bothways.browser.tasks import Gone, first_line, unless
 from bothways.browser.text import shortened, well_formed
-from bothways.browser.traffic import Watch
 
 _MAX_DIALOGS = 10
 _MAX_LISTED = 20

@@ -1,6 +1,6 @@
 """What ChatGPT's browser would see. These rules are as others report them; ChatGPT itself was not tried."""
 
-from bothways.browser.documents import Document, Registration
+from bothways.browser.page.documents import Document, Registration
 from bothways.browser.text import to_json
 
 MAX_TOOLS = 100

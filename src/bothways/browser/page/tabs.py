@@ -12,8 +12,8 @@ from playwright.async_api import BrowserContext, Dialog, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from bothways import SetupError
-from bothways.browser.documents import Document, Registration
-from bothways.browser.targets import Target
+from bothways.browser.page.documents import Document, Registration
+from bothways.browser.page.targets import Target
 from bothways.browser.tasks import Background, Gone, first_line, settle
 
 MAX_TABS = 50

@@ -1,0 +1,1 @@
+"""Finding a page's tools, and running a call in it."""
