@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from bothways.browser import Decision, review, schema
+from bothways.browser import Decision
+from bothways.browser.review import rules, schema
 from tests.browser.parts import agreeing_after, until_tools
 
 LOOK = "tool('look', undefined, READ);"
@@ -57,7 +58,7 @@ async def test_with_nobody_to_ask_the_answer_is_no_and_says_how_to_grant(make_ho
 
 async def test_an_unanswered_or_broken_question_is_a_no(host, visit, person, monkeypatch):
     await visit("tool('note')")
-    monkeypatch.setattr(review, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(rules, "ANSWER_SECONDS", 0.05)
     person.answers = [asyncio.Event().wait, lambda: 1 / 0, "maybe"]
     assert [(await host.call("note")).status for _ in range(3)] == ["refused"] * 3
 

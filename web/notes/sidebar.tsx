@@ -30,12 +30,18 @@ function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
     return () => clearTimeout(timer);
   }, [view, view.state.doc]);
   if (headings.length === 0) return null;
+  // The list trails the text while someone types, so a heading is looked up again when it is picked.
+  function positionNow(index: number): number {
+    const alike = ({ text }: Heading) => text === headings[index]?.text;
+    const earlier = headings.slice(0, index).filter(alike).length;
+    return outlineOf(view.state).filter(alike)[earlier]?.from ?? view.state.selection.main.head;
+  }
   const top = Math.min(...headings.map(({ level }) => level));
   return (
     <nav aria-labelledby="outline">
       <h2 id="outline">Outline</h2>
       <ul>
-        {headings.map(({ text, level, from }) => (
+        {headings.map(({ text, level, from }, index) => (
           <li key={from}>
             <button
               type="button"
@@ -43,7 +49,7 @@ function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
               data-depth={Math.min(level - top, 3)}
               onClick={() => {
                 onPick();
-                reveal(view, Math.min(from, view.state.doc.length));
+                reveal(view, positionNow(index));
               }}
             >
               {text || "(no heading)"}

@@ -9,7 +9,31 @@ from pathlib import Path
 
 from bothways import SetupError
 
+# Chromium loads its address bar's popups as pages in every window, even headless, at more cost than most sites.
+_UNUSED_FEATURES = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"]
+# A second --disable-features replaces Playwright's own, so what Playwright turns off is named again.
+_PLAYWRIGHT_FEATURES = [
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades",
+    "HttpsFirstBalancedModeAutoEnable",
+    "LensOverlay",
+    "MediaRouter",
+    "PaintHolding",
+    "SuppressFullscreenFromUnfocusedView",
+    "ThirdPartyStoragePartitioning",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "TcpPortRandomizationWin",
+    "OptimizationHints",
+    "NetworkTimeServiceQuerying",
+    "AimEnabled",
+    "PreconnectToSearch",
+    "msForceBrowserSignIn",
+    "msEdgeUpdateLaunchServicesPreferredVersion",
+]
+
 LAUNCH_ARGS = [
+    f"--disable-features={','.join(_UNUSED_FEATURES + _PLAYWRIGHT_FEATURES)}",
     "--enable-features=WebMCP",
     "--disable-background-networking",
     "--disable-component-update",
