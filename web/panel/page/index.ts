@@ -3,7 +3,7 @@
 import { watch } from "./changes";
 import { findForm, guard, type Inspection, inspect, submit } from "./forms";
 import { Polyfill } from "./polyfill";
-import { describe, type Input, type ModelContext, ownTools, Registrations } from "./registrations";
+import { describe, type Input, isBlank, type ModelContext, ownTools, Registrations } from "./registrations";
 
 interface Expected {
   name: string;
@@ -14,9 +14,9 @@ interface Expected {
   given: string[];
 }
 
-function nativeContext(): ModelContext | undefined {
+function nativeGetter(): (() => ModelContext) | undefined {
   const getter = Object.getOwnPropertyDescriptor(Document.prototype, "modelContext")?.get;
-  return getter && String(getter).includes("[native code]") ? getter.call(document) : undefined;
+  return getter && String(getter).includes("[native code]") ? getter : undefined;
 }
 
 export function install(key: string): void {
@@ -26,12 +26,18 @@ export function install(key: string): void {
   earlier?.unwrap?.();
   // The binding is missing until the host reaches this frame. It then asks for `sync`.
   const report = (message: object) => Reflect.get(globalThis, `${key}_report`)?.(JSON.stringify(message));
-  const context = nativeContext();
-  const native = new Registrations(key, ({ id, tool }) =>
-    report({ type: "registering", id, name: tool.name, title: tool.title }),
-  );
-  const unwrap = context && native.wrap(Object.getPrototypeOf(context));
-  const polyfill = new Polyfill(key, context, report);
+  const getter = nativeGetter();
+  const nativeContext = () => getter?.call(document);
+  // The real document may have registered tools through the earlier script, and the host knows their ids.
+  const native: Registrations =
+    earlier?.native ??
+    new Registrations(key, ({ id, tool }) =>
+      report({ type: "registering", id, name: tool.name, title: tool.title }),
+    );
+  const unwrap =
+    getter &&
+    native.wrap(Reflect.get(globalThis, "ModelContext")?.prototype ?? Object.getPrototypeOf(nativeContext()));
+  const polyfill = new Polyfill(key, nativeContext, report);
   let compare: ReturnType<typeof watch> | undefined;
   let endGuard: (() => void) | null = null;
   let running: AbortController | undefined;
@@ -47,6 +53,7 @@ export function install(key: string): void {
 
   const api = {
     document,
+    native,
     unwrap,
     inspect,
     async submit(name: string) {
@@ -58,6 +65,7 @@ export function install(key: string): void {
       await polyfill.sync();
     },
     async sync() {
+      const context = isBlank() ? undefined : nativeContext();
       const listed = context ? await ownTools(context).catch(() => []) : [];
       const tools = listed.map((tool) => describe(tool, native.idOf(tool.name), findForm(tool.name)));
       if (tools.length) report({ type: "native", tools });

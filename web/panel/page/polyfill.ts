@@ -5,6 +5,7 @@ import {
   describe,
   executeListed,
   type Input,
+  isBlank,
   type ModelContext,
   ownTools,
   Registrations,
@@ -20,7 +21,7 @@ export class Polyfill {
 
   constructor(
     private readonly key: string,
-    private readonly native: ModelContext | undefined,
+    private readonly native: () => ModelContext | undefined,
     private readonly report: (message: object) => void,
   ) {
     this.registrations = new Registrations(key, () => queueMicrotask(() => this.sync()));
@@ -33,9 +34,9 @@ export class Polyfill {
   }
 
   private find(): ModelContext | undefined {
-    if (this.context) return this.context;
+    if (this.context || isBlank()) return this.context;
     this.context = [(document as Holder).modelContext, (navigator as Holder).modelContext].find(
-      (each) => each !== this.native && typeof each?.registerTool === "function",
+      (each) => each !== this.native() && typeof each?.registerTool === "function",
     );
     if (this.context && !Object.isFrozen(this.context)) this.registrations.wrap(this.context);
     this.context?.addEventListener?.("toolchange", () => this.sync());

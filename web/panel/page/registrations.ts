@@ -27,6 +27,9 @@ export interface Registration {
   signal?: AbortSignal;
 }
 
+/** Chromium can crash when a real document replaces a blank one whose `modelContext` was read. */
+export const isBlank = (): boolean => document.URL === "about:blank";
+
 export class Registrations {
   readonly live = new Map<string, Registration>();
   /** The call that the host is about to make. The id is null for a tool older than this script. */
