@@ -29,8 +29,8 @@ from bothways.core.tool import SURFACES, Access, Hints, Tool, read_docstring
 from bothways.core.view import View
 from bothways.mcp import revision
 from bothways.mcp.server import NATIVE_RESULTS, new_registry
-from bothways.service.assembly import Options, Service, open_database
 from bothways.service.runner import Runner
+from bothways.service.service import Service, ServiceOptions, open_database
 from bothways.settings import Settings
 from bothways.store.database import EVERYONE, Database
 from bothways.store.jobs import Jobs
@@ -277,11 +277,11 @@ class App:
         )
 
 
-def runner_for(app: App, settings: Settings | None, options: Options | None = None) -> Runner:
+def runner_for(app: App, settings: Settings | None, options: ServiceOptions | None = None) -> Runner:
     """The app as an ASGI application with these settings, or with the environment's."""
 
     def build() -> Service:
-        return Service(app._definition, app.mcp, app._site, settings or Settings.load(), options or Options())
+        return Service(app._definition, app.mcp, app._site, settings or Settings.load(), options or ServiceOptions())
 
     return Runner(build, app._site, app._live.services)
 

@@ -8,7 +8,7 @@ from mcp.types import ElicitResult
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from tests.support import run_cli
+from tests.support import eventually, run_cli
 
 # `tool(name, execute, more)` registers a tool, and returns what unregisters it. `ran` lists the tools that ran.
 PRELUDE = """
@@ -71,15 +71,6 @@ def agreeing_after(action):
         return "once"
 
     return answer
-
-
-async def eventually(check):
-    async with asyncio.timeout(60):
-        while True:
-            value = check()
-            if value := await value if inspect.isawaitable(value) else value:
-                return value
-            await asyncio.sleep(0.02)
 
 
 async def until_tools(host, *names):

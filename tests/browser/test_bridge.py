@@ -5,7 +5,8 @@ import pytest
 from mcp import Client, types
 
 from bothways.browser.fronts.bridge import Bridge
-from tests.browser.parts import ClientsPerson, eventually
+from tests.browser.parts import ClientsPerson
+from tests.support import eventually
 
 both_eras = pytest.mark.parametrize("mode", ["legacy", "auto"])
 

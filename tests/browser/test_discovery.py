@@ -5,7 +5,8 @@ import pytest
 from bothways import SetupError
 from bothways.browser.fronts.wording import counts
 from bothways.browser.page import view
-from tests.browser.parts import eventually, until_tools
+from tests.browser.parts import until_tools
+from tests.support import eventually
 
 FORM = '<form toolname="find" tooldescription="Find a thing." toolautosubmit><input name="q"></form>'
 

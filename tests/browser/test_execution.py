@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from tests.browser.parts import agreeing_after, eventually, until_tools
+from tests.browser.parts import agreeing_after, until_tools
+from tests.support import eventually
 
 WAITING = """tool('wait', (_, {signal}) => new Promise(resolve => {
     window.finish = resolve;

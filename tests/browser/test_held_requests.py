@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from tests.browser.parts import agreeing_after, eventually
+from tests.browser.parts import agreeing_after
+from tests.support import eventually
 
 POST = "fetch('/save', {method: 'POST'})"
 WAIT = "await new Promise(resolve => window.finish = resolve)"

@@ -11,8 +11,8 @@ from bothways.apps.todo import app
 from bothways.browser import launch
 from bothways.browser.executable import LAUNCH_ARGS, find_browser
 from bothways.testing import serve
-from tests.browser.parts import Person, eventually, until_tools
-from tests.support import ROOT, free_port
+from tests.browser.parts import Person, until_tools
+from tests.support import ROOT, eventually, free_port
 
 
 async def test_attaching_finds_tools_that_were_there_first_and_leaves_the_browser_running(tmp_path, site):

@@ -10,8 +10,8 @@ from websockets.exceptions import InvalidStatus
 from bothways import SetupError
 from bothways.browser.fronts.browse import browse
 from bothways.browser.link import link_file
-from tests.browser.parts import Person, eventually
-from tests.support import assert_accessible
+from tests.browser.parts import Person
+from tests.support import assert_accessible, eventually
 
 MARKUP = "<img src=x onerror=document.title='owned'>"
 SLOW = {"timeout": 30_000}

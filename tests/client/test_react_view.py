@@ -11,8 +11,8 @@ from bothways.testing import serve
 from bothways.testing.browser import open_widget
 from tests.behaviour.shelf import create_app
 from tests.client.hidden_tab import hidden_tab
-from tests.client.views import REACT_VIEW, build_view, ready, shows, until
-from tests.support import call_site_tool, site_tools
+from tests.client.views import REACT_VIEW, build_view, ready, shows
+from tests.support import call_site_tool, eventually, site_tools
 
 # Reads the screen in the very task in which the tool resolves.
 RECORD_SCREEN = """
@@ -81,7 +81,7 @@ async def test_a_site_tool_resolves_after_the_screen_in_a_hidden_tab(server, use
         await tab.send("Network.setCookie", **server.cookie(user))
         await tab.send("Page.addScriptToEvaluateOnNewDocument", source=RECORD_SCREEN)
         await tab.send("Page.navigate", url=server.url)
-        await until(lambda: tab.evaluate("window.registered?.includes('set_filter')"), True)
+        await eventually(lambda: tab.evaluate("window.registered?.includes('set_filter')"), True)
         assert await tab.evaluate("document.visibilityState") == "hidden"
         await assert_tools_resolve_after_the_screen(tab, tab.call_site_tool)
 

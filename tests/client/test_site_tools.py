@@ -8,8 +8,8 @@ from starlette.routing import Route
 from bothways.testing import serve
 from bothways.testing.browser import open_page
 from tests.behaviour.shelf import create_app
-from tests.client.views import OUTCOME, ready, until
-from tests.support import call_site_tool, site_tools
+from tests.client.views import OUTCOME, ready
+from tests.support import call_site_tool, eventually, site_tools
 
 SERVER_TOOLS = [
     "add_and_fail",
@@ -27,7 +27,7 @@ SERVER_TOOLS = [
 
 
 async def offers(page, names):
-    await until(lambda: site_tools(page), names)
+    await eventually(lambda: site_tools(page), names)
 
 
 async def test_a_page_offers_the_tools_meant_for_it_with_their_hints(page):

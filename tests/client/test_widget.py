@@ -4,7 +4,8 @@ import pytest
 from playwright.async_api import expect
 
 from bothways.testing.browser import open_page, open_widget
-from tests.client.views import OUTCOME, PATIENCE, STRIP_META, ready, shows, until
+from tests.client.views import OUTCOME, PATIENCE, STRIP_META, ready, shows
+from tests.support import eventually
 
 
 @pytest.fixture(params=["page", "widget"])
@@ -59,7 +60,7 @@ async def test_the_frame_grows_and_shrinks_with_the_view(widget):
 
 async def test_a_pushed_result_reaches_the_view_and_refreshes_it(widget):
     result = await widget.call("add_book", {"title": "Atlas"})
-    await until(context(widget, "toolResult"), result["structuredContent"])
+    await eventually(context(widget, "toolResult"), result["structuredContent"])
     assert await context(widget, "toolName")() == "add_book"
     assert await context(widget, "toolInput")() == {"title": "Atlas"}
     await shows(widget.frame, "Atlas")
@@ -77,15 +78,15 @@ async def test_an_old_result_does_not_replace_fresh_data_or_run_again(widget, ad
 async def test_a_pushed_error_keeps_its_code_where_the_host_strips_meta(widget):
     await widget.push_result({"isError": True, "content": [{"type": "text", "text": "not_found: No: none."}]})
     read = "() => [bothways.host.context.toolError?.code, bothways.host.context.toolError?.message]"
-    await until(lambda: widget.frame.evaluate(read), ["not_found", "No: none."])
+    await eventually(lambda: widget.frame.evaluate(read), ["not_found", "No: none."])
     assert await context(widget, "toolResult")() is None
 
 
 async def test_partial_input_and_cancellation_reach_the_view(widget):
     await send(widget, method="ui/notifications/tool-input-partial", params={"arguments": {"title": "At"}})
-    await until(context(widget, "toolInput"), {"title": "At"})
+    await eventually(context(widget, "toolInput"), {"title": "At"})
     await send(widget, method="ui/notifications/tool-cancelled", params={})
-    await until(lambda: widget.frame.evaluate("bothways.host.context.toolError?.code"), "unavailable")
+    await eventually(lambda: widget.frame.evaluate("bothways.host.context.toolError?.code"), "unavailable")
 
 
 async def test_a_view_asks_for_a_display_mode_only_if_the_host_has_it(widget):
@@ -93,7 +94,7 @@ async def test_a_view_asks_for_a_display_mode_only_if_the_host_has_it(widget):
     assert await widget.frame.evaluate(ask, "fullscreen") == "fullscreen"
     await expect(widget.frame.locator("html")).to_have_attribute("data-display-mode", "fullscreen")
     await widget.set_context(availableDisplayModes=["inline", "fullscreen"])
-    await until(context(widget, "availableDisplayModes"), ["inline", "fullscreen"])
+    await eventually(context(widget, "availableDisplayModes"), ["inline", "fullscreen"])
     assert await widget.frame.evaluate(ask, "pip") == "fullscreen"
     assert len(await widget.messages("ui/request-display-mode")) == 1
 
@@ -142,7 +143,7 @@ async def test_the_view_answers_a_ping_and_refuses_an_unknown_request(widget):
         answers = [message for message in await widget.messages() if "method" not in message]
         return {each["id"]: each.get("result", each.get("error", {}).get("code")) for each in answers}
 
-    await until(replies, {"a": {}, "b": -32601})
+    await eventually(replies, {"a": {}, "b": -32601})
 
 
 async def test_messages_from_anyone_but_the_parent_are_ignored(widget):
@@ -157,7 +158,7 @@ async def test_messages_from_anyone_but_the_parent_are_ignored(widget):
     await widget.frame.wait_for_function("() => seen === 2")
     assert await context(widget, "locale")() != "xx"
     await send(widget, **message)
-    await until(context(widget, "locale"), "xx")
+    await eventually(context(widget, "locale"), "xx")
 
 
 async def test_a_view_cannot_call_a_tool_kept_from_it(view):
@@ -200,5 +201,5 @@ async def test_a_view_gets_progress_and_can_cancel(view, server, user):
     client = server.client(user, "page")
     assert await client.call("is_waiting") == {"result": True}
     assert await view.evaluate("stopper.abort(), outcome") == "AbortError"
-    await until(lambda: client.call("is_waiting"), {"result": False})
+    await eventually(lambda: client.call("is_waiting"), {"result": False})
     await ready(view)

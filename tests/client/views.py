@@ -2,7 +2,6 @@
 
 import subprocess
 
-import anyio
 from playwright.async_api import expect
 
 from tests.support import ROOT
@@ -25,11 +24,3 @@ async def ready(view, status="Ready"):
 
 async def shows(view, *titles):
     await expect(view.get_by_role("listitem")).to_have_text(list(titles), timeout=PATIENCE)
-
-
-async def until(read, expected):
-    """Wait until `await read()` gives `expected`."""
-    with anyio.move_on_after(PATIENCE / 1000):
-        while await read() != expected:
-            await anyio.sleep(0.02)
-    assert await read() == expected

@@ -3,7 +3,6 @@
 import base64
 from contextlib import asynccontextmanager
 
-import anyio
 import httpx2
 
 from bothways.apps.docs import create_app
@@ -96,11 +95,3 @@ async def open_site(folder, writer=None, **settings):
         httpx2.AsyncClient(base_url=server.url, trust_env=False) as http,
     ):
         yield Site(server, http, folder)
-
-
-async def eventually(read, accept):
-    """What `read` gives, once that is acceptable."""
-    with anyio.fail_after(60):
-        while not accept(value := await read()):
-            await anyio.sleep(0.05)
-    return value

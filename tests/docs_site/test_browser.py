@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from bothways.testing.browser import open_page
-from tests.docs_site.sample import eventually, open_site, write
-from tests.support import assert_accessible, call_site_tool, site_tools
+from tests.docs_site.sample import open_site, write
+from tests.support import assert_accessible, call_site_tool, eventually, site_tools
 
 TOOLS = ["generate_custom_guide", "lookup_context", "lookup_page", "navigate_to_page", "search_docs"]
 SOON = 30_000

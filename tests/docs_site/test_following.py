@@ -2,7 +2,8 @@ import shutil
 from functools import partial
 
 from bothways.apps.docs.library import Library
-from tests.docs_site.sample import eventually, open_site, write
+from tests.docs_site.sample import open_site, write
+from tests.support import eventually
 
 
 async def test_the_site_follows_new_changed_moved_and_deleted_files(folder):

@@ -6,7 +6,8 @@ import pytest
 
 from bothways import ToolError
 from docs.examples.guide_writer import checklist
-from tests.docs_site.sample import eventually, open_site
+from tests.docs_site.sample import open_site
+from tests.support import eventually
 
 
 async def finished(site, topic):

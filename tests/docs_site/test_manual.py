@@ -7,8 +7,7 @@ from functools import partial
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
-from tests.docs_site.sample import eventually
-from tests.support import ROOT, run_server
+from tests.support import ROOT, eventually, run_server
 
 
 async def allow(context, question):

@@ -6,7 +6,7 @@ from sqlalchemy import text
 
 from bothways import App, Caller, Db, Job, JobStatus, ToolError
 from bothways.testing import serve
-from tests.framework.wire import eventually
+from tests.support import eventually
 
 
 def make_app(work):

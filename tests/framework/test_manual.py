@@ -5,8 +5,8 @@ import pytest
 
 from bothways import ToolError
 from bothways.testing import serve
-from tests.framework.wire import cookie, eventually, fetch
-from tests.support import ROOT
+from tests.framework.wire import cookie, fetch
+from tests.support import ROOT, eventually
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/*/README.md"))]
 

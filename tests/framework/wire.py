@@ -1,7 +1,5 @@
 """Speaking MCP by hand, to see what clients hide."""
 
-import asyncio
-
 import httpx2
 
 ERAS = ["2025-06-18", "2025-11-25", "2026-07-28"]
@@ -36,11 +34,3 @@ async def rpc(server, method, params=None, *, era="2026-07-28", path="/mcp", hea
 
 def cookie(server, user):
     return {"cookie": "{name}={value}".format(**server.cookie(user))}
-
-
-async def eventually(check):
-    """Wait until an async check gives something true, and return that."""
-    async with asyncio.timeout(60):
-        while not (found := await check()):
-            await asyncio.sleep(0.02)
-    return found

@@ -1,6 +1,5 @@
 """An agent and a person, as the tests play them."""
 
-import anyio
 from playwright.async_api import expect
 
 PATIENCE = 30_000
@@ -111,9 +110,3 @@ class Editor:
         async with self.page.expect_file_chooser() as chooser:
             await self.button("Import").click()
         await (await chooser.value).set_files({"name": name, "mimeType": "text/markdown", "buffer": content})
-
-
-async def until(check):
-    with anyio.fail_after(PATIENCE / 1000):
-        while not await check():
-            await anyio.sleep(0.05)

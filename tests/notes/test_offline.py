@@ -11,8 +11,8 @@ from playwright.async_api import expect
 from bothways import App
 from bothways.apps.notes import app
 from bothways.testing import serve
-from tests.notes.support import Agent, Editor, until
-from tests.support import assert_accessible, free_port, run_cli, site_tools
+from tests.notes.support import Agent, Editor
+from tests.support import assert_accessible, eventually, free_port, run_cli, site_tools
 
 PASSWORD = "a long test password"
 OFFLINE = "Offline, saved in this browser"
@@ -35,7 +35,7 @@ async def page(browser):
 
 
 async def ready_for_offline(page):
-    await until(lambda: page.evaluate("async () => !!(await caches.match('/', {ignoreVary: true}))"))
+    await eventually(lambda: page.evaluate("async () => !!(await caches.match('/', {ignoreVary: true}))"))
 
 
 async def open_as_first(page, server, text):
@@ -57,7 +57,7 @@ async def test_typing_goes_on_offline_survives_a_reload_and_merges_with_an_agent
     async with start() as server:
         await Agent.start(server, "first", "Never opened here")
         editor, id = await open_as_first(page, server, "출시는 월요일 😀 입니다")
-        await until(lambda: page.evaluate(ALL_FETCHED))
+        await eventually(lambda: page.evaluate(ALL_FETCHED))
 
     await editor.type_after("입니다", " 오프라인 🎉")
     await page.reload()
@@ -107,7 +107,7 @@ async def test_two_offline_tabs_both_reach_the_server_when_it_returns(start, pag
         async def merged():
             return await agent.text() == "one open two closed"
 
-        await until(merged)
+        await eventually(merged)
         await editor.saved()
 
 
@@ -143,7 +143,7 @@ async def test_the_browser_repairs_a_server_that_was_restored_from_a_backup(star
             return await agent.text() == "keep"
 
         await page.reload()
-        await until(repaired)
+        await eventually(repaired)
 
 
 async def test_another_app_on_the_same_port_does_not_inherit_the_worker(start, page, tmp_path):
@@ -155,7 +155,7 @@ async def test_another_app_on_the_same_port_does_not_inherit_the_worker(start, p
     async with serve(other, port=start.keywords["port"]) as server:
         await page.goto(server.url)
         await expect(page).to_have_title("Other")
-        await until(lambda: page.evaluate("async () => !(await navigator.serviceWorker.getRegistration())"))
+        await eventually(lambda: page.evaluate("async () => !(await navigator.serviceWorker.getRegistration())"))
         assert await page.evaluate("caches.keys()") == []
 
 
@@ -199,7 +199,7 @@ async def test_after_a_sign_out_nothing_shows_online_or_offline_and_unsent_typin
         async def only_the_unsent_copy_is_left():
             return await copies(page) == 1
 
-        await until(only_the_unsent_copy_is_left)
+        await eventually(only_the_unsent_copy_is_left)
 
     with pytest.raises(BrowserError, match="net::ERR_"):
         await account.goto(address)

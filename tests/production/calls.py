@@ -8,6 +8,8 @@ from itertools import count
 import httpx2
 from websockets.asyncio.client import connect
 
+from tests.support import eventually
+
 PATIENCE = 90
 MOST_WRITES = 5000
 
@@ -48,13 +50,6 @@ async def call(http, tool, **arguments):
     _, outcome = await over_mcp(http, tool, arguments)
     assert "data" in outcome, outcome
     return outcome["data"]
-
-
-async def until(condition):
-    """Wait for a state that announces itself with no event. `condition` may be async."""
-    async with asyncio.timeout(PATIENCE):
-        while not (await result if asyncio.iscoroutine(result := condition()) else result):
-            await asyncio.sleep(0.02)
 
 
 def change_stream(url, **options):
@@ -118,7 +113,7 @@ class Writers:
 
     async def progress(self, writes=20):
         goal = len(self.acknowledged) + writes
-        await until(lambda: len(self.acknowledged) >= goal)
+        await eventually(lambda: len(self.acknowledged) >= goal)
 
     async def assert_nothing_lost_or_doubled(self):
         """Each acknowledged write is stored, each stored one is whole and single, and the counters agree."""

@@ -22,9 +22,8 @@ from tests.production.calls import (
     next_revision,
     over_mcp,
     over_page,
-    until,
 )
-from tests.support import ROOT, free_port, run_server
+from tests.support import ROOT, eventually, free_port, run_server
 from tests.support.postgres import running_cluster
 
 
@@ -72,7 +71,7 @@ async def test_kill_9_during_concurrent_writes_loses_no_acknowledged_write_and_d
             async with writers.running():
                 await writers.progress(60)
                 server.process.kill()
-                await until(lambda: writers.cut_off)
+                await eventually(lambda: writers.cut_off)
         with serve_todo(**env):
             assert await writers.write()
             assert writers.refused == {}
@@ -86,7 +85,7 @@ async def test_a_postgresql_crash_under_load_gives_clear_errors_and_then_everyth
             async with writers.running():
                 await writers.progress()
                 await asyncio.to_thread(cluster.stop, "immediate")
-                await until(lambda: len(writers.refused) >= 12)
+                await eventually(lambda: len(writers.refused) >= 12)
                 assert (await http.get("/healthz")).status_code == 503
                 assert (await http.get("/")).status_code == 200
                 await asyncio.to_thread(cluster.start)
@@ -113,7 +112,7 @@ async def test_a_full_disk_refuses_writes_clearly_keeps_reads_and_recovers(tmp_p
             writers = Writers(http)
             await call(http, "limit_file_size", size=500_000)
             async with writers.running():
-                await until(lambda: len(writers.refused) >= 12)
+                await eventually(lambda: len(writers.refused) >= 12)
             assert writers.acknowledged
             assert {error["code"] for error in writers.refused.values()} == {"unavailable"}
             assert all("full" in error["message"] for error in writers.refused.values())
@@ -145,7 +144,7 @@ async def test_a_stalled_reader_of_progress_holds_neither_the_database_nor_memor
         http_client(shared.url) as http,
         http.stream("POST", "/bothways/call/add_with_much_progress", **request) as unread,
     ):
-        await until(lambda: count_of(http, "chatty"))
+        await eventually(lambda: count_of(http, "chatty"))
         await call(http, "add_todo", title="Not blocked")
         assert process.memory_info().rss - before < 50_000_000
         lines = [json.loads(line) async for line in unread.aiter_lines()]
@@ -158,7 +157,7 @@ async def test_a_client_gone_mid_call_leaves_no_partial_write_and_no_lock(shared
     title, release = f"abandoned_{send.__name__}", tmp_path / "release"
     async with http_client(shared.url) as http:
         calling = asyncio.create_task(send(http, "add_then_wait", {"title": title, "release_file": str(release)}))
-        await until(lambda: f"waiting with {title}" in shared.log)
+        await eventually(lambda: f"waiting with {title}" in shared.log)
         calling.cancel()
         await call(http, "add_todo", title="The lock is free")
         assert await count_of(http, title) == 0
@@ -188,7 +187,7 @@ async def test_shutdown_closes_open_streams_and_lets_a_call_under_way_finish(tmp
         ):
             await next_revision(stream)
             calling = asyncio.create_task(call(http, "add_then_wait", title="last", release_file=str(release)))
-            await until(lambda: "waiting with last" in server.log)
+            await eventually(lambda: "waiting with last" in server.log)
             server.process.terminate()
             with pytest.raises(ConnectionClosed) as closed:
                 await next_revision(stream)

@@ -9,9 +9,9 @@ from bothways.settings import Settings
 from bothways.store.database import Database
 from tests.auth.flow import PASSWORD, Flow, query_of
 from tests.auth.site import Site
-from tests.production.calls import Writers, assert_hears_of_a_write, call, change_stream, http_client, until
+from tests.production.calls import Writers, assert_hears_of_a_write, call, change_stream, http_client
 from tests.production.proxy import round_robin
-from tests.support import run_server
+from tests.support import eventually, run_server
 
 
 def port_of(server):
@@ -58,7 +58,7 @@ async def test_two_processes_on_one_postgresql_behind_a_proxy_act_as_one(browser
             page = await context.new_page()
             async with page.expect_websocket() as opened:
                 await page.goto(proxy.url)
-            await until(lambda: any(line.startswith("GET /bothways/changes") for line, _ in proxy.routed))
+            await eventually(lambda: any(line.startswith("GET /bothways/changes") for line, _ in proxy.routed))
             await expect(page.get_by_text("No tasks yet")).to_be_visible()
             await expect(page.get_by_role("link", name="Account (first)")).to_be_visible()
             holder = servers.pop(proxy.port_of("GET /bothways/changes"))
@@ -108,7 +108,7 @@ async def test_two_workers_share_sqlite_and_a_killed_one_is_replaced():
             alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
             return [child for child in alive if any(file.path.endswith("todo.db") for file in child.open_files())]
 
-        await until(lambda: len(workers()) == 2)
+        await eventually(lambda: len(workers()) == 2)
         async with http_client(server.url) as http:
             writers = Writers(http)
             async with writers.running():
@@ -116,8 +116,8 @@ async def test_two_workers_share_sqlite_and_a_killed_one_is_replaced():
                 killed = workers()[0]
                 killed.kill()
                 await writers.progress()
-            await until(lambda: not killed.is_running())
-            await until(lambda: len(workers()) == 2)
+            await eventually(lambda: not killed.is_running())
+            await eventually(lambda: len(workers()) == 2)
             assert writers.refused == {}
             await writers.assert_nothing_lost_or_doubled()
 

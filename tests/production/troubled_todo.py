@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bothways import Caller, Db
 from bothways.apps.todo import app, writing
-from bothways.apps.todo.shapes import NewTask
+from bothways.apps.todo.schemas import NewTask
 
 
 @app.tool()

@@ -3,7 +3,7 @@
 from sqlalchemy import Engine, event
 
 from bothways.apps.todo import app, writing
-from bothways.apps.todo.shapes import NewTask
+from bothways.apps.todo.schemas import NewTask
 
 
 async def test_writes_and_unfiltered_listings_do_no_more_work_with_many_tasks(server):

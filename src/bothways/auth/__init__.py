@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from bothways.core.caller import User
 
 if TYPE_CHECKING:
-    from bothways.http.gate import Gate
+    from bothways.http.authenticator import Authenticator
     from bothways.http.origins import Origins
     from bothways.settings import Settings
     from bothways.store.database import Database
 
-__all__ = ["MIGRATIONS", "SiteLogin", "build_gate"]
+__all__ = ["MIGRATIONS", "SiteLogin", "build_authenticator"]
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -28,7 +28,7 @@ class SiteLogin:
     """Where to send someone who is not. The way back is added as the `next` parameter."""
 
 
-def build_gate(
+def build_authenticator(
     *,
     name: str,
     title: str,
@@ -37,11 +37,11 @@ def build_gate(
     database: "Database",
     origins: "Origins",
     sign_in: SiteLogin | None = None,
-) -> "Gate":
+) -> "Authenticator":
     """Assemble sign-in for one app. It runs no query."""
     # Imported here, so that an app with no accounts, and most commands, do not pay for Authlib.
-    from bothways.auth.context import Context
-    from bothways.auth.gate import SignInGate
+    from bothways.auth.authenticator import SignInAuthenticator
+    from bothways.auth.context import AuthContext
     from bothways.auth.settings import AuthSettings
 
-    return SignInGate(Context(name, title, scopes, AuthSettings.load(), database, origins), sign_in)
+    return SignInAuthenticator(AuthContext(name, title, scopes, AuthSettings.load(), database, origins), sign_in)

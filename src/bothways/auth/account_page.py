@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from bothways.auth import accounts, credentials
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.login import ACCOUNT, Login
 from bothways.auth.login.password import PasswordLogin
 from bothways.auth.pages import read_form, redirect, render
@@ -19,7 +19,7 @@ NOTICES = {
 
 
 class AccountPage:
-    def __init__(self, context: Context, login: Login) -> None:
+    def __init__(self, context: AuthContext, login: Login) -> None:
         self._context = context
         self._database = context.database
         self._login = login

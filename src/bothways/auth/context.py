@@ -16,7 +16,7 @@ from bothways.store.database import Database
 
 
 @dataclass(frozen=True)
-class Context:
+class AuthContext:
     name: str
     title: str
     scopes: Mapping[str, str]

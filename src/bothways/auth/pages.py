@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.passwords import MIN_LENGTH
 from bothways.auth.throttle import Throttled
 from bothways.auth.urls import destination
@@ -41,7 +41,7 @@ _TEMPLATES.globals.update(style=_STYLE, min_password=MIN_LENGTH)
 _TEMPLATES.filters.update(day=day, destination=destination)
 
 
-def render(context: Context, template: str, error: ToolError | None = None, **values: Any) -> Response:
+def render(context: AuthContext, template: str, error: ToolError | None = None, **values: Any) -> Response:
     html = _TEMPLATES.get_template(f"{template}.html").render(app=context.title, error=error, **values)
     headers = {**_HEADERS, **(error.headers if isinstance(error, Throttled) else {})}
     return HTMLResponse(html, STATUS[error.code] if error else 200, headers)
@@ -52,7 +52,7 @@ def redirect(url: str) -> Response:
     return RedirectResponse(url, 303, PRIVATE)
 
 
-def page_route(context: Context, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")) -> Route:
+def page_route(context: AuthContext, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")) -> Route:
     """A route for people: it refuses other sites' forms, and fails with a page."""
 
     async def endpoint(request: Request) -> Response:

@@ -172,7 +172,7 @@ def add_client(
     if not (client_id.isascii() and client_id.isprintable() and len(client_id) <= urls.MAX_URL):
         fail(f"A client id is at most {urls.MAX_URL} printable ASCII characters.")
     made = credentials.new_secret("client") if secret else None
-    added = clients.Client(
+    added = clients.OAuthClient(
         client_id, "operator", accounts.tidy(name) or client_id, redirect, made and credentials.digest(made)
     )
     with _opened(app, database) as store:

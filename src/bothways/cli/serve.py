@@ -11,9 +11,9 @@ from bothways import App
 from bothways.app import runner_for
 from bothways.cli.common import Database, fail, load_app, load_object
 from bothways.core.log import to_stderr
-from bothways.service.assembly import Options
 from bothways.service.process import serve_http, serve_stdio
 from bothways.service.runner import Runner
+from bothways.service.service import ServiceOptions
 from bothways.settings import Settings
 
 commands = typer.Typer()
@@ -86,7 +86,7 @@ def _docs_app(directory: Path, writer: str | None) -> App:
 
 
 def _runner(load: Callable[[], App], settings: Settings) -> Runner:
-    return runner_for(load(), settings, Options(log=to_stderr))
+    return runner_for(load(), settings, ServiceOptions(log=to_stderr))
 
 
 def _run(load: Callable[[], App], workers: int, stdio: bool, **flags: Any) -> None:

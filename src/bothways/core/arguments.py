@@ -11,7 +11,7 @@ MAX_DEPTH = 32
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
-def screen(value: Any, path: tuple[int | str, ...] = ()) -> Any:
+def check_json(value: Any, path: tuple[int | str, ...] = ()) -> Any:
     """Refuse what cannot be stored or sent back. `2.0` becomes `2`, which JSON does not tell apart."""
     if isinstance(value, str):
         if found := _NOT_TEXT.search(value):
@@ -25,8 +25,8 @@ def screen(value: Any, path: tuple[int | str, ...] = ()) -> Any:
         if len(path) >= MAX_DEPTH:
             raise _refusal(path[:1], f"Nested more than {MAX_DEPTH} levels deep")
         if isinstance(value, list):
-            return [screen(each, (*path, index)) for index, each in enumerate(value)]
-        return {screen(key, path): screen(each, (*path, key)) for key, each in value.items()}
+            return [check_json(each, (*path, index)) for index, each in enumerate(value)]
+        return {check_json(key, path): check_json(each, (*path, key)) for key, each in value.items()}
     return value
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from bothways.core.arguments import screen
+from bothways.core.arguments import check_json
 from bothways.core.errors import ToolError
 from bothways.core.schema import describe_errors, form_schema
 
@@ -40,7 +40,7 @@ class Progress:
     message: str | None
 
 
-class Question(BaseException):
+class InputRequired(BaseException):
     """Unwinds a tool that needs an answer, so that no transaction or thread waits for a person.
 
     It is no `Exception`, so that a tool's own `except Exception` does not swallow it.
@@ -101,7 +101,7 @@ class Caller:
         if content is None:
             raise ToolError("forbidden", "The user declined to answer, so nothing was done. Do not try again.")
         try:
-            return form.model_validate(screen(content))
+            return form.model_validate(check_json(content))
         except ValidationError as error:
             raise ToolError("invalid_input", f"The answer is not valid: {describe_errors(error)}") from None
 
@@ -111,5 +111,5 @@ class Caller:
         key = hashlib.sha256(json.dumps([self._asked, message, schema]).encode()).hexdigest()[:16]
         answer = self._answers.get(key)
         if not isinstance(answer, Mapping):
-            raise Question(key, message, schema)
+            raise InputRequired(key, message, schema)
         return (answer.get("content") or {}) if answer.get("action") == "accept" else None

@@ -10,7 +10,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager, null
 from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
-from bothways.core.caller import Caller, Question
+from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.log import call_line, unexpected
 from bothways.core.reply import Outcome
@@ -37,17 +37,17 @@ class Pipeline:
         admit: Callable[[Caller], None],
         log: Callable[[str], None],
         timeout: float,
-        transparent: tuple[type[Exception], ...] = (),
+        passthrough_errors: tuple[type[Exception], ...] = (),
     ) -> None:
-        """`admit` raises to refuse a call. Tools with native results may raise `transparent` errors."""
+        """`admit` raises to refuse a call. Tools with native results may raise `passthrough_errors` errors."""
         self.tools = tools
         self._storage = storage
         self._admit = admit
         self._log = log
         self._timeout = timeout
-        self._transparent = transparent
+        self._passthrough_errors = passthrough_errors
         self._threads = ThreadPoolExecutor(THREADS, "bothways-tool")
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._write_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def call(
         self,
@@ -56,9 +56,9 @@ class Pipeline:
         caller: Caller,
         *,
         provided: Mapping[type, Any] | None = None,
-        given_up: asyncio.Future[None] | None = None,
+        cancelled: asyncio.Future[None] | None = None,
     ) -> Outcome:
-        """Authorize, validate, run and log. Raises `ToolError`, or a `Question` for the surface to put."""
+        """Authorize, validate, run and log. Raises `ToolError`, or a `InputRequired` for the surface to put."""
         started, status = time.perf_counter(), "cancelled"
         tool = self.tools.get(name)
         try:
@@ -70,18 +70,18 @@ class Pipeline:
             keywords = tool.signature.parse(arguments)
             for parameter, kind in tool.signature.injected.items():
                 keywords[parameter] = caller if kind is Caller else (provided or {}).get(kind)
-            outcome = await self._run(_Run(tool, keywords, caller, self._storage), given_up)
+            outcome = await self._run(_Run(tool, keywords, caller, self._storage), cancelled)
             status = "ok"
             return outcome
-        except Question:
+        except InputRequired:
             status = "asked"
             raise
         except ToolError as error:
-            status = "cancelled" if given_up and given_up.done() else error.code
+            status = "cancelled" if cancelled and cancelled.done() else error.code
             raise
         except (Exception, SystemExit) as error:
             status = "internal"
-            if tool and tool.signature.is_native and isinstance(error, self._transparent):
+            if tool and tool.signature.is_native and isinstance(error, self._passthrough_errors):
                 raise
             raise unexpected(f"The tool {name}") from None
         finally:
@@ -91,7 +91,7 @@ class Pipeline:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
-    async def _run(self, run: "_Run", given_up: asyncio.Future[None] | None) -> Outcome:
+    async def _run(self, run: "_Run", cancelled: asyncio.Future[None] | None) -> Outcome:
         limit = asyncio.timeout(self._timeout)
 
         def stop(_: object) -> None:
@@ -101,10 +101,10 @@ class Pipeline:
         thread = None
         try:
             async with limit:
-                if given_up:
-                    given_up.add_done_callback(stop)
+                if cancelled:
+                    cancelled.add_done_callback(stop)
                 if not run.tool.signature.is_async:
-                    async with self._turn(run):
+                    async with self._write_lock(run):
                         thread = self._threads.submit(contextvars.copy_context().run, run.in_thread)
                         return await asyncio.wrap_future(thread)
                 outcome = run.tool.signature.encode(await run.tool.function(**run.keywords))
@@ -115,17 +115,17 @@ class Pipeline:
             if not limit.expired():
                 raise
             if run.abandon() or thread is None:
-                raise self._stopped(run, cancelled=bool(given_up and given_up.done())) from None
+                raise self._stopped(run, cancelled=bool(cancelled and cancelled.done())) from None
             return await asyncio.wrap_future(thread)  # too late to stop: it is being saved
         if not run.tool.hints.read_only:
             await asyncio.to_thread(run.announce, outcome)
         return outcome
 
-    def _turn(self, run: "_Run") -> AbstractAsyncContextManager[object]:
+    def _write_lock(self, run: "_Run") -> AbstractAsyncContextManager[object]:
         """One user's writes take turns anyway. Here they wait without holding a thread or a connection."""
         if run.tool.hints.read_only or not run.handles:
             return nullcontext()
-        return self._turns.setdefault(run.caller.id, asyncio.Lock())
+        return self._write_locks.setdefault(run.caller.id, asyncio.Lock())
 
     def _stopped(self, run: "_Run", *, cancelled: bool) -> ToolError:
         cause = "was cancelled" if cancelled else f"took more than its {self._timeout:g} seconds"

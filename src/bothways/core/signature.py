@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-from bothways.core.arguments import screen
+from bothways.core.arguments import check_json
 from bothways.core.errors import SetupError, ToolError
 from bothways.core.reply import Outcome, Reply
 from bothways.core.schema import Schema, describe_errors, field_path, json_schema
@@ -68,10 +68,10 @@ class Signature:
             raise ToolError("invalid_input", "arguments: Expected a JSON object.")
         known = self.input_schema["properties"]
         if unknown := list(islice((name for name in arguments if name not in known), 10)):
-            named = " ".join(f"{field_path((screen(name),))}: Unknown field." for name in unknown)
+            named = " ".join(f"{field_path((check_json(name),))}: Unknown field." for name in unknown)
             raise ToolError("invalid_input", f"{named} The arguments are: {', '.join(known) or 'none'}.")
         try:
-            return self._validate(screen(arguments))
+            return self._validate(check_json(arguments))
         except ValidationError as error:
             raise ToolError("invalid_input", describe_errors(error)) from None
 

@@ -54,7 +54,7 @@ def parse_json(text: bytes | str) -> Any:
         raise ToolError("invalid_input", f"The request is not valid JSON: {error}.") from None
 
 
-def give_up(future: asyncio.Future[None]) -> None:
+def mark_cancelled(future: asyncio.Future[None]) -> None:
     if not future.done():
         future.set_result(None)
 
@@ -68,7 +68,7 @@ def until_disconnect(receive: Receive) -> Iterator[asyncio.Future[None]]:
     async def watch() -> None:
         while (await receive())["type"] != "http.disconnect":
             pass
-        give_up(gone)
+        mark_cancelled(gone)
 
     pending: list[asyncio.TimerHandle | asyncio.Task[None]] = []
     pending.append(loop.call_later(0.02, lambda: pending.append(loop.create_task(watch()))))

@@ -8,7 +8,7 @@ from bothways.core.caller import ANONYMOUS, User
 from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
 from bothways.core.tool import Access
-from bothways.http.door import Door
+from bothways.http.policy import HttpPolicy
 from bothways.mcp.message import Incoming
 from bothways.mcp.server import McpServer
 
@@ -32,9 +32,9 @@ class Challenge(ToolError):
 
 
 class Authorization:
-    def __init__(self, app: Definition, server: McpServer, door: Door, *, has_sign_in: bool) -> None:
+    def __init__(self, app: Definition, server: McpServer, policy: HttpPolicy, *, has_sign_in: bool) -> None:
         self._server = server
-        self._door = door
+        self._policy = policy
         self._has_sign_in = has_sign_in
         self._scopes = list(app.scopes)
         self._mixed = any(tool.access.anonymous for tool in app.tools.values() if "mcp" in tool.surfaces)
@@ -42,14 +42,14 @@ class Authorization:
     async def admit(self, request: Request, incoming: Incoming) -> User:
         """The caller. Cookies are never looked at, and a token counts only once it is verified."""
         if not self._has_sign_in:
-            if not self._door.origins.is_trusted(request):
+            if not self._policy.origins.is_trusted(request):
                 raise ToolError(
                     "forbidden", "This Origin may not call this server. Add it to BOTHWAYS_ALLOWED_ORIGINS."
                 )
-            return self._door.gate.everyone or ANONYMOUS
+            return self._policy.authenticator.everyone or ANONYMOUS
         user = await self._identify(request)
         access = self._access(incoming)
-        if user is ANONYMOUS and not self._door.origins.is_trusted(request):
+        if user is ANONYMOUS and not self._policy.origins.is_trusted(request):
             access = Access()
         if refusal := access.refusal(user):
             if user is ANONYMOUS:
@@ -63,7 +63,7 @@ class Authorization:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return ANONYMOUS
-        if user := await self._door.gate.bearer(request, token.strip()):
+        if user := await self._policy.authenticator.bearer(request, token.strip()):
             return user
         refusal = ToolError("unauthenticated", "The token is not valid, or no longer. Refresh it or sign in again.")
         raise self._challenge(request, refusal, "invalid_token", self._scopes)
@@ -76,4 +76,4 @@ class Authorization:
         return Access(anonymous=self._mixed and bool(open_to_all))
 
     def _challenge(self, request: Request, refusal: ToolError, error: str | None, scopes: Sequence[str]) -> Challenge:
-        return Challenge(refusal, self._door.gate.challenge(request, error, scopes))
+        return Challenge(refusal, self._policy.authenticator.challenge(request, error, scopes))

@@ -10,16 +10,16 @@ from mcp_types import CallToolRequestParams
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import from_json
 
-from bothways.core.caller import Caller, Progress, Question, Surface
+from bothways.core.caller import Caller, InputRequired, Progress, Surface
 from bothways.core.errors import ToolError
 from bothways.core.pipeline import Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.tool import Tool
 from bothways.mcp.descriptors import failure, success
-from bothways.mcp.visit import RequestContext, visit_of
+from bothways.mcp.request import RequestContext, mcp_request_of
 
 
-class Calls:
+class McpToolCalls:
     def __init__(self, pipeline: Pipeline, context: Callable[[RequestContext, CallToolRequestParams], Context]) -> None:
         self._pipeline = pipeline
         self._context = context
@@ -31,7 +31,7 @@ class Calls:
             while True:
                 try:
                     return await self._attempt(ctx, params, tool, answers)
-                except Question as question:
+                except InputRequired as question:
                     _check_can_ask(ctx, question)
                     if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
                         return _input_required(question, answers)
@@ -42,9 +42,9 @@ class Calls:
     async def _attempt(
         self, ctx: RequestContext, params: CallToolRequestParams, tool: Tool | None, answers: dict[str, Any]
     ) -> Any:
-        visit, meta = visit_of(ctx), ctx.meta or {}
-        visit.reached_pipeline = True
-        arguments = visit.arguments or params.arguments or {}
+        mcp_request, meta = mcp_request_of(ctx), ctx.meta or {}
+        mcp_request.reached_pipeline = True
+        arguments = mcp_request.arguments or params.arguments or {}
         takes_context = tool and Context in tool.signature.injected.values()
         provided: dict[type, Any] = {Context: self._context(ctx, params)} if takes_context else {}
 
@@ -53,15 +53,17 @@ class Calls:
 
         async with ProgressRelay(send) as relay:
             listener = relay.report if "progress_token" in meta else None
-            caller = Caller(visit.user, _surface(tool, meta), visit.base_url, visit.address, answers, listener)
+            caller = Caller(
+                mcp_request.user, _surface(tool, meta), mcp_request.base_url, mcp_request.address, answers, listener
+            )
             outcome = await self._pipeline.call(
-                params.name, arguments, caller, provided=provided, given_up=visit.given_up
+                params.name, arguments, caller, provided=provided, cancelled=mcp_request.cancelled
             )
         if outcome.native:
             return outcome.native
         result = success(self._pipeline.tools[params.name], outcome)
-        if visit.takes_encoded:
-            visit.encoded = outcome.json
+        if mcp_request.takes_encoded:
+            mcp_request.encoded = outcome.json
         else:
             result["structuredContent"] = from_json(outcome.json)
         return result
@@ -79,7 +81,7 @@ def _answers(params: CallToolRequestParams) -> dict[str, Any]:
     return answers | {key: each.model_dump(mode="json") for key, each in (params.input_responses or {}).items()}
 
 
-def _check_can_ask(ctx: RequestContext, question: Question) -> None:
+def _check_can_ask(ctx: RequestContext, question: InputRequired) -> None:
     capabilities = ctx.session.client_capabilities
     elicitation = capabilities.elicitation if capabilities else None
     if elicitation is None or (elicitation.form is None and elicitation.url is not None):
@@ -91,7 +93,7 @@ def _check_can_ask(ctx: RequestContext, question: Question) -> None:
         )
 
 
-def _input_required(question: Question, answers: dict[str, Any]) -> dict[str, Any]:
+def _input_required(question: InputRequired, answers: dict[str, Any]) -> dict[str, Any]:
     params = {"mode": "form", "message": question.message, "requestedSchema": question.schema}
     return {
         "resultType": "input_required",
@@ -100,7 +102,7 @@ def _input_required(question: Question, answers: dict[str, Any]) -> dict[str, An
     }
 
 
-async def _elicit(ctx: RequestContext, question: Question) -> dict[str, Any]:
+async def _elicit(ctx: RequestContext, question: InputRequired) -> dict[str, Any]:
     try:
         answer = await ctx.session.elicit_form(question.message, question.schema, ctx.request_id)
     except MCPError:

@@ -19,30 +19,30 @@ from starlette.types import Message, Receive, Scope, Send
 from bothways.core.caller import ANONYMOUS, User
 from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
-from bothways.http.body import give_up, replay, until_disconnect
-from bothways.http.door import Door
+from bothways.http.body import mark_cancelled, replay, until_disconnect
 from bothways.http.limits import address
+from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
 from bothways.mcp import quick
 from bothways.mcp.authorization import Authorization, Challenge
 from bothways.mcp.descriptors import failure
 from bothways.mcp.message import Incoming
+from bothways.mcp.request import KEY, McpRequest
 from bothways.mcp.server import McpServer
-from bothways.mcp.visit import KEY, Visit
 from bothways.settings import Settings
 
 _EXPOSED = b"Mcp-Session-Id, MCP-Protocol-Version, WWW-Authenticate"
 
 
-class Endpoint:
+class McpEndpoint:
     def __init__(
-        self, app: Definition, server: McpServer, door: Door, settings: Settings, *, has_sign_in: bool
+        self, app: Definition, server: McpServer, policy: HttpPolicy, settings: Settings, *, has_sign_in: bool
     ) -> None:
         self._server = server
-        self._door = door
+        self._policy = policy
         self._stateful = settings.stateful
         self._has_sign_in = has_sign_in
-        self._authorization = Authorization(app, server, door, has_sign_in=has_sign_in)
+        self._authorization = Authorization(app, server, policy, has_sign_in=has_sign_in)
         # Host and Origin are checked before the SDK, so its own checks stay off.
         options: dict[str, Any] = {"max_request_body_size": settings.max_body_bytes}
         self._streaming = StreamableHTTPSessionManager(server.sdk, stateless=not settings.stateful, **options)
@@ -58,7 +58,7 @@ class Endpoint:
         request = Request(scope, receive)
         origin = request.headers.get("origin")
         # Where there are tokens, a web client on any origin may hold one, and must be able to read the 401.
-        allowed = self._has_sign_in or self._door.origins.is_trusted(request)
+        allowed = self._has_sign_in or self._policy.origins.is_trusted(request)
         if origin and allowed:
             send = _with_cors(send, origin)
         if request.method == "OPTIONS" and allowed:
@@ -74,8 +74,8 @@ class Endpoint:
 
     async def _forward(self, request: Request, incoming: Incoming, user: User, send: Send) -> None:
         scope = request.scope
-        visit = scope[KEY] = Visit(user, self._door.origins.base_url(request), address(request))
-        body, visit.arguments = incoming.for_sdk()
+        mcp_request = scope[KEY] = McpRequest(user, self._policy.origins.base_url(request), address(request))
+        body, mcp_request.arguments = incoming.for_sdk()
         receive = replay(body, request.receive)
         # The SDK ties a session to this, and prompts and resources read it with get_access_token().
         token = AccessToken(token="", client_id=user.id, subject=user.id, scopes=sorted(user.scopes or ()))
@@ -83,43 +83,45 @@ class Endpoint:
         previous = auth_context_var.set(None if user is ANONYMOUS else scope["user"])
         try:
             if request.method == "GET" or incoming.method == "subscriptions/listen":
-                with self._door.limits.stream(self._door.caller(request, user, "mcp")):
+                with self._policy.limits.stream(self._policy.caller(request, user, "mcp")):
                     await self._streaming.handle_request(scope, receive, send)
             elif self._stateful:
                 await self._streaming.handle_request(scope, receive, send)
             else:
-                await self._stateless(request, incoming, visit, receive, send)
+                await self._stateless(request, incoming, mcp_request, receive, send)
         finally:
             auth_context_var.reset(previous)
 
     async def _stateless(
-        self, request: Request, incoming: Incoming, visit: Visit, receive: Receive, send: Send
+        self, request: Request, incoming: Incoming, mcp_request: McpRequest, receive: Receive, send: Send
     ) -> None:
         # With no session, a cancellation is matched to its call by who sent both. In doubt, nothing is cancelled.
-        sender = (visit.user.id, visit.address, *map(request.headers.get, ("authorization", "user-agent")))
+        sender = (mcp_request.user.id, mcp_request.address, *map(request.headers.get, ("authorization", "user-agent")))
         if incoming.method == "notifications/cancelled":
             matches = self._in_flight.get((*sender, repr(incoming.params.get("requestId"))), [])
             if len(matches) == 1:
-                give_up(matches[0])
+                mark_cancelled(matches[0])
         if incoming.method != "tools/call":
             return await self._plain.handle_request(request.scope, receive, send)
         key = (*sender, repr(incoming.id))
-        with until_disconnect(request.receive) as visit.given_up:
+        with until_disconnect(request.receive) as mcp_request.cancelled:
             calls = self._in_flight.setdefault(key, [])
-            calls.append(visit.given_up)
+            calls.append(mcp_request.cancelled)
             try:
-                await self._call(request, incoming, visit, receive, send)
+                await self._call(request, incoming, mcp_request, receive, send)
             finally:
-                calls.remove(visit.given_up)
+                calls.remove(mcp_request.cancelled)
                 if not calls:
                     del self._in_flight[key]
 
-    async def _call(self, request: Request, incoming: Incoming, visit: Visit, receive: Receive, send: Send) -> None:
+    async def _call(
+        self, request: Request, incoming: Incoming, mcp_request: McpRequest, receive: Receive, send: Send
+    ) -> None:
         tool = self._server.tools.get(incoming.name)
         if incoming.wants_progress or (tool and Context in tool.signature.injected.values()):
             return await self._streaming.handle_request(request.scope, receive, send)
         ordinary = incoming.readable and not self._server.has_middleware and tool and not tool.signature.is_native
-        if ordinary and tool and (body := await quick.answer(self._server.sdk, tool, request, incoming, visit)):
+        if ordinary and tool and (body := await quick.answer(self._server.sdk, tool, request, incoming, mcp_request)):
             return await Response(body, media_type="application/json")(request.scope, receive, send)
         return await self._plain.handle_request(request.scope, receive, send)
 

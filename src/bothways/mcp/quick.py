@@ -32,7 +32,7 @@ from starlette.requests import Request
 
 from bothways.core.tool import Tool
 from bothways.mcp.message import Incoming
-from bothways.mcp.visit import Visit
+from bothways.mcp.request import McpRequest
 
 
 @dataclass
@@ -58,7 +58,9 @@ class _Exchange:
         pass
 
 
-async def answer(server: Server[Any], tool: Tool, request: Request, incoming: Incoming, visit: Visit) -> bytes | None:
+async def answer(
+    server: Server[Any], tool: Tool, request: Request, incoming: Incoming, mcp_request: McpRequest
+) -> bytes | None:
     """The JSON-RPC reply. None if the request is for the transport, in which case the tool has not run."""
     try:
         message = JSONRPCRequest.model_validate(incoming.message)
@@ -67,14 +69,14 @@ async def answer(server: Server[Any], tool: Tool, request: Request, incoming: In
             return None
         transport = TransportContext(kind="streamable-http", can_send_request=False, headers=request.headers)
         exchange = _Exchange(message.id, ServerMessageMetadata(request_context=request), transport)
-        visit.takes_encoded = True
+        mcp_request.takes_encoded = True
         result = await ServerRunner(server, connection, {}).on_request(exchange, message.method, message.params)
     except (MCPError, ValidationError):
-        if visit.reached_pipeline:
+        if mcp_request.reached_pipeline:
             raise
-        visit.takes_encoded = False
+        mcp_request.takes_encoded = False
         return None
-    data = b',"structuredContent":%b' % visit.encoded if visit.encoded else b""
+    data = b',"structuredContent":%b' % mcp_request.encoded if mcp_request.encoded else b""
     return b'{"jsonrpc":"2.0","id":%b,"result":%b%b}}' % (to_json(message.id), to_json(result)[:-1], data)
 
 

@@ -25,9 +25,9 @@ from mcp_types import (
 
 from bothways.core.definition import Definition
 from bothways.core.pipeline import Pipeline
-from bothways.mcp.calls import Calls
+from bothways.mcp.calls import McpToolCalls
 from bothways.mcp.descriptors import describe
-from bothways.mcp.visit import RequestContext, visit_of
+from bothways.mcp.request import RequestContext, mcp_request_of
 from bothways.mcp.widgets import Widgets
 
 NATIVE_RESULTS = (CallToolResult, InputRequiredResult)
@@ -75,7 +75,7 @@ class McpServer:
             instructions=app.instructions,
             get_tool_input_schema=lambda name: self.tools[name].input_schema if name in self.tools else None,
             on_list_tools=self._list_tools,
-            on_call_tool=Calls(pipeline, self._context),
+            on_call_tool=McpToolCalls(pipeline, self._context),
             on_list_resources=self._list_resources,
             on_read_resource=self._read_resource,
             on_subscriptions_listen=self.listener,
@@ -84,7 +84,7 @@ class McpServer:
             if entry := self._registered(method):
                 self.sdk.add_request_handler(method, entry.params_type, entry.handler)
         self.sdk.extensions[EXTENSION_ID] = {"mimeTypes": [APP_MIME_TYPE]}
-        security = RequestStateSecurity(keys=[signing_key], bind_principal=lambda ctx: visit_of(ctx).user.id)
+        security = RequestStateSecurity(keys=[signing_key], bind_principal=lambda ctx: mcp_request_of(ctx).user.id)
         self.sdk.middleware[:] = [
             _mirror_security_schemes,
             RequestStateBoundary(security, default_audience=app.name),

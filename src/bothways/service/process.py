@@ -11,9 +11,9 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
-from bothways.service.assembly import Service
 from bothways.service.listening import listen, uvicorn_options
 from bothways.service.runner import Runner
+from bothways.service.service import Service
 from bothways.settings import Settings
 
 
@@ -67,7 +67,7 @@ def _banner(service: Service) -> str:
     url = settings.public_base_url or local
     lines = [f"{service.title} is at {url}" + (f" (listening on {local})" if url != local else "")]
     lines.append(f"MCP clients connect to {url}/mcp")
-    return "\n".join([*lines, *filter(None, [service.gate.welcome(url)])])
+    return "\n".join([*lines, *filter(None, [service.authenticator.welcome(url)])])
 
 
 def _prepare_process() -> None:

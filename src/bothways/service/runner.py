@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import SetupError
 from bothways.core.log import logger
-from bothways.service.assembly import Service
+from bothways.service.service import Service
 
 
 class Runner:

@@ -8,38 +8,38 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from bothways.core.caller import Progress, Question, Surface
+from bothways.core.caller import InputRequired, Progress, Surface
 from bothways.core.errors import ToolError
 from bothways.core.pipeline import Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.reply import Outcome
 from bothways.http.body import parse_json, until_disconnect
-from bothways.http.door import Door
+from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
-from bothways.site.session import same_origin_visitor
+from bothways.site.session import same_origin_user
 
 _NDJSON = "application/x-ndjson"
 _STREAM_HEADERS = Headers({**PRIVATE, "content-type": _NDJSON, "x-accel-buffering": "no"}).raw
 _JSON_HEADERS = Headers({**PRIVATE, "content-type": "application/json"}).raw
 
 
-class Calls:
-    def __init__(self, pipeline: Pipeline, door: Door) -> None:
+class PageToolCalls:
+    def __init__(self, pipeline: Pipeline, policy: HttpPolicy) -> None:
         self._pipeline = pipeline
-        self._door = door
+        self._policy = policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         name = request.path_params["name"]
-        user = await same_origin_visitor(self._door, request)
+        user = await same_origin_user(self._policy, request)
         arguments, answers = await self._read(request, name)
         surface: Surface = "site_tool" if request.headers.get("bothways-surface") == "site_tool" else "page"
         lines = _Lines(send)
         with until_disconnect(receive) as gone:
             async with ProgressRelay(lines.progress) as relay:
                 listener = relay.report if _NDJSON in request.headers.get("accept", "") else None
-                caller = self._door.caller(request, user, surface, _answers=answers, _on_progress=listener)
-                status, body = await _answer(self._pipeline.call(name, arguments, caller, given_up=gone))
+                caller = self._policy.caller(request, user, surface, _answers=answers, _on_progress=listener)
+                status, body = await _answer(self._pipeline.call(name, arguments, caller, cancelled=gone))
         await lines.finish(status, body + b"\n")
 
     async def _read(self, request: Request, name: str) -> tuple[Any, dict[str, Any]]:
@@ -61,7 +61,7 @@ class Calls:
 async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
     try:
         outcome = await call
-    except Question as asked:
+    except InputRequired as asked:
         return 200, to_json({"question": {"key": asked.key, "message": asked.message, "schema": asked.schema}})
     except ToolError as error:
         return STATUS[error.code], to_json({"error": error.as_dict()})

@@ -14,9 +14,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from bothways.core.caller import ANONYMOUS, User
 from bothways.core.errors import ToolError
 from bothways.core.tool import Access
-from bothways.http.door import Door
+from bothways.http.policy import HttpPolicy
 from bothways.http.responses import json_response
-from bothways.site.session import same_origin_visitor
+from bothways.site.session import same_origin_user
 from bothways.store.database import Database
 from bothways.store.feed import Feed
 
@@ -25,9 +25,9 @@ RECHECK_SECONDS = 60  # a login can also end with no write, by expiring
 SEND_SECONDS = 30
 
 
-class Changes:
-    def __init__(self, door: Door, database: Database, feed: Feed, access: Access) -> None:
-        self._door = door
+class ChangeStream:
+    def __init__(self, policy: HttpPolicy, database: Database, feed: Feed, access: Access) -> None:
+        self._policy = policy
         self._database = database
         self._feed = feed
         self._access = access
@@ -36,13 +36,13 @@ class Changes:
         return json_response(await self._state(await self._user(request)))
 
     async def stream(self, socket: WebSocket) -> None:
-        if self._door.origins.is_cross_site(socket):
+        if self._policy.origins.is_cross_site(socket):
             return await socket.close()
         await socket.accept()
         with suppress(WebSocketDisconnect, TimeoutError, RuntimeError):  # gone, stalled, or already closed
             try:
                 user = await self._user(socket)
-                with self._door.limits.stream(self._door.caller(socket, user, "page")):
+                with self._policy.limits.stream(self._policy.caller(socket, user, "page")):
                     await self._follow(socket, user)
             except ToolError as error:
                 await socket.close(SIGNED_OUT if error.code == "unauthenticated" else TRY_LATER, error.message)
@@ -68,7 +68,7 @@ class Changes:
             closed.cancel()
 
     async def _user(self, connection: HTTPConnection) -> User:
-        user = await same_origin_visitor(self._door, connection)
+        user = await same_origin_user(self._policy, connection)
         if refusal := self._access.refusal(user):
             raise refusal
         return user

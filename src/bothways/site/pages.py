@@ -14,29 +14,34 @@ from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
 from bothways.core.tool import Tool
 from bothways.core.view import View
-from bothways.http.door import Door
+from bothways.http.policy import HttpPolicy
 from bothways.http.responses import json_response, notice_page, page_headers
 from bothways.settings import Settings
 from bothways.site.markup import read_markup
-from bothways.site.session import same_origin_visitor, visitor
+from bothways.site.session import page_user, same_origin_user
 from bothways.store.database import Database
 
 
-class Pages:
+class ViewPages:
     def __init__(
-        self, app: Definition, door: Door, database: Database, settings: Settings, frame_ancestors: Sequence[str]
+        self,
+        app: Definition,
+        policy: HttpPolicy,
+        database: Database,
+        settings: Settings,
+        frame_ancestors: Sequence[str],
     ) -> None:
         self._app = app
-        self._door = door
+        self._policy = policy
         self._database = database
         self._origin_trial = settings.origin_trial_token
         self._frame_ancestors = frame_ancestors
 
     async def manifest(self, request: Request) -> Response:
-        return json_response(await self._manifest(await same_origin_visitor(self._door, request), "/"))
+        return json_response(await self._manifest(await same_origin_user(self._policy, request), "/"))
 
     async def view(self, view: View, request: Request) -> Response:
-        user = await visitor(self._door, request)
+        user = await page_user(self._policy, request)
         if user is ANONYMOUS and not view.anonymous:
             return self.sign_in(request)
         markup, nonce = read_markup(view.html), secrets.token_urlsafe(16)
@@ -59,13 +64,13 @@ class Pages:
         try:
             if view := next(iter(self._app.views.values()), None):
                 return await self.view(view, request)
-            return await self._landing(request, await visitor(self._door, request))
+            return await self._landing(request, await page_user(self._policy, request))
         except ToolError as error:
             return self._notice(f"<p>{escape(error.message)}</p>")
 
     def sign_in(self, request: Request) -> Response:
         """Send a signed-out person to sign in. From `/` the page does it, so that the answer is still 200."""
-        url = self._door.gate.login_url(_here(request))
+        url = self._policy.authenticator.login_url(_here(request))
         if url is None:
             status = 200 if request.url.path == "/" else 401
             return self._notice("<p>This server has no sign-in for its pages.</p>", status)
@@ -81,10 +86,10 @@ class Pages:
     async def _landing(self, request: Request, user: User) -> Response:
         if user is ANONYMOUS and not self._app.welcomes_anonymous:
             return self.sign_in(request)
-        url = f"{self._door.origins.base_url(request)}/mcp"
+        url = f"{self._policy.origins.base_url(request)}/mcp"
         tools = (await self._manifest(user, "/"))["tools"]
         items = "".join(f"<dt><code>{each['name']}</code></dt><dd>{escape(each['description'])}</dd>" for each in tools)
-        account = self._door.gate.account_url if user is not ANONYMOUS else None
+        account = self._policy.authenticator.account_url if user is not ANONYMOUS else None
         body = f"<p>Connect an MCP client to <code>{escape(url)}</code>.</p><dl>{items}</dl>"
         body += f'<p><a href="{escape(account)}">Account</a></p>' if account else ""
         return self._notice(body, head='<script src="/bothways/client.js" defer></script>')
@@ -100,8 +105,8 @@ class Pages:
             "app": self._app.name,
             "user": None if user is ANONYMOUS else {"id": user.id, "name": user.name},
             "revision": await self._database.run(lambda db: self._database.revision(db, user.id)),
-            "accountUrl": self._door.gate.account_url,
-            "loginUrl": self._door.gate.login_url(path),
+            "accountUrl": self._policy.authenticator.account_url,
+            "loginUrl": self._policy.authenticator.login_url(path),
             "originTrial": self._origin_trial,
             "framed": bool(self._frame_ancestors),
             "tools": [_describe(tool) for tool in usable if tool.surfaces & {"page", "site_tool"}],

@@ -13,16 +13,16 @@ from starlette.websockets import WebSocket
 
 from bothways.core.caller import Caller
 from bothways.core.definition import AppRoute
-from bothways.http.door import Door
-from bothways.site.pages import Pages
-from bothways.site.session import same_origin_visitor, visitor
+from bothways.http.policy import HttpPolicy
+from bothways.site.pages import ViewPages
+from bothways.site.session import page_user, same_origin_user
 from bothways.store.database import Database
 
 
-class Endpoint:
-    def __init__(self, route: AppRoute, door: Door, database: Database, pages: Pages) -> None:
+class RouteEndpoint:
+    def __init__(self, route: AppRoute, policy: HttpPolicy, database: Database, pages: ViewPages) -> None:
         self._route = route
-        self._door = door
+        self._policy = policy
         self._database = database
         self._pages = pages
 
@@ -33,13 +33,13 @@ class Endpoint:
 
     async def _request(self, request: Request) -> Response:
         write = request.method not in ("GET", "HEAD", "OPTIONS")
-        user = await (same_origin_visitor if write else visitor)(self._door, request)
+        user = await (same_origin_user if write else page_user)(self._policy, request)
         if refusal := self._route.access.refusal(user):
             navigating = "text/html" in request.headers.get("accept", "") or request.url.path == "/"
             if refusal.code == "unauthenticated" and navigating and not write:
                 return self._pages.sign_in(request)
             raise refusal
-        caller = self._door.caller(request, user, "page")
+        caller = self._policy.caller(request, user, "page")
         if inspect.iscoroutinefunction(self._route.function):
             response: Response = await self._call(request, caller)
         else:
@@ -51,11 +51,11 @@ class Endpoint:
         return response
 
     async def _socket(self, socket: WebSocket) -> None:
-        user = await same_origin_visitor(self._door, socket)
+        user = await same_origin_user(self._policy, socket)
         if refusal := self._route.access.refusal(user):
             raise refusal
-        caller = self._door.caller(socket, user, "page")
-        with self._door.limits.stream(caller):
+        caller = self._policy.caller(socket, user, "page")
+        with self._policy.limits.stream(caller):
             await self._call(socket, caller)
 
     def _transact(self, request: Request, caller: Caller, write: bool) -> Any:

@@ -12,12 +12,12 @@ from starlette.staticfiles import StaticFiles
 from bothways.core.definition import Definition
 from bothways.core.pipeline import Pipeline
 from bothways.core.tool import Access
-from bothways.http.door import Door
+from bothways.http.policy import HttpPolicy
 from bothways.settings import Settings
-from bothways.site.calls import Calls
-from bothways.site.changes import Changes
-from bothways.site.pages import Pages
-from bothways.site.routes import Endpoint
+from bothways.site.calls import PageToolCalls
+from bothways.site.changes import ChangeStream
+from bothways.site.pages import ViewPages
+from bothways.site.routes import RouteEndpoint
 from bothways.store.database import Database
 from bothways.store.feed import Feed
 
@@ -25,22 +25,22 @@ STATIC = Path(__file__).parent / "static"
 _files = StaticFiles(directory=STATIC)
 
 
-class Site:
+class PageSurface:
     def __init__(
         self,
         app: Definition,
         pipeline: Pipeline,
-        door: Door,
+        policy: HttpPolicy,
         database: Database,
         feed: Feed,
         settings: Settings,
         frame_ancestors: Sequence[str],
     ) -> None:
-        pages = Pages(app, door, database, settings, frame_ancestors)
-        changes = Changes(door, database, feed, Access(anonymous=app.welcomes_anonymous))
+        pages = ViewPages(app, policy, database, settings, frame_ancestors)
+        changes = ChangeStream(policy, database, feed, Access(anonymous=app.welcomes_anonymous))
         views = app.views.values()
         self.own_routes: list[BaseRoute] = [
-            Route("/bothways/call/{name}", Calls(pipeline, door), methods=["GET", "POST"]),
+            Route("/bothways/call/{name}", PageToolCalls(pipeline, policy), methods=["GET", "POST"]),
             Route("/bothways/manifest", pages.manifest),
             Route("/bothways/revision", changes.poll),
             WebSocketRoute("/bothways/changes", changes.stream),
@@ -48,7 +48,7 @@ class Site:
             *(Route(f"/bothways/views/{view.name}", partial(pages.view, view)) for view in views),
         ]
         self.app_routes: list[BaseRoute] = [
-            *(Endpoint(route, door, database, pages).as_route() for route in app.routes),
+            *(RouteEndpoint(route, policy, database, pages).as_route() for route in app.routes),
             *(Route(view.path, partial(pages.view, view)) for view in views if view.path),
         ]
         self.home = Route("/", pages.home)

@@ -24,7 +24,7 @@ T = TypeVar("T")
 EVERYONE = "*"
 CHANNEL = "bothways_changes"
 
-_RAISE = text(
+_INCREMENT = text(
     "INSERT INTO bothways_revisions (app, audience, revision, sequence)"
     " VALUES (:app, :audience, 1, (SELECT coalesce(max(sequence), 0) + 1 FROM bothways_revisions))"
     " ON CONFLICT (app, audience) DO UPDATE"
@@ -40,7 +40,7 @@ _READ = select(func.coalesce(func.sum(tables.revisions.c.revision), 0)).where(
 class _Write:
     db: Connection
     thread: int = field(default_factory=threading.get_ident)
-    raised: dict[str, int] = field(default_factory=dict)
+    incremented: dict[str, int] = field(default_factory=dict)
 
 
 class Database:
@@ -57,7 +57,7 @@ class Database:
         # Apart from the tools' threads, so that slow tools cannot starve sign-in or health checks.
         self._threads = ThreadPoolExecutor(8, "bothways-db")
         # SQLite's own waiting is an unfair sleep-and-retry; within a process, writers queue here instead.
-        self._turn = threading.Lock()
+        self._write_lock = threading.Lock()
         self._closed = False
         self._idle: list[Connection] = []
         self._write: ContextVar[_Write | None] = ContextVar("write", default=None)
@@ -105,9 +105,9 @@ class Database:
         with self.transaction(write=True) as db:
             current = self._current()
             assert current
-            for audience in sorted(set(audiences) - current.raised.keys()):
-                revision = db.execute(_RAISE, {"app": self.app, "audience": audience}).scalar_one()
-                current.raised[audience] = revision
+            for audience in sorted(set(audiences) - current.incremented.keys()):
+                revision = db.execute(_INCREMENT, {"app": self.app, "audience": audience}).scalar_one()
+                current.incremented[audience] = revision
                 if not self.is_sqlite:
                     db.execute(select(func.pg_notify(CHANNEL, f"{self.app} {revision} {audience}")))
 
@@ -151,7 +151,7 @@ class Database:
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
-        if self.is_sqlite and not self._turn.acquire(timeout=LOCK_SECONDS):
+        if self.is_sqlite and not self._write_lock.acquire(timeout=LOCK_SECONDS):
             raise exc.TimeoutError("another write has held the lock too long")
         try:
             with self.writer.connect() as db, db.begin():
@@ -167,8 +167,8 @@ class Database:
                 self._commit(db)
         finally:
             if self.is_sqlite:
-                self._turn.release()
-        for audience, revision in current.raised.items():
+                self._write_lock.release()
+        for audience, revision in current.incremented.items():
             self.on_change(audience, revision)
 
     @contextmanager

@@ -13,15 +13,15 @@ from starlette.types import ASGIApp
 
 from bothways.app import App, runner_for
 from bothways.core.caller import Surface, User
-from bothways.http.gate import Gate
-from bothways.service.assembly import Options
+from bothways.http.authenticator import Authenticator
 from bothways.service.listening import listen, uvicorn_options
+from bothways.service.service import ServiceOptions
 from bothways.settings import Settings
 from bothways.testing.client import Client
 from bothways.testing.serving import serve_on
 
 
-class _AnyName(Gate):
+class _AnyNameAuthenticator(Authenticator):
     """Any name is a user, to whoever knows this server's secret."""
 
     def __init__(self, cookie: str, secret: str) -> None:
@@ -49,18 +49,18 @@ class _AnyName(Gate):
 class Server:
     """A running app. Made by `serve`."""
 
-    def __init__(self, app: ASGIApp, url: str, gate: _AnyName) -> None:
+    def __init__(self, app: ASGIApp, url: str, authenticator: _AnyNameAuthenticator) -> None:
         self.url = url
         self._app = app
-        self._gate = gate
+        self._authenticator = authenticator
 
     def token(self, user: str, scopes: Sequence[str] | None = None) -> str:
         """A bearer token for `/mcp`. The user's id is their name."""
-        return self._gate.token(user, scopes)
+        return self._authenticator.token(user, scopes)
 
     def cookie(self, user: str) -> dict[str, str]:
         """A login cookie, as Playwright's `add_cookies` takes it."""
-        return {"name": self._gate.cookie, "value": self.token(user), "url": self.url}
+        return {"name": self._authenticator.cookie, "value": self.token(user), "url": self.url}
 
     def client(
         self,
@@ -75,7 +75,9 @@ class Server:
         if user is not None:
             token = self.token(user, scopes)
             on_page = surface in ("page", "site_tool")
-            headers = {"cookie": f"{self._gate.cookie}={token}"} if on_page else {"authorization": f"Bearer {token}"}
+            headers = (
+                {"cookie": f"{self._authenticator.cookie}={token}"} if on_page else {"authorization": f"Bearer {token}"}
+            )
         return Client(self._app, self.url, surface, headers, list(answers))
 
 
@@ -101,11 +103,11 @@ async def serve(
         with closing(listen(given.host, given.port)) as listener:
             port = listener.getsockname()[1]
             given = given.model_copy(update={"port": port})
-            gate = _AnyName(f"bothways_test_{port}", secret or secrets.token_hex(16))
-            runner = runner_for(app, given, Options(None if real_sign_in else gate, frame_ancestors))
+            authenticator = _AnyNameAuthenticator(f"bothways_test_{port}", secret or secrets.token_hex(16))
+            runner = runner_for(app, given, ServiceOptions(None if real_sign_in else authenticator, frame_ancestors))
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
             try:
                 async with serve_on(runner, listener, **uvicorn_options(given)):
-                    yield Server(runner, f"http://127.0.0.1:{port}", gate)
+                    yield Server(runner, f"http://127.0.0.1:{port}", authenticator)
             finally:
                 await runner.stop()

@@ -8,7 +8,7 @@ a position. Digits alone sort the same under every database collation.
 from datetime import date, datetime
 from typing import get_args
 
-from bothways.apps.todo.shapes import DueFilter, Priority, Status
+from bothways.apps.todo.schemas import DueFilter, Priority, Status
 
 OPEN, COMPLETED, DELETED, END = "0", "1", "2", "3"
 _UNDATED = OPEN + "99999999"

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 
 from bothways import Db
 from bothways.apps.todo import clock, order
-from bothways.apps.todo.shapes import (
+from bothways.apps.todo.schemas import (
     PAGE_SIZE,
     DayCount,
     DueFilter,

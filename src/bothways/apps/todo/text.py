@@ -3,7 +3,7 @@
 from datetime import date
 from json.encoder import encode_basestring as quote  # a quoted title cannot pass for a line of ours
 
-from bothways.apps.todo.shapes import UNDO_DAYS, Stats, Task, TaskPage
+from bothways.apps.todo.schemas import UNDO_DAYS, Stats, Task, TaskPage
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NOTES_PER_PAGE = 10_000  # characters, shared among the tasks: hosts cut long results off

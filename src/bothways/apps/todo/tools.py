@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from bothways import App, Caller, Db, Reply, ToolError
 from bothways.apps.todo import clock, reading, text, writing
-from bothways.apps.todo.shapes import (
+from bothways.apps.todo.schemas import (
     PAGE_SIZE,
     Cursor,
     Due,

@@ -14,7 +14,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from bothways import Db, ToolError
 from bothways.apps.todo import clock, order, reading
-from bothways.apps.todo.shapes import MAX_LISTS, UNDO_DAYS, NewTask, TaskPage
+from bothways.apps.todo.schemas import MAX_LISTS, UNDO_DAYS, NewTask, TaskPage
 from bothways.apps.todo.tables import lists, owners, tasks
 
 Row = dict[str, Any]

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.pages import page_route, redirect
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
@@ -21,7 +21,7 @@ class Login:
 
     uses_our_cookie = True
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AuthContext) -> None:
         self.context = context
 
     def routes(self) -> Sequence[Route]:

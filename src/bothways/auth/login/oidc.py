@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bothways.auth import accounts, credentials
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.login import LOGIN, Login
 from bothways.auth.pages import page_route, redirect, render
 from bothways.auth.provider import Provider
@@ -41,7 +41,7 @@ def _cookie_for(state: str) -> str:
 
 
 class OidcLogin(Login):
-    def __init__(self, context: Context, provider: Provider) -> None:
+    def __init__(self, context: AuthContext, provider: Provider) -> None:
         super().__init__(context)
         self._provider = provider
         self._client_id = context.settings.oidc_client_id or ""

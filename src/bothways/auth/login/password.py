@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bothways.auth import accounts, credentials
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.login import Login
 from bothways.auth.pages import page_route, read_form, redirect, render
 from bothways.auth.passwords import check_password, hash_password
@@ -32,7 +32,7 @@ SPENT = "This link has been used or has expired. While there is no account, each
 
 
 class PasswordLogin(Login):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AuthContext) -> None:
         super().__init__(context)
         self._database = context.database
         # Each hash takes 64 MiB and a core.

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from bothways.auth import SiteLogin
 from bothways.auth.accounts import is_reserved
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.login import LOGIN, Login
 from bothways.auth.pages import page_route, redirect
 from bothways.auth.urls import own_path
@@ -22,7 +22,7 @@ from bothways.core.errors import SetupError, ToolError
 class ExistingLogin(Login):
     uses_our_cookie = False
 
-    def __init__(self, context: Context, site: SiteLogin) -> None:
+    def __init__(self, context: AuthContext, site: SiteLogin) -> None:
         super().__init__(context)
         if not callable(site.user):
             raise SetupError("SiteLogin's `user` must be a function from a request to a User or None.")

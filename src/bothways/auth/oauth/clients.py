@@ -36,7 +36,7 @@ class Metadata(BaseModel):
 
 
 @dataclass(frozen=True)
-class Client(ClientMixin):
+class OAuthClient(ClientMixin):
     id: str
     source: Literal["operator", "document", "dynamic"]
     name: str
@@ -71,18 +71,18 @@ class Client(ClientMixin):
         return grant_type in ("authorization_code", "refresh_token")
 
 
-def find(db: Connection, client_id: str) -> Client | None:
+def find(db: Connection, client_id: str) -> OAuthClient | None:
     if len(client_id) > MAX_URL or not client_id.isprintable():
         return None
     row = db.execute(select(clients).where(clients.c.id == client_id)).mappings().first()
-    return Client(**row) if row else None
+    return OAuthClient(**row) if row else None
 
 
-def everyone(db: Connection) -> list[Client]:
-    return [Client(**row) for row in db.execute(select(clients).order_by(clients.c.saved)).mappings()]
+def everyone(db: Connection) -> list[OAuthClient]:
+    return [OAuthClient(**row) for row in db.execute(select(clients).order_by(clients.c.saved)).mappings()]
 
 
-def save(database: Database, client: Client) -> None:
+def save(database: Database, client: OAuthClient) -> None:
     """Add or replace a client. Only the operator replaces one of the operator's."""
     row = asdict(client)
     upsert = (

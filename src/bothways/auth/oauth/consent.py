@@ -9,18 +9,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from bothways.auth import accounts, credentials
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.login import Login
 from bothways.auth.oauth import documents
 from bothways.auth.oauth.metadata import AUTHORIZE
-from bothways.auth.oauth.server import Server
+from bothways.auth.oauth.server import OAuthServer
 from bothways.auth.pages import parse_fields, read_form, redirect, render
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
 
 
 class Consent:
-    def __init__(self, context: Context, login: Login) -> None:
+    def __init__(self, context: AuthContext, login: Login) -> None:
         self._context = context
         self._login = login
 
@@ -41,7 +41,7 @@ class Consent:
     def _answer(
         self, db: Connection, request: Request, query: QueryParams, user: User, decision: str | None
     ) -> Response:
-        server = Server(self._context, db, request, query)
+        server = OAuthServer(self._context, db, request, query)
         try:
             grant = server.get_consent_grant(end_user=user)
         except OAuth2Error as error:

@@ -10,10 +10,10 @@ from urllib.parse import SplitResult, unquote
 
 from pydantic import ValidationError
 
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.fetch import SECONDS, FetchError, fetch_json
 from bothways.auth.oauth import clients
-from bothways.auth.oauth.clients import MAX_METADATA_BYTES, Client, Metadata
+from bothways.auth.oauth.clients import MAX_METADATA_BYTES, Metadata, OAuthClient
 from bothways.auth.throttle import Limit
 from bothways.auth.urls import is_allowed_redirect, split_plain
 from bothways.core.errors import ToolError
@@ -43,7 +43,7 @@ def pin(url: SplitResult, addresses: Sequence[str]) -> tuple[str, dict[str, Any]
     return url._replace(netloc=f"{netloc}:{url.port or 443}").geturl(), options
 
 
-def read(client_id: str, document: dict[str, Any], schemes: Sequence[str]) -> Client:
+def read(client_id: str, document: dict[str, Any], schemes: Sequence[str]) -> OAuthClient:
     if document.get("client_id") != client_id:
         raise FetchError("it names another client_id than its own address")
     try:
@@ -60,10 +60,10 @@ def read(client_id: str, document: dict[str, Any], schemes: Sequence[str]) -> Cl
     redirects = [uri for uri in metadata.redirect_uris if is_allowed_redirect(uri, schemes)]
     if not redirects:
         raise FetchError("none of its redirect addresses is allowed")
-    return Client(client_id, "document", metadata.name, redirects)
+    return OAuthClient(client_id, "document", metadata.name, redirects)
 
 
-async def refresh(context: Context, client_id: str, user_id: str) -> None:
+async def refresh(context: AuthContext, client_id: str, user_id: str) -> None:
     """Bring the stored copy of a client's document up to date, if its id is a URL."""
     if not client_id.startswith("https://"):
         return

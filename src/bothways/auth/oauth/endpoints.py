@@ -9,11 +9,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bothways.auth import credentials
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.oauth import clients
-from bothways.auth.oauth.clients import AUTH_METHODS, MAX_METADATA_BYTES, Client, Metadata
+from bothways.auth.oauth.clients import AUTH_METHODS, MAX_METADATA_BYTES, Metadata, OAuthClient
 from bothways.auth.oauth.metadata import REGISTER, REVOKE, TOKEN, client_route
-from bothways.auth.oauth.server import Server
+from bothways.auth.oauth.server import OAuthServer
 from bothways.auth.pages import read_form
 from bothways.auth.throttle import Limit, address_of
 from bothways.auth.urls import is_allowed_redirect
@@ -23,7 +23,7 @@ REGISTRATIONS = Limit("registration", 100, 600)
 
 
 class Endpoints:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: AuthContext) -> None:
         self._context = context
         self._database = context.database
 
@@ -35,13 +35,13 @@ class Endpoints:
         form = await read_form(request)
         # Authlib makes the tokens before it spends the code, so both must be one transaction.
         return await self._database.run(
-            lambda db: Server(self._context, db, request, form).answer_token_request(), write=True
+            lambda db: OAuthServer(self._context, db, request, form).answer_token_request(), write=True
         )
 
     async def _revoke(self, request: Request) -> Response:
         form = await read_form(request)
         return await self._database.run(
-            lambda db: Server(self._context, db, request, form).create_endpoint_response("revocation"),
+            lambda db: OAuthServer(self._context, db, request, form).create_endpoint_response("revocation"),
             write=True,
         )
 
@@ -63,7 +63,7 @@ class Endpoints:
         method = metadata.token_endpoint_auth_method or "client_secret_basic"
         method = method if method in AUTH_METHODS else "none"
         secret = None if method == "none" else credentials.new_secret("client")
-        client = Client(
+        client = OAuthClient(
             secrets.token_hex(16),
             "dynamic",
             metadata.name,

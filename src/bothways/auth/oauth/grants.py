@@ -21,8 +21,8 @@ from pydantic import AnyUrl, ValidationError
 from sqlalchemy import Connection, RowMapping, delete, select, update
 
 from bothways.auth import credentials, tables
-from bothways.auth.context import Context
-from bothways.auth.oauth.clients import AUTH_METHODS, Client
+from bothways.auth.context import AuthContext
+from bothways.auth.oauth.clients import AUTH_METHODS, OAuthClient
 from bothways.auth.throttle import Limit
 from bothways.core.caller import User
 
@@ -31,7 +31,7 @@ GRACE_SECONDS = 120
 """Clients refresh from several places at once. For this long, a used refresh token is no sign of theft."""
 # Per grant, not per address: a vendor's users all come from the same few.
 REFRESHES = Limit("refresh", 120, 600)
-Request = OAuth2Request[Client, Any]
+Request = OAuth2Request[OAuthClient, Any]
 
 
 class InvalidTargetError(OAuth2Error):
@@ -62,15 +62,15 @@ class Presented(AuthorizationCodeMixin, TokenMixin):
     def get_scope(self) -> str:
         return str(self.grant["scope"])
 
-    def check_client(self, client: Client) -> bool:
+    def check_client(self, client: OAuthClient) -> bool:
         return bool(self.grant["client_id"] == client.id)
 
 
 @dataclass(frozen=True)
-class Exchange:
+class GrantStore:
     """One request's view of the store."""
 
-    context: Context
+    context: AuthContext
     db: Connection
     issuer: str
 
@@ -127,9 +127,9 @@ def _normal(url: str) -> str | None:
         return None
 
 
-def _exchange(request: Request) -> Exchange:
-    exchange: Exchange = request.exchange
-    return exchange
+def _store(request: Request) -> GrantStore:
+    store: GrantStore = request.store
+    return store
 
 
 class S256Only(CodeChallenge):
@@ -139,25 +139,25 @@ class S256Only(CodeChallenge):
         return True  # of clients with a secret, too
 
 
-class CodeGrant(AuthorizationCodeGrant[Client, Any, Presented]):
+class CodeGrant(AuthorizationCodeGrant[OAuthClient, Any, Presented]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
 
     def validate_requested_scope(self) -> None:
         # Authlib calls this once the redirect is known to be the client's, so errors from here reach it.
-        _exchange(self.request).check_resource(self.request)
+        _store(self.request).check_resource(self.request)
         if self.request.payload.data.get("response_mode", "query") != "query":
             raise InvalidRequestError("The only 'response_mode' is 'query'.")
 
     def resolve_scope(self, scope: str | None) -> str:
         """Unknown scopes, such as offline_access, are dropped. Naming none of the app's means all."""
-        known = _exchange(self.request).context.scopes
+        known = _store(self.request).context.scopes
         asked = [name for name in known if name in (scope or "").split()] or list(known)
         user: User = self.request.user
         return " ".join(name for name in asked if user.scopes is None or name in user.scopes)
 
     def generate_authorization_code(self) -> str:
-        exchange, request = _exchange(self.request), self.request
-        context, db = exchange.context, exchange.db
+        store, request = _store(self.request), self.request
+        context, db = store.context, store.db
         grant_id = credentials.grant(
             db,
             context.name,
@@ -169,7 +169,7 @@ class CodeGrant(AuthorizationCodeGrant[Client, Any, Presented]):
             client_id=request.client.id,
             redirect_uri=self.redirect_uri,
             code_challenge=request.payload.data["code_challenge"],
-            resource=exchange.resource,
+            resource=store.resource,
         )
         db.execute(update(tables.clients).where(tables.clients.c.id == request.client.id).values(used=time.time()))
         return credentials.issue(db, "code", grant_id, CODE_SECONDS)
@@ -177,8 +177,8 @@ class CodeGrant(AuthorizationCodeGrant[Client, Any, Presented]):
     def save_authorization_code(self, code: str, request: Request) -> None:
         """It was stored as it was made."""
 
-    def query_authorization_code(self, code: str, client: Client) -> Presented | None:
-        found = _exchange(self.request).find(code, ["code"])
+    def query_authorization_code(self, code: str, client: OAuthClient) -> Presented | None:
+        found = _store(self.request).find(code, ["code"])
         if found is None or not found.check_client(client):
             return None
         # OAuth 2.1 lets a client leave the redirect out here. One that is sent must match, port and all.
@@ -190,25 +190,25 @@ class CodeGrant(AuthorizationCodeGrant[Client, Any, Presented]):
         return authorization_code.grant["user_id"]
 
     def generate_token(self, user: Any = None, scope: str | None = None, *args: Any, **kwargs: Any) -> Tokens:
-        return _exchange(self.request).issue(self.request, self.request.authorization_code, scope)
+        return _store(self.request).issue(self.request, self.request.authorization_code, scope)
 
     def delete_authorization_code(self, authorization_code: Presented) -> None:
         spent = tables.credentials.c.digest == authorization_code.secret["digest"]
-        _exchange(self.request).db.execute(delete(tables.credentials).where(spent))
+        _store(self.request).db.execute(delete(tables.credentials).where(spent))
 
 
-class RefreshGrant(RefreshTokenGrant[Client, Any, Presented]):
+class RefreshGrant(RefreshTokenGrant[OAuthClient, Any, Presented]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
 
     def authenticate_refresh_token(self, refresh_token: str) -> Presented | None:
-        exchange = _exchange(self.request)
-        found = exchange.find(refresh_token, ["refresh"])
+        store = _store(self.request)
+        found = store.find(refresh_token, ["refresh"])
         if found is None or not found.check_client(self.request.client):
             return None
         retired = found.secret["retired"]
         if retired is not None and time.time() > retired + GRACE_SECONDS:
             # Two parties hold this family, and there is no telling which is the thief.
-            credentials.revoke(exchange.db, found.grant["id"])
+            credentials.revoke(store.db, found.grant["id"])
             return None
         return found
 
@@ -220,8 +220,8 @@ class RefreshGrant(RefreshTokenGrant[Client, Any, Presented]):
             raise OAuth2Error("The person did not allow that scope.", error="invalid_scope")
 
     def issue_token(self, user: Any, refresh_token: Presented) -> Tokens:
-        exchange, secrets = _exchange(self.request), tables.credentials
-        tokens = exchange.issue(self.request, refresh_token, " ".join(self._asked()) or refresh_token.get_scope())
+        store, secrets = _store(self.request), tables.credentials
+        tokens = store.issue(self.request, refresh_token, " ".join(self._asked()) or refresh_token.get_scope())
         if refresh_token.secret["retired"] is None:
             # Its siblings from a parallel refresh retire with it, so that a family never forks for good.
             older = update(secrets).where(
@@ -230,7 +230,7 @@ class RefreshGrant(RefreshTokenGrant[Client, Any, Presented]):
                 secrets.c.retired.is_(None),
                 secrets.c.digest != credentials.digest(tokens["refresh_token"]),
             )
-            exchange.db.execute(older.values(retired=time.time()))
+            store.db.execute(older.values(retired=time.time()))
         return tokens
 
     def revoke_old_credential(self, refresh_token: Presented) -> None:
@@ -239,15 +239,15 @@ class RefreshGrant(RefreshTokenGrant[Client, Any, Presented]):
     def _asked(self) -> list[str]:
         """Clients repeat what they first asked for, with the scopes that were dropped then."""
         asked = (self.request.payload.scope or "").split()
-        return [name for name in _exchange(self.request).context.scopes if name in asked]
+        return [name for name in _store(self.request).context.scopes if name in asked]
 
 
-class Revocation(RevocationEndpoint[Client, Any, Presented]):
+class Revocation(RevocationEndpoint[OAuthClient, Any, Presented]):
     def search_token(self, request: Request) -> Presented | None:
-        return _exchange(request).find(request.form["token"], ["access", "refresh"])
+        return _store(request).find(request.form["token"], ["access", "refresh"])
 
     def revoke_token(self, token: Presented, request: Request) -> None:
-        db = _exchange(request).db
+        db = _store(request).db
         if token.secret["kind"] == "refresh":
             credentials.revoke(db, token.grant["id"])
         else:

@@ -6,7 +6,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.oauth.clients import AUTH_METHODS
 from bothways.auth.pages import Handler
 from bothways.auth.throttle import Throttled
@@ -46,7 +46,7 @@ def as_typed(connection: HTTPConnection) -> str:
     return "/mcp/" if connection.scope["path"].endswith("/mcp/") else "/mcp"
 
 
-def resource_routes(context: Context, outside_issuer: str | None = None) -> list[Route]:
+def resource_routes(context: AuthContext, outside_issuer: str | None = None) -> list[Route]:
     """RFC 9728, at each of the addresses that clients try."""
 
     async def describe(request: Request) -> Response:
@@ -61,7 +61,7 @@ def resource_routes(context: Context, outside_issuer: str | None = None) -> list
     return [client_route(RESOURCE_METADATA + path, describe, "GET") for path in ("/mcp", "/mcp/", "")]
 
 
-def server_route(context: Context) -> Route:
+def server_route(context: AuthContext) -> Route:
     """RFC 8414. It names no OpenID scope, since ChatGPT asks for every one that it sees."""
 
     async def describe(request: Request) -> Response:
@@ -86,6 +86,6 @@ def server_route(context: Context) -> Route:
     return client_route("/.well-known/oauth-authorization-server", describe, "GET")
 
 
-def _scopes(context: Context) -> dict[str, Any]:
+def _scopes(context: AuthContext) -> dict[str, Any]:
     names = [context.settings.jwt_scope_prefix + scope for scope in context.scopes]
     return {"scopes_supported": names} if names else {}

@@ -10,10 +10,10 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.oauth import clients
-from bothways.auth.oauth.clients import Client
-from bothways.auth.oauth.grants import CodeGrant, Exchange, RefreshGrant, Revocation, S256Only
+from bothways.auth.oauth.clients import OAuthClient
+from bothways.auth.oauth.grants import CodeGrant, GrantStore, RefreshGrant, Revocation, S256Only
 from bothways.auth.pages import redirect
 from bothways.http.responses import json_response
 
@@ -31,12 +31,12 @@ class _Payload(OAuth2Payload):
         return {name: self._fields.getlist(name) for name in self._fields}
 
 
-class _Request(OAuth2Request[Client, Any]):
-    def __init__(self, request: Request, fields: QueryParams, exchange: Exchange) -> None:
+class _Request(OAuth2Request[OAuthClient, Any]):
+    def __init__(self, request: Request, fields: QueryParams, store: GrantStore) -> None:
         # Authlib reads the URL only to demand https. That is settled by PUBLIC_BASE_URL.
         super().__init__(request.method, "https://localhost/", headers=request.headers)
         self.payload = _Payload(fields)
-        self.exchange = exchange
+        self.store = store
 
     @property
     def form(self) -> Mapping[str, str]:
@@ -51,11 +51,11 @@ class _Issuer(IssuerParameter):
         return self._issuer
 
 
-class Server(AuthorizationServer[Client, Any, Response]):
-    def __init__(self, context: Context, db: Connection, request: Request, fields: QueryParams) -> None:
+class OAuthServer(AuthorizationServer[OAuthClient, Any, Response]):
+    def __init__(self, context: AuthContext, db: Connection, request: Request, fields: QueryParams) -> None:
         super().__init__()
         self._db = db
-        self._request = _Request(request, fields, Exchange(context, db, context.issuer(request)))
+        self._request = _Request(request, fields, GrantStore(context, db, context.issuer(request)))
         self.register_grant(CodeGrant, [S256Only()])
         self.register_grant(RefreshGrant)
         self.register_endpoint(Revocation)
@@ -69,13 +69,13 @@ class Server(AuthorizationServer[Client, Any, Response]):
             return self.handle_error_response(None, InvalidRequestError("Missing 'grant_type' in the form."))
         return self.create_token_response()
 
-    def create_oauth2_request(self, request: Any) -> OAuth2Request[Client, Any]:
+    def create_oauth2_request(self, request: Any) -> OAuth2Request[OAuthClient, Any]:
         return self._request
 
-    def query_client(self, client_id: str) -> Client | None:
+    def query_client(self, client_id: str) -> OAuthClient | None:
         return clients.find(self._db, client_id)
 
-    def save_token(self, token: dict[str, Any], request: OAuth2Request[Client, Any]) -> None:
+    def save_token(self, token: dict[str, Any], request: OAuth2Request[OAuthClient, Any]) -> None:
         """The grants store each token as they make it."""
 
     def send_signal(self, name: str, *args: Any, **kwargs: Any) -> None:

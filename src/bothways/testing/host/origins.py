@@ -22,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True)
-class Origins:
+class HostOrigins:
     """The sandbox differs by name as well as port, because cookies ignore ports."""
 
     host: str
@@ -32,15 +32,15 @@ class Origins:
 
 
 @contextlib.contextmanager
-def reserve(port: int = 0) -> Iterator[Origins]:
+def reserve(port: int = 0) -> Iterator[HostOrigins]:
     with listen(LOOPBACK, port) as host, listen(LOOPBACK, 0) as sandbox:
-        yield Origins(
+        yield HostOrigins(
             f"http://{LOOPBACK}:{host.getsockname()[1]}", f"http://localhost:{sandbox.getsockname()[1]}", host, sandbox
         )
 
 
 @contextlib.asynccontextmanager
-async def serve_host(origins: Origins, page: Path, routes: Sequence[BaseRoute]) -> AsyncIterator[None]:
+async def serve_host(origins: HostOrigins, page: Path, routes: Sequence[BaseRoute]) -> AsyncIterator[None]:
     html = page.read_bytes()
     policy = (
         "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "

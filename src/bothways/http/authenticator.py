@@ -9,7 +9,7 @@ from starlette.routing import BaseRoute
 from bothways.core.caller import User
 
 
-class Gate:
+class Authenticator:
     """Says who is behind a request. This base has no sign-in: everyone is `everyone`."""
 
     routes: Sequence[BaseRoute] = ()

@@ -18,18 +18,18 @@ from bothways.core.definition import Definition
 from bothways.core.errors import SetupError
 from bothways.core.log import logger, to_logger
 from bothways.core.pipeline import Pipeline
-from bothways.http.door import Door
-from bothways.http.gate import Gate
+from bothways.http.authenticator import Authenticator
 from bothways.http.limits import Limits
 from bothways.http.origins import Origins, is_public
-from bothways.mcp.endpoint import Endpoint
+from bothways.http.policy import HttpPolicy
+from bothways.mcp.endpoint import McpEndpoint
 from bothways.mcp.revision import revision_tools
 from bothways.mcp.server import NATIVE_ERRORS, McpServer
 from bothways.service.bus import SharedBus
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
 from bothways.settings import Settings
-from bothways.site.surface import STATIC, Site
+from bothways.site.surface import STATIC, PageSurface
 from bothways.store.database import Database
 from bothways.store.feed import Feed
 from bothways.store.migrate import migrate
@@ -42,10 +42,10 @@ WARNING: --no-auth on a public address. ANYONE who can reach it can read and cha
 
 
 @dataclass(frozen=True)
-class Options:
+class ServiceOptions:
     """What depends on who runs the app: our commands, tests, or the development host."""
 
-    gate: Gate | None = None
+    authenticator: Authenticator | None = None
     frame_ancestors: Sequence[str] = ()
     log: Callable[[str], None] = to_logger
 
@@ -66,7 +66,7 @@ class Service:
     """Making one checks the app and migrates its database, and blocks while it does."""
 
     def __init__(
-        self, app: Definition, registry: MCPServer, site: ASGIApp | None, settings: Settings, options: Options
+        self, app: Definition, registry: MCPServer, site: ASGIApp | None, settings: Settings, options: ServiceOptions
     ) -> None:
         for view in app.views.values():
             view.load()
@@ -76,16 +76,16 @@ class Service:
         self.settings = settings
         self.has_sign_in = not (app.public or settings.no_auth)
         origins = Origins(settings)
-        self.database, self.gate = self._open(origins, options.gate)
+        self.database, self.authenticator = self._open(origins, options.authenticator)
         self._feed = Feed(self.database)
-        door = Door(self.gate, origins, Limits(settings))
+        policy = HttpPolicy(self.authenticator, origins, Limits(settings))
         self._pipeline = Pipeline(
             app.tools | revision_tools(app, self.database),
             self.database,
-            admit=door.limits.admit,
+            admit=policy.limits.admit,
             log=options.log,
             timeout=settings.tool_timeout,
-            transparent=NATIVE_ERRORS,
+            passthrough_errors=NATIVE_ERRORS,
         )
         self.mcp = McpServer(
             app,
@@ -97,24 +97,24 @@ class Service:
             public_base_url=settings.public_base_url,
             has_sign_in=self.has_sign_in,
         )
-        self._endpoint = Endpoint(app, self.mcp, door, settings, has_sign_in=self.has_sign_in)
-        pages = Site(app, self._pipeline, door, self.database, self._feed, settings, options.frame_ancestors)
+        self._endpoint = McpEndpoint(app, self.mcp, policy, settings, has_sign_in=self.has_sign_in)
+        pages = PageSurface(app, self._pipeline, policy, self.database, self._feed, settings, options.frame_ancestors)
         routes = [
             *(Route(path, self._endpoint) for path in ("/mcp", "/mcp/")),
             *pages.own_routes,
             *probe_routes(self.database, settings),
-            *self.gate.routes,
+            *self.authenticator.routes,
             *pages.app_routes,
             *([] if site else [pages.home]),
         ]
         self.router = Router(routes, site, origins, settings.max_body_bytes)
 
-    def _open(self, origins: Origins, gate: Gate | None) -> tuple[Database, Gate]:
+    def _open(self, origins: Origins, authenticator: Authenticator | None) -> tuple[Database, Authenticator]:
         app, settings = self._app, self.settings
         if not self.has_sign_in:
-            return open_database(app, settings), Gate(None if app.public else LOCAL)
-        if gate:
-            return open_database(app, settings), gate
+            return open_database(app, settings), Authenticator(None if app.public else LOCAL)
+        if authenticator:
+            return open_database(app, settings), authenticator
         database = open_database(app, settings, bothways_auth_version=auth.MIGRATIONS)
         about: dict[str, Any] = {
             "name": app.name,
@@ -123,7 +123,7 @@ class Service:
             "sign_in": app.sign_in,
         }
         try:
-            return database, auth.build_gate(**about, settings=settings, database=database, origins=origins)
+            return database, auth.build_authenticator(**about, settings=settings, database=database, origins=origins)
         except BaseException:
             database.close()
             raise
@@ -134,9 +134,9 @@ class Service:
             stack.enter_context(closing(self))
             if stray := await self._registry.list_tools():
                 raise SetupError(f"Declare {stray[0].name!r} with @app.tool, not @app.mcp.tool, so that it is checked.")
-            if self.gate.everyone and is_public(self.settings):
+            if self.authenticator.everyone and is_public(self.settings):
                 logger.warning(_OPEN_TO_ALL)
-            await stack.enter_async_context(self.gate.running())
+            await stack.enter_async_context(self.authenticator.running())
             if self._app.lifespan:
                 await stack.enter_async_context(self._app.lifespan())
             await stack.enter_async_context(self._endpoint.running())

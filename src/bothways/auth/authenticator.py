@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 
 from bothways.auth import SiteLogin, credentials
 from bothways.auth.account_page import AccountPage
-from bothways.auth.context import Context
+from bothways.auth.context import AuthContext
 from bothways.auth.jwts import ProviderTokens
 from bothways.auth.login import ACCOUNT, Login
 from bothways.auth.login.oidc import OidcLogin
@@ -21,7 +21,7 @@ from bothways.auth.provider import Provider
 from bothways.auth.prune import pruning
 from bothways.core.caller import User
 from bothways.core.errors import SetupError
-from bothways.http.gate import Gate
+from bothways.http.authenticator import Authenticator
 
 _DESCRIPTIONS = {
     "invalid_token": "The token is not valid, has expired or was revoked.",
@@ -29,10 +29,10 @@ _DESCRIPTIONS = {
 }
 
 
-class SignInGate(Gate):
+class SignInAuthenticator(Authenticator):
     account_url = ACCOUNT
 
-    def __init__(self, context: Context, site: SiteLogin | None) -> None:
+    def __init__(self, context: AuthContext, site: SiteLogin | None) -> None:
         super().__init__()
         settings = context.settings
         issuer = settings.jwt_issuer or settings.oidc_issuer
@@ -88,7 +88,7 @@ class SignInGate(Gate):
         return pruning(self._context.database)
 
 
-def _choose_login(context: Context, site: SiteLogin | None, provider: Provider | None) -> Login:
+def _choose_login(context: AuthContext, site: SiteLogin | None, provider: Provider | None) -> Login:
     if site and context.settings.oidc_issuer:
         raise SetupError("This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_OIDC_ variables.")
     if site:

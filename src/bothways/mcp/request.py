@@ -9,15 +9,15 @@ from mcp.server.context import ServerRequestContext
 from bothways.core.caller import LOCAL, User
 
 RequestContext = ServerRequestContext[Any, Any]
-KEY = "bothways.visit"
+KEY = "bothways.request"
 
 
 @dataclass(slots=True)
-class Visit:
+class McpRequest:
     user: User
     base_url: str = ""
     address: str = ""
-    given_up: asyncio.Future[None] | None = None
+    cancelled: asyncio.Future[None] | None = None
     arguments: Any = None
     """Set when the SDK could not carry the call's arguments."""
     reached_pipeline: bool = False
@@ -26,6 +26,6 @@ class Visit:
     encoded: bytes | None = None
 
 
-def visit_of(ctx: RequestContext) -> Visit:
+def mcp_request_of(ctx: RequestContext) -> McpRequest:
     """On stdio there is no request, and whoever started the process is the one local user."""
-    return Visit(LOCAL) if ctx.request is None else ctx.request.scope[KEY]
+    return McpRequest(LOCAL) if ctx.request is None else ctx.request.scope[KEY]

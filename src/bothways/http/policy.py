@@ -6,16 +6,16 @@ from typing import Any
 from starlette.requests import HTTPConnection
 
 from bothways.core.caller import Caller, Surface, User
-from bothways.http.gate import Gate
+from bothways.http.authenticator import Authenticator
 from bothways.http.limits import Limits, address
 from bothways.http.origins import Origins
 
 
 @dataclass(frozen=True)
-class Door:
+class HttpPolicy:
     """Who may come in, from where, and how often."""
 
-    gate: Gate
+    authenticator: Authenticator
     origins: Origins
     limits: Limits
 
