@@ -174,7 +174,7 @@ class Model:
 
     async def _send(self, request: dict[str, Any], seconds: float) -> str:
         # The import takes a second or more, which must stall no server and count against no deadline.
-        await asyncio.to_thread(importlib.import_module, "openai.resources.chat")
+        await asyncio.to_thread(importlib.import_module, "openai")
         import httpx2
         import openai
 
@@ -182,7 +182,7 @@ class Model:
         client = openai.AsyncOpenAI(base_url=self._url, api_key="unused", max_retries=0, timeout=None, http_client=http)
         try:
             async with client, asyncio.timeout(seconds):
-                text: str = (await client.chat.completions.with_raw_response.create(**request)).text
+                response = await client.post("/chat/completions", body=request, cast_to=httpx2.Response)
         except TimeoutError:
             raise self._error(f"did not answer in {seconds:.3g} seconds.") from None
         except openai.APIStatusError as error:
@@ -194,7 +194,7 @@ class Model:
             raise self._error(f"cannot be reached: {self._excerpt(str(error.__cause__ or error))}") from None
         except UnicodeError:
             raise ModelError("The text for the model is not valid Unicode.") from None
-        return text
+        return response.text
 
     async def _set_headers(self, request: "httpx2.Request") -> None:
         """Drop what the library adds: facts about this machine, and the OPENAI_* account from the environment."""
