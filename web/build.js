@@ -22,7 +22,9 @@ function notices(moduleIds) {
   return [...namesByText].map(([text, names]) => `${names.join(", ")}\n\n${text}`).join("\n\n\n");
 }
 
-async function bundle(folder, { entry, out, global, format = "iife", external = [] }, moduleIds) {
+/** With `widgetOnly`, what `import.meta.env.WIDGET_ONLY` guards is left out, such as the client's page side. */
+async function bundle(folder, spec, moduleIds) {
+  const { entry, out, global, format = "iife", external = [], widgetOnly = false } = spec;
   const root = join(web, folder);
   const input = join(root, entry);
   const kind = extname(entry);
@@ -32,7 +34,7 @@ async function bundle(folder, { entry, out, global, format = "iife", external = 
     root,
     configFile: false,
     logLevel: "warn",
-    define: { "process.env.NODE_ENV": '"production"' },
+    define: { "process.env.NODE_ENV": '"production"', "import.meta.env.WIDGET_ONLY": widgetOnly },
     resolve: {
       alias: { bothways: join(web, "client/index.ts"), ...(external.includes("react") ? {} : preact) },
     },

@@ -26,7 +26,7 @@ from bothways.core.errors import SetupError
 from bothways.core.job import Job, JobKind
 from bothways.core.signature import Signature, type_hints
 from bothways.core.tool import SURFACES, Access, Hints, Tool, read_docstring
-from bothways.core.view import View
+from bothways.core.view import DisplayMode, Permission, View
 from bothways.mcp import revision
 from bothways.mcp.server import NATIVE_RESULTS, new_registry
 from bothways.service.runner import Runner
@@ -111,12 +111,27 @@ class App:
         anonymous: bool = False,
         connect_domains: Sequence[str] = (),
         resource_domains: Sequence[str] = (),
+        frame_domains: Sequence[str] = (),
+        permissions: Sequence[Permission] = (),
+        display_modes: Sequence[DisplayMode] = (),
+        widget_file: str | Path | None = None,
     ) -> View:
         """Declare an HTML file as a page, and as the widget of the tools that point to it."""
         if name in self._definition.views:
             raise SetupError(f"Two views are named {name!r}. Rename one.")
         anonymous = anonymous or self._definition.public
-        view = View(name, _beside_caller(file), path, anonymous, _many(connect_domains), _many(resource_domains))
+        view = View(
+            name,
+            _beside_caller(file),
+            path,
+            anonymous,
+            connect_domains=_many(connect_domains),
+            resource_domains=_many(resource_domains),
+            frame_domains=_many(frame_domains),
+            permissions=_many(permissions),
+            display_modes=_many(display_modes),
+            widget_file=_beside_caller(widget_file) if widget_file else None,
+        )
         self._definition.views[name] = view
         return view
 

@@ -1,6 +1,7 @@
+import httpx2
 import pytest
 
-from bothways import App
+from bothways import App, SetupError
 from bothways.testing import serve
 from tests.framework.wire import rpc
 
@@ -57,3 +58,37 @@ async def test_the_revision_poll_is_for_widgets_alone(server):
         "get_cart": ["model", "app"],
         "bothways_revision": ["app"],
     }
+
+
+async def test_a_view_declares_frames_permissions_modes_and_a_lighter_widget(file, tmp_path):
+    (tmp_path / "light.html").write_text("<script></script>")
+    app = App("shop", public=True)
+    view = app.view(
+        "cart",
+        file,
+        widget_file=tmp_path / "light.html",
+        frame_domains=["https://player.example"],
+        permissions=["camera", "clipboard_write"],
+        display_modes=["pip", "fullscreen"],
+    )
+    app.tool(name="get_cart", view=view)(show_nothing)
+    async with serve(app) as server, httpx2.AsyncClient() as http:
+        contents, page = await read(server, PLAIN), await http.get(server.url)
+    ui = contents["_meta"]["ui"]
+    assert ui["csp"]["frameDomains"] == ["https://player.example"]
+    assert ui["permissions"] == {"camera": {}, "clipboardWrite": {}}
+    assert (ui["availableDisplayModes"], ui["preferredDisplayMode"]) == (["pip", "fullscreen"], "pip")
+    assert contents["_meta"]["openai/ui"]["availableDisplayModes"] == ["fullscreen"]
+    assert "<p>one" not in contents["text"]
+    assert "<p>one" in page.text
+    assert "frame-src 'self' https://player.example;" in page.headers["content-security-policy"]
+
+
+def show_nothing() -> None:
+    """Show nothing."""
+
+
+@pytest.mark.parametrize("option", ["frame_domains", "permissions", "display_modes"])
+def test_a_wrong_declaration_is_refused(file, option):
+    with pytest.raises(SetupError, match="'webcam'"):
+        App("shop").view("cart", file, **{option: ["webcam"]})

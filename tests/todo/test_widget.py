@@ -25,7 +25,7 @@ def call(server):
     return server.client(user="first").call
 
 
-@pytest.mark.parametrize("name", ["todo.html", "stats.html"])
+@pytest.mark.parametrize("name", ["todo-widget.html", "stats.html"])
 def test_a_widget_is_at_most_60_kb(name):
     assert (Path(todo.__file__).parent / "static" / name).stat().st_size <= 60_000
 

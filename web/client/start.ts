@@ -18,7 +18,9 @@ function mirrorOnRoot(): void {
 export function start(): void {
   if (typeof document === "undefined") return; // rendering on a server
   const embedded = document.getElementById("bothways-page")?.textContent;
-  const isWidget = !embedded && parent !== window && !loadedByScriptTag();
+  const isWidget = import.meta.env.WIDGET_ONLY
+    ? true
+    : !embedded && parent !== window && !loadedByScriptTag();
   const dark = matchMedia("(prefers-color-scheme: dark)");
   const followScheme = () => context.set({ theme: dark.matches ? "dark" : "light" });
 

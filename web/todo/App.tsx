@@ -86,7 +86,7 @@ export function App() {
           ))}
         </datalist>
       </main>
-      {surface === "page" && <Footer page={page} notify={notify} />}
+      {!import.meta.env.WIDGET_ONLY && <Footer page={page} notify={notify} />}
     </div>
   );
 }

@@ -2,12 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from mcp.server.apps import APP_MIME_TYPE
+from pydantic.alias_generators import to_camel
 
 from bothways.core.tool import Tool
 from bothways.core.view import View
@@ -29,14 +30,17 @@ def plain_uri(view: View) -> str:
 
 
 @lru_cache(maxsize=32)
-def _self_contained(html: str, static: Path, writes: str) -> tuple[str, str]:
+def _self_contained(html: str, static: Path, writes: str, modes: str) -> tuple[str, str]:
     """The widget's HTML and its version."""
     for name, (reference, tag) in _INLINED.items():
         if found := reference.search(html):
             code = (static / name).read_text("utf-8").replace(f"</{tag}", f"<\\/{tag}")
             html = f"{html[: found.start()]}<{tag}>{code}</{tag}>{html[found.end() :]}"
     # A widget has no list of tools, and must not run a write as a query.
-    html = re.sub(r"(?i)(?=<script\b)", f'<meta name="bothways-writes" content="{writes}">', html, count=1)
+    facts = f'<meta name="bothways-writes" content="{writes}">'
+    if modes:
+        facts += f'<meta name="bothways-display-modes" content="{modes}">'
+    html = re.sub(r"(?i)(?=<script\b)", facts, html, count=1)
     return html, hashlib.sha256(html.encode()).hexdigest()[:12]
 
 
@@ -49,7 +53,7 @@ class Widgets:
 
     def uri(self, view: View) -> str:
         """Hosts cache a widget by its URI, so the URI changes with the content."""
-        return f"{plain_uri(view)}?v={_self_contained(view.html, self._static, self._writes)[1]}"
+        return f"{plain_uri(view)}?v={self._document(view)[1]}"
 
     def find(self, uri: object) -> View | None:
         """Hosts go on asking for old versions after a deploy, and get today's."""
@@ -64,16 +68,30 @@ class Widgets:
         ]
 
     def contents(self, view: View, uri: str, host: str) -> dict[str, Any]:
-        html = _self_contained(view.html, self._static, self._writes)[0]
-        return {"uri": uri, "mimeType": APP_MIME_TYPE, "text": html, "_meta": self._meta(view, host)}
+        return {"uri": uri, "mimeType": APP_MIME_TYPE, "text": self._document(view)[0], "_meta": self._meta(view, host)}
+
+    def _document(self, view: View) -> tuple[str, str]:
+        return _self_contained(view.widget_html, self._static, self._writes, " ".join(view.display_modes))
 
     def _meta(self, view: View, host: str) -> dict[str, Any]:
         csp = {"connectDomains": list(view.connect_domains), "resourceDomains": list(view.resource_domains)}
-        ui: dict[str, Any] = {"csp": csp, "prefersBorder": True}
+        if view.frame_domains:
+            csp["frameDomains"] = list(view.frame_domains)
+        ui: dict[str, Any] = {"csp": csp, "prefersBorder": True, **_display_modes(view.display_modes)}
+        if view.permissions:
+            ui["permissions"] = {to_camel(name): {} for name in view.permissions}
+        meta: dict[str, Any] = {"ui": ui}
+        # ChatGPT reads the modes from a key of its own, and has no picture-in-picture.
+        if modes := [mode for mode in view.display_modes if mode != "pip"]:
+            meta["openai/ui"] = _display_modes(modes)
         if not self._public:
-            return {"ui": ui}
+            return meta
         # ChatGPT wants the app's origin, and Claude shows nothing under it, but takes no domain at all.
         # So only a host known to be ChatGPT gets `ui.domain`; its own key covers the times it is not known.
         if _CHATGPT.search(host):
             ui["domain"] = self._public
-        return {"ui": ui, "openai/widgetDomain": self._public}
+        return {**meta, "openai/widgetDomain": self._public}
+
+
+def _display_modes(modes: Sequence[str]) -> dict[str, Any]:
+    return {"availableDisplayModes": list(modes), "preferredDisplayMode": modes[0]} if modes else {}

@@ -7,13 +7,13 @@ from html.parser import HTMLParser
 
 
 class Markup(HTMLParser):
-    """The CSP sources that allow exactly a file's own inline code, and where its <head> begins."""
+    """The CSP sources that allow exactly a file's own inline scripts, and where its <head> begins."""
 
     def __init__(self, html: str) -> None:
         super().__init__()
-        self.sources: dict[str, list[str]] = {"script": [], "style": []}
+        self.script_sources: list[str] = []
         self._html = html
-        self._inside: str | None = None
+        self._in_script = False
         self._text = ""
         self._head = 0
         self.feed(html)
@@ -28,21 +28,21 @@ class Markup(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in ("html", "head"):
             self._mark(self.get_starttag_text() or "")
-        self._inside, self._text = tag if tag in self.sources else None, ""
+        self._in_script, self._text = tag == "script", ""
         for name, value in attrs:
-            if value and (name == "style" or name.startswith("on")):
-                self._allow("style" if name == "style" else "script", "'unsafe-hashes'", _hash(value))
+            if value and name.startswith("on"):
+                self._allow("'unsafe-hashes'", _hash(value))
 
     def handle_data(self, data: str) -> None:
         self._text += data
 
     def handle_endtag(self, tag: str) -> None:
-        if tag == self._inside and self._text:
-            self._allow(tag, _hash(self._text))
-        self._inside = None
+        if self._in_script and self._text:
+            self._allow(_hash(self._text))
+        self._in_script = False
 
-    def _allow(self, kind: str, *sources: str) -> None:
-        self.sources[kind] += [each for each in sources if each not in self.sources[kind]]
+    def _allow(self, *sources: str) -> None:
+        self.script_sources += [each for each in sources if each not in self.script_sources]
 
     def _mark(self, text: str) -> None:
         line, column = self.getpos()

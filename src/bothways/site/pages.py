@@ -1,6 +1,5 @@
 """Views as pages, with the manifest that tells the client its user and tools."""
 
-import secrets
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -44,17 +43,20 @@ class ViewPages:
         user = await page_user(self._policy, request)
         if user is ANONYMOUS and not view.anonymous:
             return self.sign_in(request)
-        markup, nonce = read_markup(view.html), secrets.token_urlsafe(16)
+        markup = read_markup(view.html)
         manifest = htmlsafe_json_dumps(await self._manifest(user, _here(request)))
         html = markup.with_head(
             f'<script type="application/json" id="bothways-page">{manifest}</script>'
-            f'<meta property="csp-nonce" nonce="{nonce}">'
+            # Styles need no nonce, but a view may look for one to pass to its libraries.
+            '<meta property="csp-nonce" nonce="unused">'
         )
         outside = view.resource_domains
         headers = self.headers(
-            script_src=[*markup.sources["script"], *outside],
-            style_src=[*markup.sources["style"], f"'nonce-{nonce}'", *outside],
+            script_src=[*markup.script_sources, *outside],
+            # As in a widget. Many libraries add a <style> at run time and take no nonce.
+            style_src=["'unsafe-inline'", *outside],
             connect_src=view.connect_domains,
+            frame_src=view.frame_domains,
             **dict.fromkeys(("img_src", "font_src", "media_src"), ("data:", "blob:", *outside)),
         )
         return HTMLResponse(html, headers=headers)

@@ -33,7 +33,7 @@ app = App(
     migrations="migrations",
     scopes={"todo:read": "See your tasks", "todo:write": "Add, change and delete your tasks"},
 )
-todo_view = app.view("todo", "static/todo.html")
+todo_view = app.view("todo", "static/todo.html", widget_file="static/todo-widget.html")
 stats_view = app.view("todo-stats", "static/stats.html")
 
 READ = ["todo:read"]

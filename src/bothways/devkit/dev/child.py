@@ -50,7 +50,7 @@ async def _serve(app: App, options: dict[str, Any], requests: IO[bytes], replies
             url=server.url,
             # A wrapped site's own pages may need its own login, so its views come first.
             paths=list(dict.fromkeys([*paths, "/"] if app._site else ["/", *paths])),
-            views=[str(view.file.resolve()) for view in views],
+            views=[str(file.resolve()) for view in views for file in (view.file, view.widget_file) if file],
             types=typescript(app),
         )
         while line := await asyncio.to_thread(requests.readline):
