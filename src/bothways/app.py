@@ -5,7 +5,7 @@ import copy
 import inspect
 import re
 import sys
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +19,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from bothways.auth import SiteLogin
+from bothways.auth import SiteLogin, stored_user_names
 from bothways.core.caller import Caller, Surface
 from bothways.core.definition import AppRoute, Definition
 from bothways.core.errors import SetupError
@@ -220,6 +220,13 @@ class App:
     def transaction(self, *, write: bool = False) -> AbstractContextManager[Db]:
         """A transaction outside a tool. It blocks, so use it from a thread."""
         return self._database.transaction(write=write)
+
+    def user_names(self, ids: Iterable[str]) -> dict[str, str]:
+        """These users' names, by id. An unknown id is left out. It blocks, so use it from a `def` tool or a thread."""
+        wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str) else ids)))
+        if self._live.services:
+            return self._live.services[-1].authenticator.user_names(wanted)
+        return stored_user_names(self._database, wanted)
 
     @property
     def home(self) -> Path:

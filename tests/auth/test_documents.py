@@ -9,11 +9,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from bothways import ToolError
-from bothways.auth import fetch
-from bothways.auth.fetch import FetchError
-from bothways.auth.oauth import clients, documents
-from bothways.auth.oauth.documents import allowed_url, is_public, pin
+from bothways.auth.oauth import clients
+from bothways.auth.oauth.documents import allowed_url
 from bothways.auth.settings import AuthSettings
+from bothways.http import fetch
+from bothways.http.fetch import FetchError, choose_address, fetch_public, is_public_address
 from tests.auth.official import listed, official_client
 from tests.auth.site import error_of, listening, open_site
 from tests.auth.tls import write_certificate
@@ -119,7 +119,7 @@ async def test_a_document_is_read_again_after_an_hour_and_the_last_good_copy_out
 async def test_the_operator_can_register_a_client_whose_document_is_out_of_reach(vendor, site, flow):
     flow.client_id = f"{vendor.origin}/blocked.json"
     assert "bothways client add" in (await flow.browser.get(flow.authorize_url())).text
-    clients.save(site.database, clients.Client(flow.client_id, "operator", "Blocked", [flow.redirect_uri]))
+    clients.save(site.database, clients.OAuthClient(flow.client_id, "operator", "Blocked", [flow.redirect_uri]))
     site.wait(86400)
     assert await flow.connect()
     assert len(vendor.requests) == 1
@@ -136,7 +136,7 @@ async def test_a_bad_document_is_refused_with_its_reason(vendor, site, flow):
         (f"{vendor.origin}/moved", "answered 307"),
         (f"{vendor.origin}/list", "no JSON object"),
         (f"{vendor.origin}/deep", "no JSON object"),
-        (f"{vendor.origin}/packed", "no JSON object"),
+        (f"{vendor.origin}/packed", "came compressed"),
         (vendor.publish("large", padding="x" * 20_000), "larger than"),
         (vendor.publish("borrowed", client_id=good), "another client_id"),
         (vendor.publish("empty", redirect_uris=[]), "redirect_uris is not valid"),
@@ -173,11 +173,15 @@ async def test_nothing_is_fetched_for_someone_who_is_not_signed_in(vendor, site)
 
 
 async def test_a_pinned_request_checks_the_certificate_against_the_name(vendor, monkeypatch):
-    monkeypatch.setattr(documents, "is_public", lambda address: True)
-    url = urlsplit(vendor.publish("App"))
-    pinned, options = pin(url, ["127.0.0.1"])
-    assert (await fetch.fetch_json(pinned, max_bytes=1000, **options))["client_name"] == "App"
-    assert vendor.requests[0].headers["host"] == url.netloc
+    url = vendor.publish("App")
+    for address, reason in [(url, "no public address"), (url.replace("https", "http"), "not a plain https URL")]:
+        with pytest.raises(FetchError, match=reason):
+            await fetch_public(address, max_bytes=1000)
+    assert vendor.requests == []
+    monkeypatch.setattr(fetch, "is_public_address", lambda address: True)
+    fetched = await fetch_public(url, max_bytes=1000)
+    assert (fetched.json()["client_name"], fetched.content_type) == ("App", "application/json")
+    assert vendor.requests[0].headers["host"] == urlsplit(url).netloc
 
 
 def test_by_default_only_the_known_vendors_hosts_are_allowed():
@@ -198,10 +202,9 @@ def test_the_address_guard_passes_public_addresses_only():
         "255.255.255.255 :: ::1 fe80::1%eth0 fd00:ec2::254 fec0::1 ff0e::1 ::ffff:10.0.0.1 ::10.0.0.1 "
         "64:ff9b::a00:1 2002:a00:1:: 2001:0:4136:e378:8000:63bf:f5ff:fffe"
     )
-    assert [address for address in private.split() if is_public(address)] == []
-    url = urlsplit("https://example.com/client.json?v=1")
-    assert pin(url, ["2606:4700::1", "93.184.216.34"])[0] == "https://93.184.216.34:443/client.json?v=1"
-    assert pin(url, ["2606:4700::1"])[0] == "https://[2606:4700::1]:443/client.json?v=1"
+    assert [address for address in private.split() if is_public_address(address)] == []
+    assert choose_address(["2606:4700::1", "93.184.216.34"]) == "93.184.216.34"
+    assert choose_address(["2606:4700::1"]) == "2606:4700::1"
     for addresses in [[], ["93.184.216.34", "10.0.0.1"]]:
         with pytest.raises(FetchError, match="no public address"):
-            pin(url, addresses)
+            choose_address(addresses)

@@ -1,6 +1,6 @@
 """Sign-in: accounts, login, the OAuth server and outside identity providers."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,19 +13,26 @@ if TYPE_CHECKING:
     from bothways.settings import Settings
     from bothways.store.database import Database
 
-__all__ = ["MIGRATIONS", "SiteLogin", "build_authenticator"]
+__all__ = ["MIGRATIONS", "SiteLogin", "build_authenticator", "stored_user_names"]
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_FoundUser = User | Awaitable[User | None] | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class SiteLogin:
-    """Use the login that a site already has, for its pages and for OAuth."""
+    """Use the login that a site already has, for its pages and for OAuth. Each function is `def` or `async def`."""
 
-    user: Callable[[Any], User | Awaitable[User | None] | None]
-    """Says who is signed in, given a Starlette request or WebSocket. `def` or `async def`."""
+    user: Callable[[Any], _FoundUser]
+    """Says who is signed in, given a Starlette request or WebSocket."""
     login_url: str
     """Where to send someone who is not. The way back is added as the `next` parameter."""
+    load_user: Callable[[str], _FoundUser] | None = None
+    """Finds a user by id. It is asked on every call and refresh, and None ends their access."""
+    credentials: Callable[[User], Mapping[str, str] | Awaitable[Mapping[str, str]]] | None = None
+    """Gives the headers with which the site takes a request as this user's."""
+    verify_token: Callable[[str], _FoundUser] | None = None
+    """Says whose API token this is, so that the site's own tokens work at `/mcp`."""
 
 
 def build_authenticator(
@@ -45,3 +52,13 @@ def build_authenticator(
     from bothways.auth.settings import AuthSettings
 
     return SignInAuthenticator(AuthContext(name, title, scopes, AuthSettings.load(), database, origins), sign_in)
+
+
+def stored_user_names(database: "Database", ids: Sequence[str]) -> dict[str, str]:
+    """The names on record, for a process that does not serve."""
+    from sqlalchemy import inspect
+
+    from bothways.auth import accounts, tables
+
+    with database.transaction() as db:
+        return accounts.names(db, ids) if inspect(db).has_table(tables.users.name) else {}

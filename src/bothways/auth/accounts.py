@@ -4,7 +4,9 @@ import re
 import secrets
 import time
 import unicodedata
+from collections.abc import Sequence
 
+from pydantic_core import to_json
 from sqlalchemy import Connection, RowMapping, delete, select, update
 
 from bothways.auth import credentials, tables
@@ -14,6 +16,7 @@ from bothways.core.errors import ToolError
 from bothways.store.database import EVERYONE, Database
 
 MAX_NAME = 64
+MAX_EMAIL = 320
 SETUP_SECONDS = 86400
 _NOT_IN_AN_ID = re.compile("[\x00-\x1f\ud800-\udfff]")
 
@@ -45,6 +48,15 @@ def by_login(db: Connection, name: str) -> RowMapping | None:
 
 def by_id(db: Connection, user_id: str) -> RowMapping | None:
     return db.execute(select(users).where(users.c.id == user_id)).mappings().first()
+
+
+def names(db: Connection, ids: Sequence[str]) -> dict[str, str]:
+    storable = [each for each in ids if not _NOT_IN_AN_ID.search(each)]
+    found: dict[str, str] = {}
+    for start in range(0, len(storable), 500):  # a statement takes only so many parameters
+        rows = db.execute(select(users.c.id, users.c.name).where(users.c.id.in_(storable[start : start + 500])))
+        found.update((row.id, row.name) for row in rows)
+    return found
 
 
 def hold(db: Connection, user_id: str) -> str | None:
@@ -87,10 +99,14 @@ def create(database: Database, name: str, password_hash: str) -> User:
 
 def remember(database: Database, user: User) -> None:
     """Record someone who signed in elsewhere, so that grants can refer to them."""
-    name = tidy(user.name)
-    row = database.insert(users).values(id=user.id, name=name, created=time.time())
+    profile = {
+        "name": tidy(user.name),
+        "email": tidy(user.email or "", MAX_EMAIL) or None,
+        "claims": to_json(dict(user.claims), fallback=str).decode() if user.claims else None,
+    }
+    row = database.insert(users).values(id=user.id, created=time.time(), **profile)
     with database.transaction(write=True) as db:
-        db.execute(row.on_conflict_do_update(index_elements=["id"], set_={"name": name}))
+        db.execute(row.on_conflict_do_update(index_elements=["id"], set_=profile))
 
 
 def set_password(database: Database, user_id: str, password_hash: str, *, disconnect: bool) -> None:

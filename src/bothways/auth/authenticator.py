@@ -1,11 +1,12 @@
 """Puts sign-in together, and answers the surfaces' one question: who is this?"""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 
 from starlette.requests import HTTPConnection
 
-from bothways.auth import SiteLogin, credentials
+from bothways.auth import SiteLogin, accounts, credentials
 from bothways.auth.account_page import AccountPage
 from bothways.auth.context import AuthContext
 from bothways.auth.jwts import ProviderTokens
@@ -19,6 +20,7 @@ from bothways.auth.oauth.metadata import AUTHORIZE, RESOURCE_METADATA, as_typed,
 from bothways.auth.pages import page_route
 from bothways.auth.provider import Provider
 from bothways.auth.prune import pruning
+from bothways.auth.site_users import SiteUsers
 from bothways.core.caller import User
 from bothways.core.errors import SetupError
 from bothways.http.authenticator import Authenticator
@@ -38,7 +40,8 @@ class SignInAuthenticator(Authenticator):
         issuer = settings.jwt_issuer or settings.oidc_issuer
         provider = Provider(issuer, settings.jwt_keys_url) if issuer else None
         self._context = context
-        self._login = _choose_login(context, site, provider)
+        self._site_users = site and SiteUsers(site)
+        self._login = _choose_login(context, self._site_users, provider)
         self._outside: ProviderTokens | None = None
         routes = [
             *self._login.routes(),
@@ -54,18 +57,29 @@ class SignInAuthenticator(Authenticator):
                 *resource_routes(context),
                 server_route(context),
                 consent,
-                *Endpoints(context).routes(),
+                *Endpoints(context, self._site_users).routes(),
             ]
 
     async def bearer(self, connection: HTTPConnection, token: str) -> User | None:
-        resource = self._context.resource(connection)
-        if not token.startswith(credentials.PREFIX):
-            return await self._outside.user(token, resource) if self._outside else None
-        kinds: Sequence[credentials.Kind] = ("personal",) if self._outside else ("access", "personal")
-        return await credentials.holder(self._context.database, token, kinds, resource)
+        resource, site_users = self._context.resource(connection), self._site_users
+        if token.startswith(credentials.PREFIX):
+            kinds: Sequence[credentials.Kind] = ("personal",) if self._outside else ("access", "personal")
+            user = await credentials.holder(self._context.database, token, kinds, resource)
+        elif site_users and (user := await site_users.of_token(token)):
+            return user
+        else:
+            user = await self._outside.user(token, resource) if self._outside else None
+        return await site_users.current(user) if user and site_users else user
 
     async def session(self, connection: HTTPConnection) -> User | None:
         return await self._login.user(connection)
+
+    def user_names(self, ids: Sequence[str]) -> dict[str, str]:
+        with self._context.database.transaction() as db:
+            names = accounts.names(db, ids)
+        if self._site_users and self._site_users.site.load_user:
+            names |= self._site_users.names(ids, self._loop)
+        return names
 
     def challenge(self, connection: HTTPConnection, error: str | None, scopes: Sequence[str]) -> str:
         # A first sign-in asks for all that the app has, or the person would be asked again at the next tool.
@@ -85,10 +99,11 @@ class SignInAuthenticator(Authenticator):
         return self._login.welcome(base_url)
 
     def running(self) -> AbstractAsyncContextManager[object]:
+        self._loop = asyncio.get_running_loop()
         return pruning(self._context.database)
 
 
-def _choose_login(context: AuthContext, site: SiteLogin | None, provider: Provider | None) -> Login:
+def _choose_login(context: AuthContext, site: SiteUsers | None, provider: Provider | None) -> Login:
     if site and context.settings.oidc_issuer:
         raise SetupError("This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_OIDC_ variables.")
     if site:

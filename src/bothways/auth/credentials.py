@@ -1,27 +1,37 @@
 """Grants, which are ways into an account, and the secrets that prove them."""
 
 import hashlib
+import json
 import secrets
 import time
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
+from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select, update
 
 from bothways.auth.tables import NEVER, credentials, grants, users
 from bothways.core.caller import User
 from bothways.store.database import Database
 
 # An app's grant is "pending" from consent until its code is exchanged.
-GrantKind = Literal["login", "personal", "pending", "app"]
-Kind = Literal["login", "personal", "access", "refresh", "code", "setup"]
+# A "session" is the brief cookie of someone who is signed in to a single-page app.
+GrantKind = Literal["login", "session", "personal", "pending", "app"]
+Kind = Literal["login", "session", "personal", "access", "refresh", "code", "setup"]
 PREFIX = "bw_"
 MAX_GRANTS = 200
 """Per user, app and kind."""
 
 # Every call of every tool runs this, so it is built once and goes by primary keys alone.
 HOLDER = (
-    select(users.c.id, users.c.name, credentials.c.scope, credentials.c.kind, grants.c.resource)
+    select(
+        users.c.id,
+        users.c.name,
+        users.c.email,
+        users.c.claims,
+        credentials.c.scope,
+        credentials.c.kind,
+        grants.c.resource,
+    )
     .select_from(credentials.join(grants).join(users))
     .where(
         credentials.c.digest == bindparam("digest"),
@@ -52,10 +62,11 @@ async def holder(database: Database, secret: str, kinds: Sequence[Kind], resourc
     row = await database.first(HOLDER, {"digest": digest(secret), "now": time.time(), "app": database.app})
     if row is None:
         return None
-    user_id, name, scope, kind, bound_to = row
+    user_id, name, email, claims, scope, kind, bound_to = row
     if kind not in kinds or bound_to not in (None, resource):
         return None
-    return User(user_id, name, None if scope is None else frozenset(scope.split()))
+    scopes = None if scope is None else frozenset(scope.split())
+    return User(user_id, name, scopes, email=email, claims=json.loads(claims) if claims else {})
 
 
 def is_live(db: Connection, secret: str, kind: Kind) -> bool:
@@ -86,6 +97,27 @@ def grant(db: Connection, app: str, user_id: str, kind: GrantKind, seconds: floa
 def log_in(db: Connection, app: str, user_id: str, seconds: float) -> str:
     """The value for a browser's login cookie."""
     return issue(db, "login", grant(db, app, user_id, "login", seconds), seconds)
+
+
+def start_session(db: Connection, app: str, user: User, seconds: float) -> str:
+    return issue(db, "session", grant(db, app, user.id, "session", seconds), seconds, _scope_of(user))
+
+
+def extend_session(db: Connection, cookie: str, user: User, seconds: float) -> bool:
+    """False unless this is a live session of this user's."""
+    now = time.time()
+    own = select(grants.c.id).where(grants.c.user_id == user.id, grants.c.kind == "session")
+    live = update(credentials).where(
+        credentials.c.digest == digest(cookie), credentials.c.expires > now, credentials.c.grant_id.in_(own)
+    )
+    grant_id = db.scalar(live.values(expires=now + seconds, scope=_scope_of(user)).returning(credentials.c.grant_id))
+    if grant_id:
+        db.execute(update(grants).where(grants.c.id == grant_id).values(expires=now + seconds))
+    return grant_id is not None
+
+
+def _scope_of(user: User) -> str | None:
+    return None if user.scopes is None else " ".join(user.scopes)
 
 
 def personal_token(
@@ -119,8 +151,8 @@ def revoke(db: Connection, grant_id: str, user_id: str | None = None) -> bool:
     return db.execute(query if user_id is None else query.where(grants.c.user_id == user_id)).rowcount > 0
 
 
-def log_out(db: Connection, cookie: str) -> str | None:
+def log_out(db: Connection, cookie: str, kind: Kind = "login") -> str | None:
     """End a login, and say whose it was."""
-    own = select(credentials.c.grant_id).where(credentials.c.digest == digest(cookie), credentials.c.kind == "login")
+    own = select(credentials.c.grant_id).where(credentials.c.digest == digest(cookie), credentials.c.kind == kind)
     ended = db.scalars(delete(grants).where(grants.c.id.in_(own)).returning(grants.c.user_id))
     return ended.first()

@@ -31,7 +31,7 @@ class ProviderTokens:
             return None
         user = self._provider.user(claims)
         # Beside a site's own login, the page knows the person by the provider's plain subject.
-        return User(claims["sub"] if self._site_ids else user.id, user.name, self._scopes(claims))
+        return user._with(id=claims["sub"] if self._site_ids else user.id, scopes=self._scopes(claims))
 
     def _is_for_us(self, claims: dict[str, Any], resource: str) -> bool:
         audience = claims.get("aud")

@@ -12,11 +12,11 @@ import jwt
 
 from bothways.auth.accounts import tidy
 from bothways.auth.credentials import digest
-from bothways.auth.fetch import FetchError, fetch_json
 from bothways.auth.urls import is_secure, with_scheme
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
 from bothways.core.log import logger
+from bothways.http.fetch import FetchError, fetch
 
 # Never `none`, and never HMAC, for which the public key would serve as the secret.
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
@@ -28,6 +28,7 @@ KEYS_STALE = 86400
 """How long old keys serve while the provider is down."""
 RETRY = 10
 """The least time between readings that a stranger's token or an outage can cause."""
+_ABOUT_THE_TOKEN = {"exp", "iat", "nbf", "jti", "nonce", "at_hash", "c_hash", "s_hash"}
 _ENTRA = re.compile(r"login\.microsoftonline\.(com|us)|sts\.windows\.net|.+\.ciamlogin\.com")
 
 
@@ -99,7 +100,14 @@ class Provider:
         if _ENTRA.fullmatch(urlsplit(self.url).hostname or "") and claims.get("tid") and claims.get("oid"):
             subject = [claims["tid"], claims["oid"]]
         name = claims.get("preferred_username") or claims.get("email") or claims.get("name") or claims["sub"]
-        return User(f"p_{digest(json.dumps([self.issuer, subject]))[:32]}", tidy(str(name)))
+        # Cognito sends the flag as text.
+        unverified = str(claims.get("email_verified")).lower() == "false"
+        return User(
+            f"p_{digest(json.dumps([self.issuer, subject]))[:32]}",
+            tidy(str(name)),
+            email=claims["email"] if isinstance(claims.get("email"), str) and not unverified else None,
+            claims={name: value for name, value in claims.items() if name not in _ABOUT_THE_TOKEN},
+        )
 
     async def _key(self, key_id: str | None) -> dict[str, Any]:
         key = self._find(key_id)
@@ -136,7 +144,7 @@ class Provider:
 
     async def _fetch(self, url: str, **options: Any) -> dict[str, Any]:
         try:
-            return await fetch_json(url, max_bytes=MAX_BYTES, **options)
+            return (await fetch(url, max_bytes=MAX_BYTES, **options)).json()
         except FetchError as error:
             logger.error("Cannot read %s: %s.", url, error)
             raise _unavailable() from None

@@ -14,6 +14,9 @@ users = Table(
     Column("login", Text, unique=True),
     Column("password_hash", Text),
     Column("created", Double, nullable=False),
+    # As their provider or site gave them at their last sign-in. The claims are JSON.
+    Column("email", Text),
+    Column("claims", Text),
 )
 
 # Remembers, beyond the account's life, that the first account's id has been handed out.

@@ -1,10 +1,11 @@
 """Who is calling, and the line back to them while a tool runs."""
 
+import copy
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -24,9 +25,21 @@ class User:
     name: str = ""
     scopes: frozenset[str] | None = None
     """What they may do. None is every scope."""
+    email: str | None = field(default=None, kw_only=True)
+    claims: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False, repr=False)
+    """What else their identity provider or site says of them, such as their groups."""
+    _site_headers: Callable[[], Awaitable[dict[str, str]]] | None = field(
+        default=None, init=False, compare=False, repr=False
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", str(self.id))  # sites often key their users by integer
+
+    def _with(self, **changes: Any) -> Self:
+        """A changed copy. Unlike `dataclasses.replace`, it works for any subclass that a site returns."""
+        changed = copy.copy(self)
+        vars(changed).update(changes)
+        return changed
 
 
 LOCAL = User("local", "local")
@@ -78,6 +91,16 @@ class Caller:
         return self._user.name
 
     @property
+    def email(self) -> str | None:
+        """The address from their identity provider or site, if there is one. Never key rows on it."""
+        return self._user.email
+
+    @property
+    def claims(self) -> Mapping[str, Any]:
+        """What else their identity provider or site says of them, such as their groups."""
+        return self._user.claims
+
+    @property
     def scopes(self) -> frozenset[str] | None:
         """What the caller may do. None is every scope."""
         return self._user.scopes
@@ -104,6 +127,10 @@ class Caller:
             return form.model_validate(check_json(content))
         except ValidationError as error:
             raise ToolError("invalid_input", f"The answer is not valid: {describe_errors(error)}") from None
+
+    async def _site_headers(self) -> dict[str, str]:
+        """The headers, in lower case, with which the wrapped site takes a request as this caller's. May be empty."""
+        return await self._user._site_headers() if self._user._site_headers else {}
 
     def _answer(self, message: str, schema: dict[str, Any]) -> Any:
         # The wording is part of the key: a yes to "Delete 3 tasks?" is no yes to "Delete 30 tasks?".

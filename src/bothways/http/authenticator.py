@@ -28,6 +28,10 @@ class Authenticator:
         """The user behind a page's cookies. Change streams ask again at each change, and once a minute."""
         return self.everyone
 
+    def user_names(self, ids: Sequence[str]) -> dict[str, str]:
+        """The names of those who are known. It may block."""
+        return {self.everyone.id: self.everyone.name} if self.everyone and self.everyone.id in ids else {}
+
     def challenge(self, connection: HTTPConnection, error: str | None, scopes: Sequence[str]) -> str:
         """The `WWW-Authenticate` value. `error` is None, `invalid_token` or `insufficient_scope`."""
         return "Bearer"

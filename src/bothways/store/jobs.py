@@ -40,6 +40,8 @@ class Jobs:
             "owner": caller.id,
             "caller": {
                 "name": caller.name,
+                "email": caller.email,
+                "claims": to_jsonable_python(dict(caller.claims), fallback=str),
                 "scopes": scopes,
                 "surface": caller.surface,
                 "base_url": caller.base_url,

@@ -129,7 +129,8 @@ class Worker:
 
 def _caller(row: Row[Any]) -> Caller:
     scopes = row.caller["scopes"]
-    user = User(row.owner, row.caller["name"], None if scopes is None else frozenset(scopes))
+    profile = {"email": row.caller.get("email"), "claims": row.caller.get("claims", {})}
+    user = User(row.owner, row.caller["name"], None if scopes is None else frozenset(scopes), **profile)
     return Caller(ANONYMOUS if user == ANONYMOUS else user, row.caller["surface"], row.caller["base_url"])
 
 

@@ -12,6 +12,8 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp
 
 from bothways.app import App, runner_for
+from bothways.auth import SiteLogin
+from bothways.auth.site_users import SiteUsers
 from bothways.core.caller import Surface, User
 from bothways.http.authenticator import Authenticator
 from bothways.service.listening import listen, uvicorn_options
@@ -24,10 +26,11 @@ from bothways.testing.serving import serve_on
 class _AnyNameAuthenticator(Authenticator):
     """Any name is a user, to whoever knows this server's secret."""
 
-    def __init__(self, cookie: str, secret: str) -> None:
+    def __init__(self, cookie: str, secret: str, site: SiteLogin | None) -> None:
         super().__init__()
         self.cookie = cookie
         self._secret = secret
+        self._site_users = site and SiteUsers(site)
 
     def token(self, user: str, scopes: Sequence[str] | None) -> str:
         parts = [self._secret, user, *([] if scopes is None else [" ".join(scopes)])]
@@ -37,10 +40,14 @@ class _AnyNameAuthenticator(Authenticator):
         secret, *rest = map(unquote, token.split("/"))
         if not rest or not hmac.compare_digest(secret.encode(), self._secret.encode()):
             return None
-        return User(rest[0], rest[0], frozenset(rest[1].split()) if rest[1:] else None)
+        user = User(rest[0], rest[0], frozenset(rest[1].split()) if rest[1:] else None)
+        return self._site_users.stand_in(user) if self._site_users else user
 
     async def session(self, connection: HTTPConnection) -> User | None:
         return await self.bearer(connection, connection.cookies.get(self.cookie, ""))
+
+    def user_names(self, ids: Sequence[str]) -> dict[str, str]:
+        return {each: each for each in ids}
 
     def challenge(self, connection: HTTPConnection, error: str | None, scopes: Sequence[str]) -> str:
         return f'Bearer error="{error}", scope="{" ".join(scopes)}"' if error else "Bearer"
@@ -103,7 +110,9 @@ async def serve(
         with closing(listen(given.host, given.port)) as listener:
             port = listener.getsockname()[1]
             given = given.model_copy(update={"port": port})
-            authenticator = _AnyNameAuthenticator(f"bothways_test_{port}", secret or secrets.token_hex(16))
+            authenticator = _AnyNameAuthenticator(
+                f"bothways_test_{port}", secret or secrets.token_hex(16), app._definition.sign_in
+            )
             runner = runner_for(app, given, ServiceOptions(None if real_sign_in else authenticator, frame_ancestors))
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
             try:

@@ -1,55 +1,102 @@
 """Signing in with the login that the site already has."""
 
-import inspect
 from collections.abc import Sequence
 
-from starlette.concurrency import run_in_threadpool
+from sqlalchemy import Connection
 from starlette.datastructures import URL
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from bothways.auth import SiteLogin
-from bothways.auth.accounts import is_reserved
+from bothways.auth import accounts, credentials
 from bothways.auth.context import AuthContext
 from bothways.auth.login import LOGIN, Login
 from bothways.auth.pages import page_route, redirect
+from bothways.auth.site_users import SiteUsers
 from bothways.auth.urls import own_path
 from bothways.core.caller import User
 from bothways.core.errors import SetupError, ToolError
+from bothways.http.responses import PRIVATE
+
+SESSION_SECONDS = 600
+MAX_RECORDED = 10_000
+OWN_HEADERS = "bothways-own-headers"
+"""Marks a request from a page that sends the site's headers itself. Those alone say who it is."""
 
 
 class ExistingLogin(Login):
     uses_our_cookie = False
 
-    def __init__(self, context: AuthContext, site: SiteLogin) -> None:
+    def __init__(self, context: AuthContext, users: SiteUsers) -> None:
         super().__init__(context)
-        if not callable(site.user):
-            raise SetupError("SiteLogin's `user` must be a function from a request to a User or None.")
-        if not site.login_url.startswith(("/", "https://", "http://")):
-            raise SetupError(f"SiteLogin's `login_url` must be a path such as /login, not {site.login_url!r}.")
-        self._site = site
+        self._login_url = users.site.login_url
+        if not self._login_url.startswith(("/", "https://", "http://")):
+            raise SetupError(f"SiteLogin's `login_url` must be a path such as /login, not {self._login_url!r}.")
+        self._users = users
+        self._recorded: dict[str, str] = {}
 
     def routes(self) -> Sequence[Route]:
-        return [page_route(self.context, LOGIN, self.page, ["GET"])]
+        return [
+            page_route(self.context, LOGIN, self.page, ["GET"]),
+            Route("/bothways/session", self._sync_session, methods=["POST"]),
+        ]
 
     async def user(self, connection: HTTPConnection) -> User | None:
-        ask = self._site.user
-        found = ask(connection) if inspect.iscoroutinefunction(ask) else await run_in_threadpool(ask, connection)
-        user = await found if inspect.isawaitable(found) else found
-        if user is None:
+        if user := await self._users.of_request(connection):
+            await self._record_name(user)
+            return user
+        cookie = self._session_cookie(connection)
+        if not cookie or OWN_HEADERS in connection.headers:
             return None
-        if not isinstance(user, User):
-            raise TypeError(f"SiteLogin's `user` returned {type(user).__name__}. Return bothways.User or None.")
-        if is_reserved(user.id):
-            raise ToolError("forbidden", f"The user id {user.id!r} is reserved. Use another account.")
-        return user
+        user = await credentials.holder(self.context.database, cookie, ["session"])
+        return user and await self._users.current(user)
 
     def url(self, next_path: str) -> str:
-        login, public = URL(self._site.login_url), self.context.origins.public
+        login, public = URL(self._login_url), self.context.origins.public
         # A login page on another host cannot find its way back by a path alone.
         elsewhere = login.netloc and public and login.netloc != URL(public).netloc
         return str(login.include_query_params(next=f"{public}{next_path}" if elsewhere else next_path))
 
     async def page(self, request: Request) -> Response:
         return redirect(self.url(own_path(request.query_params.get("next"))))
+
+    async def _sync_session(self, request: Request) -> Response:
+        """Give a single-page app's user a brief cookie, or take it away once they have signed out.
+
+        A browser cannot add the app's headers to a WebSocket or a navigation, such as the one to the consent page.
+        """
+        if self.context.origins.is_cross_site(request):
+            raise ToolError("forbidden", "Only this site's own pages may make this request.")
+        user, old = await self._users.of_request(request), self._session_cookie(request)
+        database = self.context.database
+
+        def replace(db: Connection) -> str:
+            if user:
+                accounts.remember(database, user)
+                # Other tabs' streams were opened with this cookie, so it is kept where it can be.
+                if credentials.extend_session(db, old, user, SESSION_SECONDS):
+                    return old
+            if ended := credentials.log_out(db, old, "session"):
+                database.changed(ended)  # makes open change streams check their login
+            return credentials.start_session(db, self.context.name, user, SESSION_SECONDS) if user else ""
+
+        response = Response(status_code=204, headers=PRIVATE)
+        if user or old:
+            cookie = await database.run(replace, write=True)
+            self.context.set_cookie(request, response, cookie, SESSION_SECONDS if cookie else 0, "session")
+        return response
+
+    def _session_cookie(self, connection: HTTPConnection) -> str:
+        return connection.cookies.get(self.context.cookie_name(connection, "session"), "")
+
+    async def _record_name(self, user: User) -> None:
+        """With no `load_user` to ask, `app.user_names` needs a record of whoever has been here."""
+        if self._users.site.load_user or self._recorded.get(user.id) == user.name:
+            return
+        database = self.context.database
+        stored = await database.run(lambda db: accounts.names(db, [user.id]))
+        if stored.get(user.id) != accounts.tidy(user.name):
+            await database.run(lambda db: accounts.remember(database, user), write=True)
+        if len(self._recorded) >= MAX_RECORDED:
+            self._recorded.clear()
+        self._recorded[user.id] = user.name

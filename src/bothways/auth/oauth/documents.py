@@ -1,8 +1,6 @@
 """Client ID metadata documents: a client whose id is the URL of its own description."""
 
 import asyncio
-import ipaddress
-import socket
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -11,36 +9,16 @@ from urllib.parse import SplitResult, unquote
 from pydantic import ValidationError
 
 from bothways.auth.context import AuthContext
-from bothways.auth.fetch import SECONDS, FetchError, fetch_json
 from bothways.auth.oauth import clients
 from bothways.auth.oauth.clients import MAX_METADATA_BYTES, Metadata, OAuthClient
 from bothways.auth.throttle import Limit
 from bothways.auth.urls import is_allowed_redirect, split_plain
 from bothways.core.errors import ToolError
 from bothways.core.log import logger
+from bothways.http.fetch import FetchError, fetch, fetch_public
 
 FRESH_SECONDS = 3600
 FETCHES = Limit("document", 60, 600)
-_GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
-
-
-def is_public(address: str) -> bool:
-    """Whether an address is on the open internet, and so cannot be this machine or its network."""
-    ip = ipaddress.ip_address(address)
-    # Mapped, NAT64, 6to4 and Teredo addresses can each stand for a private IPv4 one.
-    if isinstance(ip, ipaddress.IPv6Address) and (ip not in _GLOBAL_UNICAST or ip.sixtofour or ip.teredo):
-        return False
-    return ip.is_global and not ip.is_multicast and not str(ip).startswith("192.0.0.")
-
-
-def pin(url: SplitResult, addresses: Sequence[str]) -> tuple[str, dict[str, Any]]:
-    """A request for the address that was checked, so that a second look-up cannot give another."""
-    if not addresses or not all(map(is_public, addresses)):
-        raise FetchError("its host has no public address")
-    address = min(addresses, key=lambda each: ":" in each)  # many servers have no IPv6 route
-    netloc = f"[{address}]" if ":" in address else address
-    options = {"headers": {"host": url.netloc}, "extensions": {"sni_hostname": url.hostname}, "direct": True}
-    return url._replace(netloc=f"{netloc}:{url.port or 443}").geturl(), options
 
 
 def read(client_id: str, document: dict[str, Any], schemes: Sequence[str]) -> OAuthClient:
@@ -107,11 +85,5 @@ def _is_listed(url: SplitResult, hosts: Sequence[str]) -> bool:
 
 async def _fetch(url: SplitResult, *, listed: bool) -> dict[str, Any]:
     if listed:
-        return await fetch_json(url.geturl(), max_bytes=MAX_METADATA_BYTES)
-    try:
-        async with asyncio.timeout(SECONDS):
-            found = await asyncio.get_running_loop().getaddrinfo(url.hostname, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        found = []
-    pinned, options = pin(url, [str(each[4][0]) for each in found])
-    return await fetch_json(pinned, max_bytes=MAX_METADATA_BYTES, **options)
+        return (await fetch(url.geturl(), max_bytes=MAX_METADATA_BYTES)).json()
+    return (await fetch_public(url.geturl(), max_bytes=MAX_METADATA_BYTES, accept="application/json")).json()

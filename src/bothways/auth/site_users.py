@@ -1,0 +1,145 @@
+"""Asks a `SiteLogin`'s functions who a request or token belongs to, and whether that user still has access."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import anyio
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+
+from bothways.auth import SiteLogin, credentials
+from bothways.auth.accounts import is_reserved
+from bothways.core.caller import User
+from bothways.core.errors import SetupError, ToolError
+from bothways.core.log import logger, unexpected
+
+SECONDS = 10
+THREADS = 20
+_REFUSALS = (400, 401, 403, 404)
+_OUR_COOKIES = ("bothways_", "__Host-bothways_")
+
+
+class SiteUsers:
+    def __init__(self, site: SiteLogin) -> None:
+        for name in ("user", "load_user", "credentials", "verify_token"):
+            function = getattr(site, name)
+            if not callable(function) and (function is not None or name == "user"):
+                raise SetupError(f"SiteLogin's `{name}` must be a function, not {type(function).__name__}.")
+        self.site = site
+        self._threads = anyio.CapacityLimiter(THREADS)
+
+    async def of_request(self, connection: HTTPConnection) -> User | None:
+        user = await self._ask_for_user("user", connection)
+        return user and await self.current(user, _own_headers(connection))
+
+    async def of_token(self, token: str) -> User | None:
+        """The user behind one of the site's own API tokens."""
+        if not (self.site.verify_token and token):
+            return None
+        user = await self._ask_for_user("verify_token", token)
+        return user and await self.current(user, {"authorization": f"Bearer {token}"})
+
+    async def current(self, user: User, presented: Mapping[str, str] | None = None) -> User | None:
+        """`user` as the site has them now, or None if it has blocked them. `presented` is what they sent as proof."""
+        if self.site.load_user:
+            loaded = await self.load(user.id)
+            if loaded is None:
+                return None
+            user = loaded._with(
+                name=loaded.name or user.name,
+                email=loaded.email or user.email,
+                claims={**user.claims, **loaded.claims},
+                scopes=_narrower(user.scopes, loaded.scopes),
+            )
+        return user._with(_site_headers=partial(self._headers, user, presented or {}))
+
+    def stand_in(self, user: User) -> User:
+        """For tests and development, where any name is signed in. The site is asked only when it is called."""
+
+        async def headers() -> dict[str, str]:
+            known = await self.current(user)
+            return await known._site_headers() if known and known._site_headers else {}
+
+        return user._with(_site_headers=headers)
+
+    async def load(self, user_id: str) -> User | None:
+        user = await self._ask_for_user("load_user", user_id)
+        if user and user.id != user_id:
+            raise TypeError(f"SiteLogin's `load_user` was asked for {user_id!r}, and returned {user.id!r}.")
+        return user
+
+    def names(self, ids: Sequence[str], loop: asyncio.AbstractEventLoop) -> dict[str, str]:
+        """Ask `load_user` on the server's event loop, from another thread."""
+        with suppress(RuntimeError):
+            if asyncio.get_running_loop() is loop:
+                raise SetupError("app.user_names blocks. Call it from a `def` tool, or through asyncio.to_thread.")
+
+        async def load_all() -> dict[str, str]:
+            found = [await self.load(each) for each in ids if not is_reserved(each)]
+            return {user.id: user.name for user in found if user and user.name}
+
+        return asyncio.run_coroutine_threadsafe(load_all(), loop).result()
+
+    async def _headers(self, user: User, presented: Mapping[str, str]) -> dict[str, str]:
+        if not self.site.credentials:
+            return dict(presented)
+        headers = await self._ask("credentials", user)
+        if headers is None:
+            raise ToolError("forbidden", "The site does not let this user make requests.")
+        if not isinstance(headers, Mapping) or not all(isinstance(each, str) for each in (*headers, *headers.values())):
+            raise TypeError("SiteLogin's `credentials` must return a dict of header names and values, all text.")
+        return {name.lower(): value for name, value in headers.items()}
+
+    async def _ask_for_user(self, name: str, argument: Any) -> User | None:
+        user = await self._ask(name, argument)
+        if user is None:
+            return None
+        if not isinstance(user, User):
+            raise TypeError(f"SiteLogin's `{name}` returned {type(user).__name__}. Return bothways.User or None.")
+        if is_reserved(user.id):
+            raise ToolError("forbidden", f"The user id {user.id!r} is reserved. Use another account.")
+        return user
+
+    async def _ask(self, name: str, argument: Any) -> Any:
+        """A failure is never read as "nobody": a 401 would make clients throw good tokens away."""
+        deadline = asyncio.timeout(SECONDS)
+        try:
+            async with deadline:
+                return await self._call(getattr(self.site, name), argument)
+        except ToolError:
+            raise
+        except Exception as error:
+            # FastAPI's dependencies refuse a user this way, so a site can pass them as they are.
+            if isinstance(error, HTTPException) and error.status_code in _REFUSALS:
+                return None
+            if not deadline.expired():
+                raise unexpected(f"SiteLogin's `{name}`") from None
+            logger.error("SiteLogin's `%s` gave no answer in %s seconds.", name, SECONDS)
+            raise ToolError("unavailable", "The site's sign-in does not answer. Try again shortly.") from None
+
+    async def _call(self, function: Callable[[Any], Any], argument: Any) -> Any:
+        if inspect.iscoroutinefunction(function):
+            return await function(argument)
+        answer = await anyio.to_thread.run_sync(function, argument, abandon_on_cancel=True, limiter=self._threads)
+        return await answer if inspect.isawaitable(answer) else answer
+
+
+def _narrower(first: frozenset[str] | None, second: frozenset[str] | None) -> frozenset[str] | None:
+    if first is None or second is None:
+        return second if first is None else first
+    return frozenset(first) & frozenset(second)
+
+
+def _own_headers(connection: HTTPConnection) -> dict[str, str]:
+    """The request's cookies and Authorization, less anything that Bothways issued."""
+    pairs = (pair.strip() for line in connection.headers.getlist("cookie") for pair in line.split(";"))
+    authorization = connection.headers.get("authorization", "")
+    headers = {
+        "cookie": "; ".join(pair for pair in pairs if pair and not pair.startswith(_OUR_COOKIES)),
+        "authorization": "" if authorization.rpartition(" ")[2].startswith(credentials.PREFIX) else authorization,
+    }
+    return {name: value for name, value in headers.items() if value}
