@@ -53,6 +53,6 @@ export function wrote(revision: number | undefined): void {
 }
 
 /** Take in a revision that was read before any query ran. */
-export function startAt(revision: number): void {
+export function startAt(revision: number | undefined): void {
   known = revision;
 }

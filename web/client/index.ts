@@ -6,6 +6,8 @@ export { ToolError } from "./errors";
 export type { Action, Query } from "./hooks";
 export { useAction, useHost, useQuery, useSession, useSiteTool, useViewState } from "./hooks";
 export { host } from "./host";
+export { refreshSession } from "./page";
+export { configure } from "./page-headers";
 export { registerSiteTool } from "./page-tools";
 export type {
   CallOptions,

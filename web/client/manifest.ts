@@ -11,10 +11,17 @@ export interface ToolDescriptor {
 /** What the server tells a page about its app and its visitor. */
 export interface Manifest extends Omit<Session, "signedOut"> {
   app: string;
+  basePath?: string;
   revision?: number | null;
   framed?: boolean;
   originTrial: string | null;
   tools: (ToolDescriptor & { readOnly: boolean; siteTool: boolean })[];
 }
 
-export const endpoint = (path: string): string => `${location.origin}/bothways/${path}`;
+let basePath = "";
+
+export function setBasePath(path: string): void {
+  basePath = `/${path}`.replace(/^\/+/, "/").replace(/\/+$/, "");
+}
+
+export const endpoint = (path: string): string => `${location.origin}${basePath}/bothways/${path}`;

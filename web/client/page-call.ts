@@ -1,6 +1,7 @@
 import { wrote } from "./changes";
 import { notReadOnly, ToolError } from "./errors";
 import { endpoint, type Manifest } from "./manifest";
+import { siteHeaders } from "./page-headers";
 import { type Answer, ask, type Question } from "./question";
 import type { SendOptions } from "./surface";
 import type { Json, Progress } from "./types";
@@ -39,6 +40,7 @@ async function readReply(response: Response, onProgress: SendOptions["onProgress
 
 function headersFor({ user }: Manifest, options: SendOptions): Record<string, string> {
   return {
+    ...siteHeaders(),
     Accept: options.onProgress ? "application/x-ndjson, application/json" : "application/json",
     "Bothways-Surface": options.surface ?? "page",
     ...(user && { "Bothways-User": encodeURIComponent(user.id) }),

@@ -1,6 +1,7 @@
 // The change stream is a WebSocket, so any number of tabs leave HTTP/1.1's six connections free.
 import { changed, sawRevision } from "./changes";
 import { endpoint } from "./manifest";
+import { cookieSynced, hasSiteHeaders, readHeaders, siteHeaders, syncCookie } from "./page-headers";
 import { session } from "./state";
 
 const SIGNED_OUT = 4401;
@@ -14,13 +15,22 @@ interface Report {
   user: string;
 }
 
-/** Follow the revision by the stream, or by polling while that is down. Returns how to check at once. */
-export function followStream(): () => void {
+export interface Stream {
+  /** Ask for the revision and the user at once. */
+  check(): void;
+  stop(): void;
+}
+
+/** Follow the revision by the stream, or by polling while that is down. */
+export function followStream(): Stream {
+  const stopper = new AbortController();
+  const { signal } = stopper;
   let socket: WebSocket | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
   let unreachable = false;
   let refused = false;
+  let cookieLapsed = false;
 
   function refuse(): void {
     refused = true;
@@ -28,9 +38,18 @@ export function followStream(): () => void {
     if (session.get().user) session.set({ signedOut: true });
   }
 
+  /** The socket's cookie stands in for the site's headers for a while. Only a poll, which has them, can tell. */
+  function refuseSocket(): void {
+    cookieLapsed = hasSiteHeaders();
+    if (cookieLapsed) socket?.close();
+    else refuse();
+  }
+
+  const isOwn = (user: string) => [undefined, user].includes(session.get().user?.id);
+
   function take({ revision, user }: Report): void {
-    const { user: own, signedOut } = session.get();
-    if (own && own.id !== user) {
+    const { signedOut } = session.get();
+    if (!isOwn(user)) {
       refuse();
       return;
     }
@@ -48,44 +67,59 @@ export function followStream(): () => void {
   }
 
   function connect(): void {
-    if (socket || refused) return;
+    if (socket || refused || signal.aborted) return;
     socket = new WebSocket(endpoint("changes").replace("http", "ws"));
     // A proxy may leave the handshake hanging, and polling starts only once the socket has closed.
     const silence = setTimeout(() => socket?.close(), LAST_RETRY);
     socket.onmessage = ({ data }) => {
       clearTimeout(silence);
+      const report: Report = JSON.parse(data);
+      if (!isOwn(report.user)) return refuseSocket();
       failures = 0;
-      take(JSON.parse(data));
+      take(report);
     };
     socket.onclose = ({ code }) => {
       clearTimeout(silence);
       socket = undefined;
-      if (code === SIGNED_OUT) refuse();
+      if (signal.aborted) return;
+      if (code === SIGNED_OUT) refuseSocket();
       retryLater();
     };
   }
 
   async function check(): Promise<void> {
     clearTimeout(timer);
+    await readHeaders();
     try {
       const response = await fetch(endpoint("revision"), {
+        headers: siteHeaders(),
         cache: "no-store",
         signal: AbortSignal.timeout(WHEN_HIDDEN),
       });
+      const report: Report | undefined = response.ok ? await response.json() : undefined;
+      if (signal.aborted) return;
       if (response.status === 401) refuse();
-      else if (response.ok) take(await response.json());
+      else if (report) take(report);
       else unreachable = true;
     } catch {
       unreachable = true;
     }
-    if (socket) return;
+    if (socket || signal.aborted) return;
     retryLater();
+    if (cookieLapsed && !refused) cookieLapsed = !(await syncCookie());
     connect();
   }
 
   // After sleep a socket can be dead without having closed, and the person may have signed in elsewhere.
-  addEventListener("online", check);
-  document.addEventListener("visibilitychange", () => document.hidden || check());
-  connect();
-  return check;
+  addEventListener("online", check, { signal });
+  document.addEventListener("visibilitychange", () => document.hidden || check(), { signal });
+  cookieSynced().then(connect);
+  return {
+    check,
+    stop() {
+      stopper.abort();
+      clearTimeout(timer);
+      socket?.close();
+    },
+  };
 }

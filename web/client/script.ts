@@ -5,6 +5,8 @@ export { call } from "./call";
 export { onChange } from "./changes";
 export { ToolError } from "./errors";
 export { host } from "./host";
+export { refreshSession } from "./page";
+export { configure } from "./page-headers";
 export { registerSiteTool } from "./page-tools";
 export { watch } from "./watch";
 

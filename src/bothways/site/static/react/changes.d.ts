@@ -12,5 +12,5 @@ export declare function sawRevision(revision: number): boolean;
 /** Take in a write of our own. The stream's report of the same revision is then no news. */
 export declare function wrote(revision: number | undefined): void;
 /** Take in a revision that was read before any query ran. */
-export declare function startAt(revision: number): void;
+export declare function startAt(revision: number | undefined): void;
 export {};

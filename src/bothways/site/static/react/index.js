@@ -1,50 +1,54 @@
 import { useCallback as e, useLayoutEffect as t, useRef as n, useState as r } from "react";
-// web/client/screen.ts
-var i = 5e3, a = /* @__PURE__ */ new Set();
-function o(e) {
-	let t = () => a.delete(n), n = e.then(t, t);
-	a.add(n);
+// web/client/manifest.ts
+var i = "";
+function a(e) {
+	i = `/${e}`.replace(/^\/+/, "/").replace(/\/+$/, "");
 }
-function s() {
+var o = (e) => `${location.origin}${i}/bothways/${e}`, s = 5e3, c = /* @__PURE__ */ new Set();
+function l(e) {
+	let t = () => c.delete(n), n = e.then(t, t);
+	c.add(n);
+}
+function u() {
 	return new Promise((e) => {
 		let { port1: t, port2: n } = new MessageChannel();
 		t.onmessage = () => e(t.close()), n.postMessage(0);
 	});
 }
-async function c(e) {
+async function d(e) {
 	do
-		await Promise.all(a), await s();
-	while (a.size && Date.now() < e);
+		await Promise.all(c), await u();
+	while (c.size && Date.now() < e);
 }
-function l() {
+function f() {
 	return new Promise((e) => {
-		let t = setTimeout(e, i);
-		c(Date.now() + i).then(() => e(clearTimeout(t)));
+		let t = setTimeout(e, s);
+		d(Date.now() + s).then(() => e(clearTimeout(t)));
 	});
 }
 // web/client/surface.ts
-var u, d = /* @__PURE__ */ new Set(), f = () => Promise.allSettled([...d].map(async (e) => e())), p = /* @__PURE__ */ new Set(), m = /* @__PURE__ */ new Set(), h;
-function g(e) {
-	for (let t of [...e]) o((async () => t())().catch(console.error));
-}
-function _(e, t) {
-	let n = () => t();
-	return e.add(n), u.follow(), () => void e.delete(n);
-}
-var ee = (e) => _(p, e), te = (e) => _(m, e), ne = () => p.size + m.size > 0;
-function v() {
-	g(m), g(p);
-}
+var p, m = /* @__PURE__ */ new Set(), h = () => Promise.allSettled([...m].map(async (e) => e())), g = /* @__PURE__ */ new Set(), _ = /* @__PURE__ */ new Set(), v;
 function y(e) {
-	if (e === h) return !1;
-	let t = h === void 0;
-	return h = e, t ? g(m) : v(), !0;
+	for (let t of [...e]) l((async () => t())().catch(console.error));
 }
-function b(e) {
-	(e === void 0 || e !== h) && (h = e ?? h, v());
+function b(e, t) {
+	let n = () => t();
+	return e.add(n), p.follow(), () => void e.delete(n);
+}
+var ee = (e) => b(g, e), te = (e) => b(_, e), ne = () => g.size + _.size > 0;
+function x() {
+	y(_), y(g);
+}
+function S(e) {
+	if (e === v) return !1;
+	let t = v === void 0;
+	return v = e, t ? y(_) : x(), !0;
+}
+function C(e) {
+	(e === void 0 || e !== v) && (v = e ?? v, x());
 }
 // web/client/state.ts
-function x(e) {
+function w(e) {
 	let t = /* @__PURE__ */ new Set();
 	return {
 		get: () => e,
@@ -60,7 +64,7 @@ function x(e) {
 		}
 	};
 }
-var S = x({
+var T = w({
 	surface: "page",
 	ready: !1,
 	theme: "light",
@@ -68,12 +72,12 @@ var S = x({
 	timeZone: "UTC",
 	displayMode: "fullscreen",
 	availableDisplayModes: ["fullscreen"]
-}), C = x({
+}), E = w({
 	user: null,
 	accountUrl: null,
 	loginUrl: null,
 	signedOut: !1
-}), w = x({});
+}), D = w({});
 // web/client/dev-frame.ts
 function re() {
 	let e = /* @__PURE__ */ new Map(), t = () => {
@@ -84,7 +88,7 @@ function re() {
 		}, "*");
 	};
 	return addEventListener("message", async ({ source: t, data: n }) => {
-		if (t !== parent || (n?.type === "bothways:theme" && S.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
+		if (t !== parent || (n?.type === "bothways:theme" && T.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
 		let r = { error: {
 			code: "not_found",
 			message: `The page has no tool named ${n.name}.`
@@ -100,29 +104,52 @@ function re() {
 	} };
 }
 // web/client/errors.ts
-var T = class extends Error {
+var O = class extends Error {
 	name = "ToolError";
 	code;
 	constructor(e, t) {
 		super(t), this.code = e;
 	}
 };
-function E(e) {
-	return e instanceof T ? e : e instanceof DOMException && e.name === "AbortError" ? new T("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new T("internal", "Something went wrong in the page."));
+function k(e) {
+	return e instanceof O ? e : e instanceof DOMException && e.name === "AbortError" ? new O("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new O("internal", "Something went wrong in the page."));
 }
-var D = (e) => new T("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), O = (e) => `${location.origin}/bothways/${e}`, k = {
+var ie = (e) => new O("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), ae = 500, oe = 3e4, A = { "Bothways-Own-Headers": "1" }, j, M, N, P = Promise.resolve(!0), F;
+function se({ headers: e, basePath: t }) {
+	t !== void 0 && a(t), e && F && (j || (setInterval(R, ae), addEventListener("pagehide", R)), j = e, R());
+}
+var I = () => j !== void 0, L = () => ({
+	...M,
+	...j && A
+});
+function R() {
+	if (j) return N ??= (async () => j())().catch(() => void 0).then((e) => {
+		N = void 0;
+		let t = Object.fromEntries(Object.entries(e ?? {}).filter(([, e]) => e));
+		JSON.stringify(t) !== JSON.stringify(M) && (M = t, z(), F?.());
+	});
+}
+function z() {
+	return P = P.then(() => fetch(o("session"), {
+		method: "POST",
+		headers: L(),
+		keepalive: !0,
+		signal: AbortSignal.timeout(oe)
+	})).then((e) => e.ok, () => !1);
+}
+var B = () => P, V = {
 	email: "email",
 	uri: "url",
 	date: "date"
-}, ie = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
-function A(e, t, ...n) {
+}, H = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
+function U(e, t, ...n) {
 	let r = document.createElement(e);
 	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
 }
-function j(e, t) {
-	let n = e.type === "array", r = [e.default].flat(), i = A("select", { multiple: n }, ...n ? [] : [A("option", { value: "" })]);
+function W(e, t) {
+	let n = e.type === "array", r = [e.default].flat(), i = U("select", { multiple: n }, ...n ? [] : [U("option", { value: "" })]);
 	t.forEach((e, t) => {
-		i.append(A("option", {
+		i.append(U("option", {
 			value: t,
 			selected: r.includes(e)
 		}, String(e)));
@@ -130,18 +157,18 @@ function j(e, t) {
 	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
 	return [i, n ? a : () => a()[0]];
 }
-function M(e) {
+function ce(e) {
 	let t = (e.items ?? e).enum;
-	if (t) return j(e, t);
+	if (t) return W(e, t);
 	if (e.type === "boolean") {
-		let t = A("input", {
+		let t = U("input", {
 			type: "checkbox",
 			checked: e.default
 		});
 		return [t, () => t.checked];
 	}
-	let n = e.type === "number" || e.type === "integer", r = A("input", {
-		type: n ? "number" : k[e.format ?? ""],
+	let n = e.type === "number" || e.type === "integer", r = U("input", {
+		type: n ? "number" : V[e.format ?? ""],
 		step: e.type === "number" ? "any" : void 0,
 		value: e.default,
 		min: e.minimum,
@@ -151,19 +178,19 @@ function M(e) {
 	});
 	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
 }
-function ae(e, t, n) {
-	let [r, i] = M(t), a = t.type === "boolean", o = t.title ?? e;
+function G(e, t, n) {
+	let [r, i] = ce(t), a = t.type === "boolean", o = t.title ?? e;
 	r.required = n && !a;
-	let s = a ? A("label", {}, r, ` ${o}`) : A("label", { style: "display:grid;gap:.25rem" }, o, r);
-	return t.description && s.append(A("small", { style: "display:block" }, t.description)), {
+	let s = a ? U("label", {}, r, ` ${o}`) : U("label", { style: "display:grid;gap:.25rem" }, o, r);
+	return t.description && s.append(U("small", { style: "display:block" }, t.description)), {
 		name: e,
 		label: s,
 		read: i
 	};
 }
-function oe({ message: e, schema: t }, n) {
-	let r = Object.entries(t.properties ?? {}).map(([e, n]) => ae(e, n, t.required?.includes(e) ?? !1)), i = A("button", { type: "button" }, "Decline"), a = A("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = A("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, A("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), A("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = A("dialog", {
-		style: ie,
+function le({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => G(e, n, t.required?.includes(e) ?? !1)), i = U("button", { type: "button" }, "Decline"), a = U("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = U("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, U("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), U("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = U("dialog", {
+		style: H,
 		ariaLabel: e
 	}, o);
 	return new Promise((e) => {
@@ -179,8 +206,8 @@ function oe({ message: e, schema: t }, n) {
 	});
 }
 // web/client/page-call.ts
-var se = 4e3;
-async function* N(e) {
+var K = 4e3;
+async function* q(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
 	for (let e = await t.read(); !e.done; e = await t.read()) {
 		let t = (n + e.value).split("\n");
@@ -188,32 +215,33 @@ async function* N(e) {
 	}
 	yield n;
 }
-async function P(e, t) {
+async function ue(e, t) {
 	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
 	let n = {};
-	for await (let r of N(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	for await (let r of q(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
 	return n;
 }
-function F({ user: e }, t) {
+function de({ user: e }, t) {
 	return {
+		...L(),
 		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
 		"Bothways-Surface": t.surface ?? "page",
 		...e && { "Bothways-User": encodeURIComponent(e.id) }
 	};
 }
-async function I(e, t, n, r) {
-	let { signal: i, onProgress: a, query: o } = r, s = e.tools.find((e) => e.name === t)?.readOnly;
-	if (o && s === !1) throw D(t);
-	let c = O(`call/${encodeURIComponent(t)}`), l = `${c}?arguments=${encodeURIComponent(JSON.stringify(n))}`, u = F(e, r);
-	async function d(e) {
-		let t = await ((s || o) && !e && l.length <= se ? fetch(l, {
-			headers: u,
+async function et(e, t, n, r) {
+	let { signal: i, onProgress: a, query: s } = r, c = e.tools.find((e) => e.name === t)?.readOnly;
+	if (s && c === !1) throw ie(t);
+	let l = o(`call/${encodeURIComponent(t)}`), u = `${l}?arguments=${encodeURIComponent(JSON.stringify(n))}`, d = de(e, r);
+	async function f(e) {
+		let t = await ((c || s) && !e && u.length <= K ? fetch(u, {
+			headers: d,
 			signal: i,
 			cache: "no-store"
-		}) : fetch(c, {
+		}) : fetch(l, {
 			method: "POST",
 			headers: {
-				...u,
+				...d,
 				"Content-Type": "application/json"
 			},
 			body: JSON.stringify({
@@ -221,83 +249,140 @@ async function I(e, t, n, r) {
 				answers: e
 			}),
 			signal: i
-		})).then((e) => P(e, a)).catch(() => ({}));
-		if (i?.throwIfAborted(), t?.error?.code) throw new T(t.error.code, t.error.message);
+		})).then((e) => ue(e, a)).catch(() => ({}));
+		if (i?.throwIfAborted(), t?.error?.code) throw new O(t.error.code, t.error.message);
 		if (t?.data || t?.question) return t;
-		throw new T("unavailable", `The server did not answer. ${s || o ? "Try again." : "Check whether the change was saved before trying again."}`);
+		throw new O("unavailable", `The server did not answer. ${c || s ? "Try again." : "Check whether the change was saved before trying again."}`);
 	}
-	let f = {}, p = await d();
-	for (; p.question;) f[p.question.key] = await oe(p.question, i), p = await d(f);
-	return !s && !o && b(p.revision), p.data;
+	let p = {}, m = await f();
+	for (; m.question;) p[m.question.key] = await le(m.question, i), m = await f(p);
+	return !c && !s && C(m.revision), m.data;
 }
-// web/client/page-stream.ts
-var ce = 4401, L = 500, R = 5e3, z = 3e4;
-function B() {
-	let e, t, n = 0, r = !1, i = !1;
-	function a() {
-		i = !0, e?.close(), C.get().user && C.set({ signedOut: !0 });
+// web/client/page-login.ts
+var tt = "bothways:return", nt = 9e5, rt = 15e3;
+function it(e) {
+	try {
+		e(sessionStorage);
+	} catch (e) {
+		console.warn("The session storage cannot be used.", e);
 	}
-	function o({ revision: e, user: t }) {
-		let { user: n, signedOut: o } = C.get();
-		if (n && n.id !== t) {
-			a();
+}
+function at() {
+	let [e] = performance.getEntriesByType("navigation");
+	if (e?.type === "navigate") for (let t of [e.name, document.referrer]) {
+		let e = t.startsWith(`${location.origin}/`) && new URL(t).searchParams.get("next");
+		if (!e || !URL.canParse(e, t)) continue;
+		let n = new URL(e, t).href;
+		if (n.startsWith(o(""))) {
+			it((e) => e.setItem(tt, JSON.stringify({
+				url: n,
+				at: Date.now()
+			})));
 			return;
 		}
-		let s = r || o;
-		r = i = !1, o && C.set({ signedOut: !1 }), !y(e) && s && v();
 	}
-	function s() {
-		clearTimeout(t);
-		let e = Math.min(L * 2 ** n++, document.hidden ? z : R);
-		i || (t = setTimeout(l, e * (1 - Math.random() / 4)));
+}
+function ot() {
+	it((e) => {
+		let { url: t, at: n } = JSON.parse(e.getItem(tt) ?? "{}");
+		t && (e.removeItem(tt), Date.now() - n > nt || B().then((e) => e || z()).then((e) => e && location.replace(t)));
+	});
+}
+function st(e, t) {
+	let n, r = new PerformanceObserver((t) => {
+		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(o(""))) && e();
+	});
+	addEventListener("submit", ({ target: e }) => {
+		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), rt));
+	}, !0), document.addEventListener("visibilitychange", () => document.hidden || t());
+	let i = location.pathname + location.hash;
+	globalThis.navigation?.addEventListener("currententrychange", () => {
+		let e = i;
+		(i = location.pathname + location.hash) !== e && t();
+	});
+}
+// web/client/page-stream.ts
+var ct = 4401, lt = 500, ut = 5e3, dt = 3e4;
+function en() {
+	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, s = !1, c = !1;
+	function l() {
+		s = !0, n?.close(), E.get().user && E.set({ signedOut: !0 });
 	}
-	function c() {
-		if (e || i) return;
-		e = new WebSocket(O("changes").replace("http", "ws"));
-		let t = setTimeout(() => e?.close(), R);
-		e.onmessage = ({ data: e }) => {
-			clearTimeout(t), n = 0, o(JSON.parse(e));
-		}, e.onclose = ({ code: n }) => {
-			clearTimeout(t), e = void 0, n === ce && a(), s();
+	function u() {
+		(c = I()) ? n?.close() : l();
+	}
+	let d = (e) => [void 0, e].includes(E.get().user?.id);
+	function f({ revision: e, user: t }) {
+		let { signedOut: n } = E.get();
+		if (!d(t)) {
+			l();
+			return;
+		}
+		let r = a || n;
+		a = s = !1, n && E.set({ signedOut: !1 }), !S(e) && r && x();
+	}
+	function p() {
+		clearTimeout(r);
+		let e = Math.min(lt * 2 ** i++, document.hidden ? dt : ut);
+		s || (r = setTimeout(h, e * (1 - Math.random() / 4)));
+	}
+	function m() {
+		if (n || s || t.aborted) return;
+		n = new WebSocket(o("changes").replace("http", "ws"));
+		let e = setTimeout(() => n?.close(), ut);
+		n.onmessage = ({ data: t }) => {
+			clearTimeout(e);
+			let n = JSON.parse(t);
+			if (!d(n.user)) return u();
+			i = 0, f(n);
+		}, n.onclose = ({ code: r }) => {
+			clearTimeout(e), n = void 0, t.aborted || (r === ct && u(), p());
 		};
 	}
-	async function l() {
-		clearTimeout(t);
+	async function h() {
+		clearTimeout(r), await R();
 		try {
-			let e = await fetch(O("revision"), {
+			let e = await fetch(o("revision"), {
+				headers: L(),
 				cache: "no-store",
-				signal: AbortSignal.timeout(z)
-			});
-			e.status === 401 ? a() : e.ok ? o(await e.json()) : r = !0;
+				signal: AbortSignal.timeout(dt)
+			}), n = e.ok ? await e.json() : void 0;
+			if (t.aborted) return;
+			e.status === 401 ? l() : n ? f(n) : a = !0;
 		} catch {
-			r = !0;
+			a = !0;
 		}
-		e || (s(), c());
+		n || t.aborted || (p(), c && !s && (c = !await z()), m());
 	}
-	return addEventListener("online", l), document.addEventListener("visibilitychange", () => document.hidden || l()), c(), l;
+	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), B().then(m), {
+		check: h,
+		stop() {
+			e.abort(), clearTimeout(r), n?.close();
+		}
+	};
 }
 // web/client/site-tools.ts
-var V;
-async function H(e, t, n, r) {
+var tn;
+async function nn(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
-		return r || await l(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
+		return r || await f(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
 	} catch (e) {
-		let { code: t, message: n } = E(e);
+		let { code: t, message: n } = k(e);
 		return { error: {
 			code: t,
 			message: n
 		} };
 	}
 }
-async function U(e, t, n) {
-	await u.ready;
+async function rn(e, t, n) {
+	await p.ready;
 	let r = function() {
-		let e = parent === window ? document.modelContext : V;
+		let e = parent === window ? document.modelContext : tn;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, d = (e, n) => H(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => nn(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -305,94 +390,123 @@ async function U(e, t, n) {
 			description: o,
 			inputSchema: s,
 			annotations: c,
-			execute: d
+			execute: u
 		}, { signal: n });
 	} catch (e) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function W(e, t) {
+function an(e, t) {
 	let n, r = () => {
-		C.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), U(e, t, n.signal));
-	}, i = C.subscribe(r);
+		E.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), rn(e, t, n.signal));
+	}, i = E.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // web/client/page.ts
-async function G() {
-	let e = await (await fetch(O("manifest"), { cache: "no-store" }).catch(() => void 0))?.json().catch(() => void 0);
+var on = 3e4, sn;
+async function cn() {
+	await R(), await sn?.();
+}
+async function ln() {
+	let e = await (await fetch(o("manifest"), {
+		headers: {
+			...L(),
+			...A
+		},
+		cache: "no-store",
+		signal: AbortSignal.timeout(on)
+	}).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
-	throw new T(t, n);
+	throw new O(t, n);
 }
-function le(e) {
-	try {
-		e(sessionStorage);
-	} catch (e) {
-		console.warn("The view state is not kept.", e);
-	}
-}
-function K(e) {
+function un(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function q({ tools: e, originTrial: t, framed: n }) {
-	if (n && parent !== window && function(e) {
-		V = e;
-	}(re()), t) {
-		let e = {
+function dn({ originTrial: e, framed: t }) {
+	if (t && parent !== window && function(e) {
+		tn = e;
+	}(re()), e) {
+		let t = {
 			httpEquiv: "origin-trial",
-			content: t
+			content: e
 		};
-		document.head.append(Object.assign(document.createElement("meta"), e));
+		document.head.append(Object.assign(document.createElement("meta"), t));
 	}
-	for (let t of e.filter((e) => e.siteTool)) W(t, (e, n) => u.call(t.name, e, {
+}
+function er({ tools: e }) {
+	return e.filter((e) => e.siteTool).map((e) => an(e, (t, n) => p.call(e.name, t, {
 		signal: n,
 		surface: "site_tool"
-	}));
+	})));
 }
-function ue(e) {
-	let t, n, r = !1, i;
-	function a() {
-		r = !0, S.get().ready && (n ??= B());
+var tr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
+function nr(e) {
+	let t, n, r = [], i, o = !1, s, c = 0;
+	function l() {
+		o = !0, T.get().ready && (i ??= en());
 	}
-	function o(e) {
-		let { app: t, user: n, accountUrl: o, loginUrl: s, revision: c } = e, l = `bothways:${t}:${n?.id}`;
-		return i = l, le((e) => w.set({
-			...JSON.parse(e.getItem(l) ?? "{}"),
-			...w.get()
-		})), C.set({
-			user: n,
-			accountUrl: o,
-			loginUrl: s
-		}), S.set({ ready: !0 }), typeof c == "number" && function(e) {
-			h = e;
-		}(c), queueMicrotask(() => q(e)), (n || r) && a(), e;
+	function u(e, t) {
+		i?.stop(), i = void 0;
+		for (let e of r) e();
+		e.user && e.user.id !== t.user?.id && (E.set({ signedOut: !0 }), D.set(Object.fromEntries(Object.keys(D.get()).map((e) => [e, void 0]))));
 	}
-	function s() {
-		return t ??= G().then(o, (e) => {
-			throw t = void 0, e;
+	function d(t) {
+		let { app: i, user: a, accountUrl: d, loginUrl: f, revision: p } = t, m = n;
+		if (n = t, c = 0, a && !e && ot(), m && tr(m) === tr(t) && !E.get().signedOut) return t;
+		m ? u(m, t) : dn(t);
+		let h = `bothways:${i}:${a?.id}`;
+		s = h;
+		let g = JSON.parse(JSON.stringify(D.get()));
+		return it((e) => D.set({
+			...JSON.parse(e.getItem(h) ?? "{}"),
+			...g
+		})), E.set({
+			user: a,
+			accountUrl: d,
+			loginUrl: f,
+			signedOut: !1
+		}), T.set({ ready: !0 }), function(e) {
+			v = e;
+		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
+			r = er(t);
+		}), (a || o) && l(), t;
+	}
+	function f() {
+		let e = Promise.resolve().then(R).then(() => t === e ? ln() : p()).then((n) => t === e ? d(n) : p(), (n) => {
+			if (t !== e) return t ?? Promise.reject(n);
+			throw t = void 0, n.code === "unavailable" && c < 5 && setTimeout(() => p().catch(m), 1e3 * 2 ** c++), n;
 		});
+		return t = e, e;
 	}
-	return e && (t = Promise.resolve(o(e))), addEventListener("pagehide", f), {
-		ready: s().catch((e) => console.warn(`The server's tools are not available. ${e.message}`)),
+	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), g = () => f().catch(m);
+	return sn = f, function(e) {
+		F = e;
+	}(g), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(at), st(() => n?.loginUrl && g(), () => n?.loginUrl && (n.user ? i?.check() : g()))), addEventListener("pagehide", h), {
+		ready: p().catch(m),
 		async call(e, t, r) {
 			try {
-				return await I(await s(), e, t, r);
+				let i = n?.user;
+				await R();
+				let a = await p();
+				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new O("unauthenticated", "The user whom this tool was offered to has signed out.");
+				return await et(a, e, t, r);
 			} catch (e) {
-				throw e instanceof T && e.code === "unauthenticated" && n?.(), e;
+				throw e instanceof O && e.code === "unauthenticated" && i?.check(), e;
 			}
 		},
-		follow: a,
-		saveViewState: (e) => le((t) => i && t.setItem(i, JSON.stringify(e))),
-		openLink: async (e) => K({
+		follow: l,
+		saveViewState: (e) => it((t) => s && t.setItem(s, JSON.stringify(e))),
+		openLink: async (e) => un({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), K({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), un({
 				href: r,
 				download: e
 			});
@@ -403,39 +517,39 @@ function ue(e) {
 	};
 }
 // web/client/bridge.ts
-var de = 33e4, et = /* @__PURE__ */ new Map(), tt = 0, nt = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var rr = 33e4, ir = /* @__PURE__ */ new Map(), ar = 0, or = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), rt = (e, t = {}) => nt({
+})), "*"), sr = (e, t = {}) => or({
 	method: e,
 	params: t
 });
-function it(e, t, n) {
+function cr(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++tt;
-		nt({
+		let a = ++ar;
+		or({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			et.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			ir.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), rt("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new T("timeout", "The chat did not answer. Check whether the call took effect.")), de);
-		n?.addEventListener("abort", c), et.set(a, ({ result: e, error: t }) => {
-			o(), t ? i(new T("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
+			o(), sr("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new O("timeout", "The chat did not answer. Check whether the call took effect.")), rr);
+		n?.addEventListener("abort", c), ir.set(a, ({ result: e, error: t }) => {
+			o(), t ? i(new O("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
 }
-function at(e) {
+function lr(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return et.get(r)?.(n);
+		if (i === void 0) return ir.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && nt(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && or(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -448,53 +562,53 @@ function at(e) {
 	});
 }
 // web/client/widget-call.ts
-var ot = /* @__PURE__ */ new Map(), st = 0;
-function ct(e) {
+var ur = /* @__PURE__ */ new Map(), dr = 0;
+function ei(e) {
 	if (!e.isError) return;
 	let t = e._meta?.["bothways/error"];
-	if (t) return new T(t.code, t.message);
+	if (t) return new O(t.code, t.message);
 	let n = e.content?.find((e) => e.type === "text")?.text ?? "The tool failed.", [, r = "internal", i = n] = n.match(/^([a-z_]+): (.*)$/s) ?? [];
-	return new T(r, i);
+	return new O(r, i);
 }
-function lt(e) {
+function ti(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
-	ot.get(t)?.({
+	ur.get(t)?.({
 		done: n,
 		total: r,
 		message: i
 	});
 }
-async function ut(e, t, n, r) {
+async function ni(e, t, n, r) {
 	let { signal: i, onProgress: a, query: o } = n;
-	if (o && r) throw D(e);
-	let s = a && ++st;
-	a && ot.set(s, a);
-	let c = await it("tools/call", {
+	if (o && r) throw ie(e);
+	let s = a && ++dr;
+	a && ur.set(s, a);
+	let c = await cr("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
 			"bothways/surface": "widget",
 			progressToken: s
 		}
-	}, i).finally(() => ot.delete(s)), l = ct(c);
+	}, i).finally(() => ur.delete(s)), l = ei(c);
 	if (l) throw l;
-	return r && b(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
+	return r && C(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
 }
 // web/client/widget-poll.ts
-var dt = 1e3, en = 15e3, tn = 6e4;
-function nn(e, t) {
+var ri = 1e3, ii = 15e3, ai = 6e4;
+function oi(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
 	function s() {
 		if (clearTimeout(o), a || t.aborted) return;
 		let e = function(e, t) {
-			return t ? tn : Math.min(Math.max(e / 4, dt), en);
+			return t ? ai : Math.min(Math.max(e / 4, ri), ii);
 		}(performance.now() - n, document.hidden || !i);
 		o = setTimeout(c, Math.max(0, r + e - performance.now()));
 	}
 	async function c() {
 		a = !0;
 		let t = ne() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), t !== void 0 && y(t) && (n = r), a = !1, s();
+		r = performance.now(), t !== void 0 && S(t) && (n = r), a = !1, s();
 	}
 	function l() {
 		n = performance.now(), s();
@@ -513,7 +627,7 @@ function nn(e, t) {
 	}).observe(document.documentElement), t.addEventListener("abort", s), s();
 }
 // web/client/widget.ts
-var rn = {
+var si = {
 	appInfo: {
 		name: "bothways",
 		version: "1"
@@ -524,7 +638,7 @@ var rn = {
 		"pip"
 	] },
 	protocolVersion: "2026-01-26"
-}, an = [
+}, ci = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -533,66 +647,66 @@ var rn = {
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function on(e) {
+function li(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	S.set(Object.fromEntries(an.filter((t) => e[t]).map((t) => [t, e[t]])));
+	T.set(Object.fromEntries(ci.filter((t) => e[t]).map((t) => [t, e[t]])));
 }
-function sn(e) {
-	S.set({
+function ui(e) {
+	T.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-function cn(e) {
-	let t = e._meta?.["bothways/tool"] ?? S.get().toolName, n = ct(e);
-	S.set({
+function di(e) {
+	let t = e._meta?.["bothways/tool"] ?? T.get().toolName, n = ei(e);
+	T.set({
 		toolName: t,
 		toolError: n,
 		toolResult: n ? void 0 : e.structuredContent
-	}), !n && !e._meta?.["bothways/readOnly"] && b(void 0);
+	}), !n && !e._meta?.["bothways/readOnly"] && C(void 0);
 }
-function ln() {
+function ea() {
 	let e = document.documentElement, t, n = () => {
 		let n = e.style.height;
 		e.style.height = "max-content";
 		let r = Math.ceil(e.getBoundingClientRect().height);
-		e.style.height = n, r !== t && rt("ui/notifications/size-changed", { height: r }), t = r;
+		e.style.height = n, r !== t && sr("ui/notifications/size-changed", { height: r }), t = r;
 	}, r = () => {
 		let t = new ResizeObserver(n);
 		t.observe(e), t.observe(document.body), n();
 	};
 	document.body ? r() : addEventListener("DOMContentLoaded", r);
 }
-async function un() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await it("ui/initialize", rn);
-	return w.set({
+async function ta() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await cr("ui/initialize", si);
+	return D.set({
 		...e.viewState,
-		...w.get()
-	}), on(e), S.set({
+		...D.get()
+	}), li(e), T.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name
-	}), rt("ui/notifications/initialized"), ln(), t;
+	}), sr("ui/notifications/initialized"), ea(), t;
 }
-function dn() {
+function na() {
 	let e = new AbortController(), t = {
 		ping() {},
-		"notifications/progress": lt,
-		"ui/notifications/host-context-changed": on,
-		"ui/notifications/tool-input-partial": sn,
-		"ui/notifications/tool-input": sn,
-		"ui/notifications/tool-result": cn,
-		"ui/notifications/tool-cancelled": () => S.set({ toolError: new T("unavailable", "The call was cancelled.") }),
+		"notifications/progress": ti,
+		"ui/notifications/host-context-changed": li,
+		"ui/notifications/tool-input-partial": ui,
+		"ui/notifications/tool-input": ui,
+		"ui/notifications/tool-result": di,
+		"ui/notifications/tool-cancelled": () => T.set({ toolError: new O("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
-			return e.abort(), f();
+			return e.abort(), h();
 		}
 	};
-	S.set({
+	T.set({
 		surface: "widget",
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
-	}), at(t);
-	let n = un(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ut(e, t, r, i.includes(e))), o = (e, t) => n.then(() => it(e, t)).then((e) => !e?.isError).catch(() => !1);
+	}), lr(t);
+	let n = ta(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ni(e, t, r, i.includes(e))), o = (e, t) => n.then(() => cr(e, t)).then((e) => !e?.isError).catch(() => !1);
 	return {
 		ready: n,
 		call: a,
@@ -600,11 +714,11 @@ function dn() {
 			if (r) return;
 			r = !0;
 			let t = () => a("bothways_revision", {}, {});
-			nn(async () => (await t()).revision, e.signal);
+			oi(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await n;
-			e && !e.readOnly && !await o("ui/set-view-state", { state: w.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
+			e && !e.readOnly && !await o("ui/set-view-state", { state: D.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
 		},
 		openLink: (e) => o("ui/open-link", { url: e }),
 		download(e, t, n) {
@@ -633,14 +747,14 @@ function dn() {
 			structuredContent: t
 		}),
 		async requestDisplayMode(e) {
-			if (await n, !S.get().availableDisplayModes.includes(e)) return;
-			let t = await it("ui/request-display-mode", { mode: e }).catch(() => void 0);
-			t && S.set({ displayMode: t.mode });
+			if (await n, !T.get().availableDisplayModes.includes(e)) return;
+			let t = await cr("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			t && T.set({ displayMode: t.mode });
 		}
 	};
 }
-function er() {
-	let { theme: e, surface: t, displayMode: n } = S.get();
+function ra() {
+	let { theme: e, surface: t, displayMode: n } = T.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
 		surface: t,
@@ -648,50 +762,50 @@ function er() {
 	});
 }
 // web/client/call.ts
-function tr(e, ...[t, n]) {
-	return u.call(e, t ?? {}, n ?? {});
+function ia(e, ...[t, n]) {
+	return p.call(e, t ?? {}, n ?? {});
 }
 // web/client/host.ts
-var nr = {
+var aa = {
 	get context() {
-		return S.get();
+		return T.get();
 	},
 	get session() {
-		return C.get();
+		return E.get();
 	},
 	subscribe(e) {
 		let t = [
-			S,
-			C,
-			w
+			T,
+			E,
+			D
 		].map((t) => t.subscribe(e));
 		return () => {
 			for (let e of t) e();
 		};
 	},
 	get viewState() {
-		return w.get();
+		return D.get();
 	},
 	setViewState(e) {
-		w.set(e), u.saveViewState(w.get());
+		D.set(e), p.saveViewState(D.get());
 	},
 	async openLink(e) {
 		let t;
 		try {
-			t = new URL(e, S.get().surface === "page" ? location.href : void 0);
+			t = new URL(e, T.get().surface === "page" ? location.href : void 0);
 		} catch {
 			return !1;
 		}
-		return /^(https?|mailto):$/.test(t.protocol) && u.openLink(t.href);
+		return /^(https?|mailto):$/.test(t.protocol) && p.openLink(t.href);
 	},
-	sendMessage: (e) => u.sendMessage(e),
-	setModelContext: (e, t) => u.setModelContext(e, t),
+	sendMessage: (e) => p.sendMessage(e),
+	setModelContext: (e, t) => p.setModelContext(e, t),
 	async requestDisplayMode(e) {
-		return await u.requestDisplayMode(e), S.get().displayMode;
+		return await p.requestDisplayMode(e), T.get().displayMode;
 	},
-	download: (e, t, n) => u.download(e, t, n),
+	download: (e, t, n) => p.download(e, t, n),
 	onTeardown(e) {
-		return d.add(e), () => void d.delete(e);
+		return m.add(e), () => void m.delete(e);
 	}
 };
 // web/node_modules/@cfworker/json-schema/dist/esm/deep-compare-strict.js
@@ -720,38 +834,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var rr = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ir = /^%[0-9A-Fa-f]{2}$/, ar = /^[A-Za-z0-9._~-]$/;
-function or(e) {
+var oa = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, sa = /^%[0-9A-Fa-f]{2}$/, ca = /^[A-Za-z0-9._~-]$/;
+function la(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && ir.test(i)) {
+		if (r === "%" && sa.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += ar.test(e) ? e : i.toUpperCase(), n += 3;
+			t += ca.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += rr.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += oa.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function sr(e, t) {
+function ua(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? or(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? la(n.hash.slice(1)) : "", n;
 }
-var cr = {
+var da = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, lr = {
+}, eo = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, ur = {
+}, to = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -779,12 +893,12 @@ var cr = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, dr = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = dr, r = "", i = !0) {
+}, no = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = no, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = sr(a, n);
+			let o = ua(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -795,38 +909,38 @@ function X(e, t = Object.create(null), n = dr, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = sr(e.$ref, n);
+		let t = ua(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = sr(e.$recursiveRef, n);
+		let t = ua(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = sr("#" + e.$anchor, n);
+		let r = ua("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (ur[a]) continue;
+		if (to[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (cr[a]) {
+			if (da[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (lr[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (eo[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var ei = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ti = [
+var ro = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, io = [
 	0,
 	31,
 	28,
@@ -840,61 +954,61 @@ var ei = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ti = [
 	31,
 	30,
 	31
-], ni = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, ri = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ii = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, ai = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, oi = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, si = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, ci = /^(?:\/(?:[^~/]|~0|~1)*)*$/, li = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ui = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, di = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ea = (e) => {
-	let t = e.match(di);
+], ao = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, oo = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, so = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, co = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, lo = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, uo = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, es = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ts = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ns = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, rs = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, is = (e) => {
+	let t = e.match(rs);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? na.test(e.slice(5)) : ta.test(e);
+		return /^ipv6:/i.test(e) ? os.test(e.slice(5)) : as.test(e);
 	}
-	return ri.test(r);
-}, ta = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, na = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return oo.test(r);
+}, as = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, os = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var ra = {
-	date: ia,
-	time: aa.bind(void 0, !0),
+var ss = {
+	date: cs,
+	time: ls.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(oa);
-		return t !== void 0 && n !== void 0 && r === void 0 && ia(t) && aa(!0, n);
+		let [t, n, r] = e.split(us);
+		return t !== void 0 && n !== void 0 && r === void 0 && cs(t) && ls(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return sa.test(e) && ca.test(e);
+		return ds.test(e) && ec.test(e);
 	},
-	"uri-reference": Z(ii),
-	"uri-template": Z(ai),
-	url: Z(oi),
-	email: ea,
-	hostname: Z(ri),
-	ipv4: Z(ta),
-	ipv6: Z(na),
+	"uri-reference": Z(so),
+	"uri-template": Z(co),
+	url: Z(lo),
+	email: is,
+	hostname: Z(oo),
+	ipv4: Z(as),
+	ipv6: Z(os),
 	regex: function(e) {
-		if (la.test(e)) return !1;
+		if (tc.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(si),
-	"json-pointer": Z(ci),
-	"json-pointer-uri-fragment": Z(li),
-	"relative-json-pointer": Z(ui)
+	uuid: Z(uo),
+	"json-pointer": Z(es),
+	"json-pointer-uri-fragment": Z(ts),
+	"relative-json-pointer": Z(ns)
 };
-function ia(e) {
-	let t = e.match(ei);
+function cs(e) {
+	let t = e.match(ro);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ti[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : io[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function aa(e, t) {
-	let n = t.match(ni);
+function ls(e, t) {
+	let n = t.match(ao);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -904,9 +1018,9 @@ function aa(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var oa = /t|\s/i, sa = /\/|:/, ca = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, la = /[^\\]\\Z/;
+var us = /t|\s/i, ds = /\/|:/, ec = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, tc = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function ua(e) {
+function nc(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -915,13 +1029,13 @@ function ua(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function da(e) {
+function rc(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function eo(e, t) {
+function ic(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = da(e), [i, a] = da(t), o = r - a;
+	let [n, r] = rc(e), [i, a] = rc(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -950,7 +1064,7 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: ee, anyOf: te, allOf: ne, oneOf: v, if: y, then: b, else: x, format: S, properties: C, patternProperties: w, additionalProperties: re, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: A, prefixItems: j, items: M, additionalItems: ae, unevaluatedItems: oe, contains: se, minContains: N, maxContains: P, minItems: F, maxItems: I, uniqueItems: ce, minimum: L, maximum: R, exclusiveMinimum: z, exclusiveMaximum: B, multipleOf: V, minLength: H, maxLength: U, pattern: W, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: x, format: S, properties: C, patternProperties: w, additionalProperties: T, unevaluatedProperties: E, minProperties: D, maxProperties: re, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: ae, prefixItems: oe, items: A, additionalItems: j, unevaluatedItems: M, contains: N, minContains: P, maxContains: F, minItems: se, maxItems: I, uniqueItems: L, minimum: R, maximum: z, exclusiveMinimum: B, exclusiveMaximum: V, multipleOf: H, minLength: U, maxLength: W, pattern: ce, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
 		let l = a === null ? r[le] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
 		d.valid || K.push({
@@ -1022,9 +1136,9 @@ Known schemas:
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
-	})), ee !== void 0) {
+	})), v !== void 0) {
 		let t = `${s}/not`;
-		$(e, ee, n, r, i, a, o, t).valid && K.push({
+		$(e, v, n, r, i, a, o, t).valid && K.push({
 			instanceLocation: o,
 			keyword: "not",
 			keywordLocation: t,
@@ -1032,9 +1146,9 @@ Known schemas:
 		});
 	}
 	let q = [];
-	if (te !== void 0) {
+	if (y !== void 0) {
 		let t = `${s}/anyOf`, l = K.length, u = !1;
-		for (let [s, l] of te.entries()) {
+		for (let [s, l] of y.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
 			K.push(...f.errors), u ||= f.valid, f.valid && q.push(d);
 		}
@@ -1045,9 +1159,9 @@ Known schemas:
 			error: "Instance does not match any subschemas."
 		});
 	}
-	if (ne !== void 0) {
+	if (b !== void 0) {
 		let t = `${s}/allOf`, l = K.length, u = !0;
-		for (let [s, l] of ne.entries()) {
+		for (let [s, l] of b.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
 			K.push(...f.errors), u &&= f.valid, f.valid && q.push(d);
 		}
@@ -1058,8 +1172,8 @@ Known schemas:
 			error: "Instance does not match every subschema."
 		});
 	}
-	if (v !== void 0) {
-		let t = `${s}/oneOf`, l = K.length, u = v.filter((s, l) => {
+	if (ee !== void 0) {
+		let t = `${s}/oneOf`, l = K.length, u = ee.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
 			return K.push(...d.errors), d.valid && q.push(u), d.valid;
 		}).length;
@@ -1070,11 +1184,11 @@ Known schemas:
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...q), y !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...q), te !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
-		if ($(e, y, n, r, i, a, o, t, l).valid) {
-			if (Object.assign(c, l), b !== void 0) {
-				let l = $(e, b, n, r, i, a, o, `${s}/then`, c);
+		if ($(e, te, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), ne !== void 0) {
+				let l = $(e, ne, n, r, i, a, o, `${s}/then`, c);
 				l.valid || K.push({
 					instanceLocation: o,
 					keyword: "if",
@@ -1100,16 +1214,16 @@ Known schemas:
 			error: `Instance does not have required property "${t}".`
 		});
 		let t = Object.keys(e);
-		if (E !== void 0 && t.length < E && K.push({
+		if (D !== void 0 && t.length < D && K.push({
 			instanceLocation: o,
 			keyword: "minProperties",
 			keywordLocation: `${s}/minProperties`,
-			error: `Instance does not have at least ${E} properties.`
-		}), D !== void 0 && t.length > D && K.push({
+			error: `Instance does not have at least ${D} properties.`
+		}), re !== void 0 && t.length > re && K.push({
 			instanceLocation: o,
 			keyword: "maxProperties",
 			keywordLocation: `${s}/maxProperties`,
-			error: `Instance does not have at least ${D} properties.`
+			error: `Instance does not have at least ${re} properties.`
 		}), O !== void 0) {
 			let t = `${s}/propertyNames`;
 			for (let s in e) {
@@ -1146,10 +1260,10 @@ Known schemas:
 				}, ...s.errors);
 			}
 		}
-		if (A !== void 0) {
+		if (ae !== void 0) {
 			let t = `${s}/dependencies`;
-			for (let s in A) if (Q(e, s)) {
-				let c = A[s];
+			for (let s in ae) if (Q(e, s)) {
+				let c = ae[s];
 				if (Array.isArray(c)) for (let n of c) Q(e, n) || K.push({
 					instanceLocation: o,
 					keyword: "dependencies",
@@ -1198,11 +1312,11 @@ Known schemas:
 				}
 			}
 		}
-		if (!u && re !== void 0) {
+		if (!u && T !== void 0) {
 			let t = `${s}/additionalProperties`;
 			for (let s in e) {
 				if (l[s]) continue;
-				let d = `${o}/${Y(s)}`, f = $(e[s], re, n, r, i, a, d, t);
+				let d = `${o}/${Y(s)}`, f = $(e[s], T, n, r, i, a, d, t);
 				f.valid ? c[s] = !0 : (u = i, K.push({
 					instanceLocation: o,
 					keyword: "additionalProperties",
@@ -1210,10 +1324,10 @@ Known schemas:
 					error: `Property "${s}" does not match additional properties schema.`
 				}, ...f.errors));
 			}
-		} else if (!u && T !== void 0) {
+		} else if (!u && E !== void 0) {
 			let t = `${s}/unevaluatedProperties`;
 			for (let s in e) if (!c[s]) {
-				let l = `${o}/${Y(s)}`, u = $(e[s], T, n, r, i, a, l, t);
+				let l = `${o}/${Y(s)}`, u = $(e[s], E, n, r, i, a, l, t);
 				u.valid ? c[s] = !0 : K.push({
 					instanceLocation: o,
 					keyword: "unevaluatedProperties",
@@ -1228,17 +1342,17 @@ Known schemas:
 			keyword: "maxItems",
 			keywordLocation: `${s}/maxItems`,
 			error: `Array has too many items (${e.length} > ${I}).`
-		}), F !== void 0 && e.length < F && K.push({
+		}), se !== void 0 && e.length < se && K.push({
 			instanceLocation: o,
 			keyword: "minItems",
 			keywordLocation: `${s}/minItems`,
-			error: `Array has too few items (${e.length} < ${F}).`
+			error: `Array has too few items (${e.length} < ${se}).`
 		});
 		let t = e.length, l = 0, u = !1;
-		if (j !== void 0) {
-			let d = `${s}/prefixItems`, f = Math.min(j.length, t);
+		if (oe !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(oe.length, t);
 			for (; l < f; l++) {
-				let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				let t = $(e[l], oe[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
 				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "prefixItems",
@@ -1247,12 +1361,12 @@ Known schemas:
 				}, ...t.errors), u)) break;
 			}
 		}
-		if (M !== void 0) {
+		if (A !== void 0) {
 			let d = `${s}/items`;
-			if (Array.isArray(M)) {
-				let s = Math.min(M.length, t);
+			if (Array.isArray(A)) {
+				let s = Math.min(A.length, t);
 				for (; l < s; l++) {
-					let t = $(e[l], M[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					let t = $(e[l], A[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
 					if (c[l] = !0, !t.valid && (u = i, K.push({
 						instanceLocation: o,
 						keyword: "items",
@@ -1261,7 +1375,7 @@ Known schemas:
 					}, ...t.errors), u)) break;
 				}
 			} else for (; l < t; l++) {
-				let t = $(e[l], M, n, r, i, a, `${o}/${l}`, d);
+				let t = $(e[l], A, n, r, i, a, `${o}/${l}`, d);
 				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "items",
@@ -1269,10 +1383,10 @@ Known schemas:
 					error: "Items did not match schema."
 				}, ...t.errors), u)) break;
 			}
-			if (!u && ae !== void 0) {
+			if (!u && j !== void 0) {
 				let d = `${s}/additionalItems`;
 				for (; l < t; l++) {
-					let t = $(e[l], ae, n, r, i, a, `${o}/${l}`, d);
+					let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
 					c[l] = !0, t.valid || (u = i, K.push({
 						instanceLocation: o,
 						keyword: "additionalItems",
@@ -1282,48 +1396,48 @@ Known schemas:
 				}
 			}
 		}
-		if (se !== void 0) {
-			if (t === 0 && N === void 0) K.push({
+		if (N !== void 0) {
+			if (t === 0 && P === void 0) K.push({
 				instanceLocation: o,
 				keyword: "contains",
 				keywordLocation: `${s}/contains`,
 				error: "Array is empty. It must contain at least one item matching the schema."
 			});
-			else if (N !== void 0 && t < N) K.push({
+			else if (P !== void 0 && t < P) K.push({
 				instanceLocation: o,
 				keyword: "minContains",
 				keywordLocation: `${s}/minContains`,
-				error: `Array has less items (${t}) than minContains (${N}).`
+				error: `Array has less items (${t}) than minContains (${P}).`
 			});
 			else {
 				let l = `${s}/contains`, u = K.length, d = 0;
 				for (let s = 0; s < t; s++) {
-					let t = $(e[s], se, n, r, i, a, `${o}/${s}`, l);
+					let t = $(e[s], N, n, r, i, a, `${o}/${s}`, l);
 					t.valid ? (c[s] = !0, d++) : K.push(...t.errors);
 				}
-				d >= (N || 0) && (K.length = u), N === void 0 && d === 0 ? K.splice(u, 0, {
+				d >= (P || 0) && (K.length = u), P === void 0 && d === 0 ? K.splice(u, 0, {
 					instanceLocation: o,
 					keyword: "contains",
 					keywordLocation: l,
 					error: "Array does not contain item matching schema."
-				}) : N !== void 0 && d < N ? K.push({
+				}) : P !== void 0 && d < P ? K.push({
 					instanceLocation: o,
 					keyword: "minContains",
 					keywordLocation: `${s}/minContains`,
-					error: `Array must contain at least ${N} items matching schema. Only ${d} items were found.`
-				}) : P !== void 0 && d > P && K.push({
+					error: `Array must contain at least ${P} items matching schema. Only ${d} items were found.`
+				}) : F !== void 0 && d > F && K.push({
 					instanceLocation: o,
 					keyword: "maxContains",
 					keywordLocation: `${s}/maxContains`,
-					error: `Array may contain at most ${P} items matching schema. ${d} items were found.`
+					error: `Array may contain at most ${F} items matching schema. ${d} items were found.`
 				});
 			}
 		}
-		if (!u && oe !== void 0) {
+		if (!u && M !== void 0) {
 			let u = `${s}/unevaluatedItems`;
 			for (; l < t; l++) {
 				if (c[l]) continue;
-				let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, u);
+				let t = $(e[l], M, n, r, i, a, `${o}/${l}`, u);
 				c[l] = !0, t.valid || K.push({
 					instanceLocation: o,
 					keyword: "unevaluatedItems",
@@ -1332,7 +1446,7 @@ Known schemas:
 				}, ...t.errors);
 			}
 		}
-		if (ce) for (let n = 0; n < t; n++) {
+		if (L) for (let n = 0; n < t; n++) {
 			let r = e[n], i = typeof r == "object" && !!r;
 			for (let a = 0; a < t; a++) {
 				if (n === a) continue;
@@ -1345,60 +1459,60 @@ Known schemas:
 				}), n = 2 ** 53 - 1, a = 2 ** 53 - 1);
 			}
 		}
-	} else if (u === "number") n === "4" ? (L !== void 0 && (z === !0 && e <= L || e < L) && K.push({
+	} else if (u === "number") n === "4" ? (R !== void 0 && (B === !0 && e <= R || e < R) && K.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${z ? "or equal to " : ""} ${L}.`
-	}), R !== void 0 && (B === !0 && e >= R || e > R) && K.push({
+		error: `${e} is less than ${B ? "or equal to " : ""} ${R}.`
+	}), z !== void 0 && (V === !0 && e >= z || e > z) && K.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${B ? "or equal to " : ""} ${R}.`
-	})) : (L !== void 0 && e < L && K.push({
+		error: `${e} is greater than ${V ? "or equal to " : ""} ${z}.`
+	})) : (R !== void 0 && e < R && K.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${L}.`
-	}), R !== void 0 && e > R && K.push({
+		error: `${e} is less than ${R}.`
+	}), z !== void 0 && e > z && K.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${R}.`
-	}), z !== void 0 && e <= z && K.push({
+		error: `${e} is greater than ${z}.`
+	}), B !== void 0 && e <= B && K.push({
 		instanceLocation: o,
 		keyword: "exclusiveMinimum",
 		keywordLocation: `${s}/exclusiveMinimum`,
-		error: `${e} is less than ${z}.`
-	}), B !== void 0 && e >= B && K.push({
+		error: `${e} is less than ${B}.`
+	}), V !== void 0 && e >= V && K.push({
 		instanceLocation: o,
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
-		error: `${e} is greater than or equal to ${B}.`
-	})), V !== void 0 && (eo(e, V) || K.push({
+		error: `${e} is greater than or equal to ${V}.`
+	})), H !== void 0 && (ic(e, H) || K.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
-		error: `${e} is not a multiple of ${V}.`
+		error: `${e} is not a multiple of ${H}.`
 	}));
 	else if (u === "string") {
-		let t = H === void 0 && U === void 0 ? 0 : ua(e);
-		H !== void 0 && t < H && K.push({
+		let t = U === void 0 && W === void 0 ? 0 : nc(e);
+		U !== void 0 && t < U && K.push({
 			instanceLocation: o,
 			keyword: "minLength",
 			keywordLocation: `${s}/minLength`,
-			error: `String is too short (${t} < ${H}).`
-		}), U !== void 0 && t > U && K.push({
+			error: `String is too short (${t} < ${U}).`
+		}), W !== void 0 && t > W && K.push({
 			instanceLocation: o,
 			keyword: "maxLength",
 			keywordLocation: `${s}/maxLength`,
-			error: `String is too long (${t} > ${U}).`
-		}), W !== void 0 && !new RegExp(W, "u").test(e) && K.push({
+			error: `String is too long (${t} > ${W}).`
+		}), ce !== void 0 && !new RegExp(ce, "u").test(e) && K.push({
 			instanceLocation: o,
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), S !== void 0 && ra[S] && !ra[S](e) && K.push({
+		}), S !== void 0 && ss[S] && !ss[S](e) && K.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
@@ -1411,7 +1525,7 @@ Known schemas:
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var to = class {
+var ac = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1429,17 +1543,17 @@ var to = class {
 		}), X(e, this.lookup);
 	}
 };
-function no(e, t) {
+function oc(e, t) {
 	let n = function(e, t) {
 		try {
-			return new to(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new ac(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
-			throw e instanceof URIError ? new T("invalid_input", "Names must be valid Unicode.") : e;
+			throw e instanceof URIError ? new O("invalid_input", "Names must be valid Unicode.") : e;
 		}
 	}(e, t);
 	if (n) {
 		let e = decodeURI(n.instanceLocation.slice(2)).replaceAll("/", "."), t = n.keyword === "false" ? "There is no such argument." : n.error;
-		throw new T("invalid_input", e ? `${e}: ${t}` : t);
+		throw new O("invalid_input", e ? `${e}: ${t}` : t);
 	}
 	let r = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
 	return {
@@ -1447,14 +1561,14 @@ function no(e, t) {
 		...t
 	};
 }
-function ro(e) {
+function sc(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return W({
+	return an({
 		name: t,
 		title: n,
 		description: r,
@@ -1464,27 +1578,27 @@ function ro(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(no(s, t), { signal: n }));
+	}, async (t, n) => e.execute(oc(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var io = [
+var cc = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], ao = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function oo(e, t, n) {
-	let r = new AbortController(), { signal: i } = r, a, s, c, l = 0, d;
-	async function f() {
+], lc = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function uc(e, t, n) {
+	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, u;
+	async function d() {
 		let r;
-		clearTimeout(d);
+		clearTimeout(u);
 		try {
-			a = await u.call(e, t ?? {}, {
+			a = await p.call(e, t ?? {}, {
 				signal: i,
 				query: !0
-			}), l = 0;
+			}), c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = E(e), io.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** l++, 3e4)));
+			r = k(e), cc.includes(r.code) && (u = setTimeout(f, Math.min(1e3 * 2 ** c++, 3e4)));
 		}
 		i.aborted || n({
 			data: a,
@@ -1492,55 +1606,55 @@ function oo(e, t, n) {
 			loading: !1
 		});
 	}
-	function p() {
-		return i.aborted ? Promise.resolve() : s ? c ??= s.then(() => (c = void 0, p())) : (s = f().catch(console.error).then(() => {
-			s = void 0;
-		}), o(s), s);
+	function f() {
+		return i.aborted ? Promise.resolve() : o ? s ??= o.then(() => (s = void 0, f())) : (o = d().catch(console.error).then(() => {
+			o = void 0;
+		}), l(o), o);
 	}
 	function m() {
-		let { toolName: r, toolInput: i, toolResult: o } = S.get();
-		!a && o && r === e && ao(i ?? {}) === ao(t ?? {}) && (a = o, n({
+		let { toolName: r, toolInput: i, toolResult: o } = T.get();
+		!a && o && r === e && lc(i ?? {}) === lc(t ?? {}) && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
 		}));
 	}
-	let h = [te(p), S.subscribe(m)];
-	return m(), p(), {
-		refetch: p,
+	let h = [te(f), T.subscribe(m)];
+	return m(), f(), {
+		refetch: f,
 		stop() {
-			r.abort(), clearTimeout(d);
+			r.abort(), clearTimeout(u);
 			for (let e of h) e();
 		}
 	};
 }
 // web/client/hooks.ts
-function so(i) {
-	let [a, s] = r({ value: i }), c = n([]).current, l = n(!1);
+function dc(i) {
+	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
-			for (let e of c.splice(0)) e();
+			for (let e of s.splice(0)) e();
 		};
-		return l.current = !0, e(), () => {
-			l.current = !1, e();
+		return c.current = !0, e(), () => {
+			c.current = !1, e();
 		};
 	}, [a]);
 	let u = e((e) => {
-		l.current && o(new Promise((e) => c.push(e))), s({ value: e });
-	}, [c]);
+		c.current && l(new Promise((e) => s.push(e))), o({ value: e });
+	}, [s]);
 	return [a.value, u];
 }
-function co(e) {
+function el(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function lo(r, ...[i, a]) {
-	let o = ao(i ?? {}), s = a?.enabled ?? !0, [c, l] = so(void 0), u = n(void 0);
+function tl(r, ...[i, a]) {
+	let o = lc(i ?? {}), s = a?.enabled ?? !0, [c, l] = dc(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = oo(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = uc(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1559,7 +1673,7 @@ function lo(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function uo(t) {
+function nl(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1572,12 +1686,12 @@ function uo(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await u.call(t, e ?? {}, {
+			return await p.call(t, e ?? {}, {
 				...n,
 				onProgress: r
 			});
 		} catch (e) {
-			n?.signal?.aborted || (i = { error: E(e) });
+			n?.signal?.aborted || (i = { error: k(e) });
 		} finally {
 			o.current--, s({
 				...i,
@@ -1591,13 +1705,13 @@ function uo(t) {
 		reset: l
 	};
 }
-function es(e) {
-	let r = n(e), [, i] = so(void 0);
+function rl(e) {
+	let r = n(e), [, i] = dc(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => ro({
+	t(() => sc({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1605,26 +1719,26 @@ function es(e) {
 		}
 	}), [a, i]);
 }
-var ts = () => co(S), ns = () => co(C);
-function rs(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => nr.setViewState({ [t]: e instanceof Function ? e(a(w.get())) : e }), [t, a]);
-	return [a(co(w)), o];
+var il = () => el(T), al = () => el(E);
+function ol(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => aa.setViewState({ [t]: e instanceof Function ? e(a(D.get())) : e }), [t, a]);
+	return [a(el(D)), o];
 }
 // web/client/index.ts
 (function() {
 	if (typeof document > "u") return;
-	let e = document.getElementById("bothways-page")?.textContent, t = !e && parent !== window && !function() {
+	let e = document.getElementById("bothways-page")?.textContent, t = function() {
 		let e = document.currentScript;
-		return e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/bothways/client.js`);
-	}(), n = matchMedia("(prefers-color-scheme: dark)"), r = () => S.set({ theme: n.matches ? "dark" : "light" });
-	S.set({
+		if (e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/`)) return /^(.*)\/bothways\/client\.js$/.exec(new URL(e.src).pathname)?.[1];
+	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => T.set({ theme: r.matches ? "dark" : "light" });
+	T.set({
 		locale: navigator.language,
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
-	}), r(), t || n.addEventListener("change", r), function(e) {
-		u = e;
-	}(t ? dn() : ue(e ? JSON.parse(e) : void 0)), (t || e) && (S.subscribe(er), er());
+	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
+		p = e;
+	}(n ? na() : nr(e ? JSON.parse(e) : void 0)), (n || e) && (T.subscribe(ra), ra());
 })();
-export { T as ToolError, tr as call, nr as host, ee as onChange, ro as registerSiteTool, uo as useAction, ts as useHost, lo as useQuery, ns as useSession, es as useSiteTool, rs as useViewState, oo as watch };
+export { O as ToolError, ia as call, se as configure, aa as host, ee as onChange, cn as refreshSession, sc as registerSiteTool, nl as useAction, il as useHost, tl as useQuery, al as useSession, rl as useSiteTool, ol as useViewState, uc as watch };
 /*!
 @cfworker/json-schema
 

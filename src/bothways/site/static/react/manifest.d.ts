@@ -1,0 +1,26 @@
+import type { Json, Session } from "./types.js";
+export interface ToolDescriptor {
+    name: string;
+    title?: string;
+    description: string;
+    inputSchema: Json;
+    annotations: {
+        readOnlyHint: boolean;
+        untrustedContentHint: boolean;
+        consequentialHint: boolean;
+    };
+}
+/** What the server tells a page about its app and its visitor. */
+export interface Manifest extends Omit<Session, "signedOut"> {
+    app: string;
+    basePath?: string;
+    revision?: number | null;
+    framed?: boolean;
+    originTrial: string | null;
+    tools: (ToolDescriptor & {
+        readOnly: boolean;
+        siteTool: boolean;
+    })[];
+}
+export declare function setBasePath(path: string): void;
+export declare const endpoint: (path: string) => string;
