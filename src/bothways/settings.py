@@ -28,6 +28,14 @@ class Settings(BaseSettings):
         repr=False,
         description="A `sqlite:///` or `postgresql://` URL. By default, `APP.db` in the data folder.",
     )
+    database_connections: int | None = Field(
+        None,
+        ge=5,
+        description="The PostgreSQL connections that one worker may hold. By default, a share of the server's.",
+    )
+    database_processes: int = Field(
+        4, ge=1, description="How many processes share the PostgreSQL server. At least `--workers` are assumed."
+    )
     home: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("bothways", appauthor=False),
         description="The folder for all stored state. By default, the platform's data folder.",

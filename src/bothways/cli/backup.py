@@ -8,7 +8,7 @@ import typer
 from bothways.cli.common import Database, app_name
 from bothways.settings import Settings
 from bothways.store.backup import back_up
-from bothways.store.engines import database_url
+from bothways.store.urls import database_url
 
 commands = typer.Typer()
 

@@ -1,17 +1,23 @@
-"""Carries the events of MCP's `subscriptions/listen` to every worker, over the change feed."""
+"""Carries the events of MCP's `subscriptions/listen` to every worker, through a table that keeps them a minute."""
 
 import asyncio
-import json
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict
 from typing import get_args
 
 from mcp.server.subscriptions import ServerEvent
+from sqlalchemy import Connection, delete, insert, select
 
+from bothways.core.errors import ToolError
+from bothways.core.log import logger
 from bothways.store.database import Database
-from bothways.store.feed import EVENTS, Feed
+from bothways.store.feed import Feed
+from bothways.store.revisions import EVENTS
+from bothways.store.tables import events, revisions
 
+KEPT_SECONDS = 60
 _KINDS = {kind.__name__: kind for kind in get_args(ServerEvent)}
 
 
@@ -19,16 +25,51 @@ class SharedBus:
     def __init__(self, database: Database, feed: Feed) -> None:
         self._database = database
         self._feed = feed
+        self._ours = events.c.app == database.app
+        self._listeners: dict[object, tuple[Callable[[ServerEvent], None], float]] = {}
+        self._following = ExitStack()
 
     async def publish(self, event: ServerEvent) -> None:
-        await asyncio.to_thread(self._database.changed, EVENTS + json.dumps([type(event).__name__, asdict(event)]))
+        def save(db: Connection) -> None:
+            # The audience's revision numbers the events, and its lock keeps them in order.
+            self._database.changed(EVENTS)
+            self._database.revision(db, EVENTS)
+            own = (revisions.c.app == self._database.app) & (revisions.c.audience == EVENTS)
+            number = select(revisions.c.revision).where(own).scalar_subquery()
+            row = {"kind": type(event).__name__, "fields": asdict(event), "created": time.time()}
+            db.execute(delete(events).where(self._ours, events.c.created < time.time() - KEPT_SECONDS))
+            db.execute(insert(events).values(app=self._database.app, number=number, **row))
+
+        await self._database.run(save, write=True)
 
     def subscribe(self, listener: Callable[[ServerEvent], None]) -> Callable[[], None]:
-        def deliver(audience: str) -> None:
-            if audience.startswith(EVENTS):
-                kind, fields = json.loads(audience.removeprefix(EVENTS))
-                listener(_KINDS[kind](**fields))
+        if not self._listeners:
+            woken = asyncio.Event()
+            self._following.enter_context(self._feed.watch([EVENTS], woken.set))
+            self._following.callback(asyncio.create_task(self._deliver(woken)).cancel)
+        self._listeners[token := object()] = listener, time.time()
 
-        subscription = ExitStack()
-        subscription.enter_context(self._feed.watch(EVENTS, deliver))
-        return subscription.close
+        def unsubscribe() -> None:
+            if self._listeners.pop(token, None) and not self._listeners:
+                self._following.close()
+
+        return unsubscribe
+
+    async def _deliver(self, woken: asyncio.Event) -> None:
+        seen = 0
+        while await woken.wait():
+            woken.clear()
+            news = select(events).where(self._ours, events.c.number > seen).order_by(events.c.number)
+            try:
+                rows = await self._database.run(lambda db: db.execute(news).all())  # noqa: B023
+            except ToolError:  # an outage, which the database has logged
+                asyncio.get_running_loop().call_later(1, woken.set)
+                continue
+            for row in rows:
+                seen = row.number
+                for listener, since in list(self._listeners.values()):
+                    try:
+                        if row.created >= since:
+                            listener(_KINDS[row.kind](**row.fields))
+                    except Exception:
+                        logger.exception("A subscription's listener failed")

@@ -33,7 +33,9 @@ def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: 
     if settings.stateful and workers > 1:
         raise SetupError("MCP sessions live in one process. Drop --stateful, or --workers.")
     with closing(listen(settings.host, settings.port)) as listener:
-        settings = settings.model_copy(update={"port": listener.getsockname()[1]})
+        settings = settings.model_copy(
+            update={"port": listener.getsockname()[1], "database_processes": max(workers, settings.database_processes)}
+        )
         # Mistakes and migrations are met once, here, where they can be told in one line.
         with closing(load(settings).build()) as service:
             print(_banner(service), flush=True)

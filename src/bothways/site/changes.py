@@ -4,14 +4,16 @@ It is a WebSocket because that takes none of a browser's six HTTP/1.1 connection
 """
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
 from typing import Any
 
+from sqlalchemy import Connection
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from bothways.core.caller import ANONYMOUS, User
+from bothways.core.caller import Caller, User
 from bothways.core.errors import ToolError
 from bothways.core.tool import Access
 from bothways.http.policy import HttpPolicy
@@ -33,7 +35,8 @@ class ChangeStream:
         self._access = access
 
     async def poll(self, request: Request) -> Response:
-        return json_response(await self._state(await self._user(request)))
+        state, _ = await self._state(self._policy.caller(request, await self._user(request), "page"))
+        return json_response(state)
 
     async def stream(self, socket: WebSocket) -> None:
         if self._policy.origins.is_cross_site(socket):
@@ -41,23 +44,28 @@ class ChangeStream:
         await socket.accept()
         with suppress(WebSocketDisconnect, TimeoutError, RuntimeError):  # gone, stalled, or already closed
             try:
-                user = await self._user(socket)
-                with self._policy.limits.stream(self._policy.caller(socket, user, "page")):
-                    await self._follow(socket, user)
+                caller = self._policy.caller(socket, await self._user(socket), "page")
+                with self._policy.limits.stream(caller):
+                    await self._follow(socket, caller)
             except ToolError as error:
                 await socket.close(SIGNED_OUT if error.code == "unauthenticated" else TRY_LATER, error.message)
 
-    async def _follow(self, socket: WebSocket, user: User) -> None:
+    async def _follow(self, socket: WebSocket, caller: Caller) -> None:
         # Only the newest revision matters, so a stalled reader has no queue to fill.
-        woken, sent = asyncio.Event(), None
+        woken, sent, watched = asyncio.Event(), None, {caller.id}
         closed = asyncio.create_task(_closed(socket))
         closed.add_done_callback(lambda _: woken.set())
         try:
-            with self._feed.watch(user.id, lambda _: woken.set()):
+            with ExitStack() as watching:
+                watching.enter_context(self._feed.watch(watched, woken.set))
                 while not closed.done():
                     woken.clear()
-                    state = await self._state(user)
-                    if sent is not None and (await self._user(socket)).id != user.id:
+                    state, audiences = await self._state(caller)
+                    if audiences != watched:  # read again, in case one changed before it was watched
+                        watching.close()
+                        watching.enter_context(self._feed.watch(watched := audiences, woken.set))
+                        continue
+                    if sent is not None and (await self._user(socket)).id != caller.id:
                         raise ToolError("unauthenticated", "Signed out.")
                     if state != sent:
                         await asyncio.wait_for(socket.send_json(sent := state), SEND_SECONDS)
@@ -73,9 +81,15 @@ class ChangeStream:
             raise refusal
         return user
 
-    async def _state(self, user: User) -> dict[str, Any]:
-        revision = await self._database.run(lambda db: self._database.revision(db, user.id))
-        return {"revision": revision, "user": None if user is ANONYMOUS else user.id}
+    async def _state(self, caller: Caller) -> tuple[dict[str, Any], set[str]]:
+        """What the page is told, and the audiences whose changes it follows."""
+
+        def read(db: Connection) -> tuple[int, Collection[str]]:
+            topics = self._database.topics(db, caller)
+            return self._database.revision(db, caller.id, topics), topics
+
+        revision, topics = await self._database.run(read)
+        return {"revision": revision, "user": caller.id if caller.signed_in else None}, {caller.id, *topics}
 
 
 async def _closed(socket: WebSocket) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from bothways.core.errors import SetupError
-from bothways.store.engines import without_password
+from bothways.store.urls import libpq_string, without_password
 
 
 def back_up(url: URL, target: Path) -> None:
@@ -44,7 +44,7 @@ def _dump_postgresql(url: URL, copy: Path) -> None:
     if program is None:
         raise SetupError("Backing up PostgreSQL needs pg_dump. Install PostgreSQL's client programs.")
     # The password goes by the environment, since anyone on the machine can read a command line.
-    public, password = without_password(url), url.password or url.query.get("password")
+    public, password = libpq_string(without_password(url)), url.password or url.query.get("password")
     done = subprocess.run(
         [program, "--format=custom", "--no-owner", "--no-password", f"--file={copy}", f"--dbname={public}"],
         env={**os.environ, **({"PGPASSWORD": str(password)} if password else {})},

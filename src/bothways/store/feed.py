@@ -2,51 +2,61 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from bothways.store.database import CHANNEL, EVERYONE, Database
+from bothways.core.log import logger
+from bothways.store.database import Database
+from bothways.store.errors import first_line
+from bothways.store.revisions import CHANNEL, EVERYONE
+from bothways.store.sqlite import SqliteBackend
 from bothways.store.tables import revisions
+from bothways.store.urls import libpq_string
 
-POLL_SECONDS = 0.04
-EVENTS = "\x1e"
-"""An audience that starts with this is a message, for whoever watches `EVENTS`."""
+SQLITE_POLL_SECONDS = 0.04
+POOLER_POLL_SECONDS = 0.1
 _SINCE = select(revisions).where(revisions.c.sequence > bindparam("seen")).order_by(revisions.c.sequence)
 
 
 class Feed:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._watchers: dict[str, set[Callable[[str], None]]] = {}
+        self._watchers: dict[str, set[Callable[[], None]]] = {}
         self._heard: dict[str, int] = {}
         self._watched = asyncio.Event()
 
     @contextmanager
-    def watch(self, audience: str, wake: Callable[[str], None]) -> Iterator[None]:
-        """Call `wake` whenever this audience's revision may have risen."""
-        self._watchers.setdefault(audience, set()).add(wake)
+    def watch(self, audiences: Iterable[str], wake: Callable[[], None]) -> Iterator[None]:
+        """Call `wake` whenever the revision of one of these audiences, or of everyone, may have changed."""
+        audiences = {*audiences, EVERYONE}
+        for audience in audiences:
+            self._watchers.setdefault(audience, set()).add(wake)
         self._watched.set()
         try:
             yield
         finally:
-            self._watchers[audience].discard(wake)
-            if not self._watchers[audience]:
-                del self._watchers[audience]
-                self._heard.pop(audience, None)
+            for audience in audiences:
+                self._watchers[audience].discard(wake)
+                if not self._watchers[audience]:
+                    del self._watchers[audience]
+                    self._heard.pop(audience, None)
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
 
         def hear(audience: str, revision: int | None) -> None:
-            if self._watchers:
+            if audience in self._watchers:
                 with suppress(RuntimeError):  # the loop has closed
                     loop.call_soon_threadsafe(self._hear, audience, revision)
 
         self._database.on_change = hear
-        if self._database.is_sqlite:
-            await self._poll()
+        backend = self._database.backend
+        if isinstance(backend, SqliteBackend):
+            await self._poll(SQLITE_POLL_SECONDS)
+        elif backend.facts().behind_pooler:  # in transaction mode, it accepts LISTEN and delivers nothing
+            await self._poll(POOLER_POLL_SECONDS)
         else:
             stop = threading.Event()
             threading.Thread(target=self._listen, args=(hear, stop), name="bothways-listen", daemon=True).start()
@@ -57,8 +67,7 @@ class Feed:
 
     def _hear(self, audience: str, revision: int | None) -> None:
         """A revision of None means that changes may have been missed."""
-        topic = EVENTS if audience.startswith(EVENTS) else audience
-        if topic != EVERYONE and topic not in self._watchers:
+        if audience not in self._watchers:
             return
         if revision is None:
             self._heard.clear()
@@ -66,12 +75,11 @@ class Feed:
             self._heard[audience] = revision
         else:  # our own commits are heard twice
             return
-        groups = self._watchers.values() if topic == EVERYONE else [self._watchers[topic]]
-        for wake in [wake for group in groups for wake in group]:
-            wake(audience)
+        for wake in list(self._watchers[audience]):
+            wake()
 
-    async def _poll(self) -> None:
-        """SQLite cannot notify, so ask it what is new, but only while someone watches."""
+    async def _poll(self, interval: float) -> None:
+        """Ask the database what is new, but only while someone watches."""
         seen: int | None = None
 
         def news(db: Connection) -> list[tuple[str, int | None]]:
@@ -93,26 +101,33 @@ class Feed:
                     self._hear(*change)
             except Exception:  # `run` has logged an outage, and calls report anything else
                 await asyncio.sleep(1)
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(interval)
 
     def _listen(self, hear: Callable[[str, int | None], None], stop: threading.Event) -> None:
         # In a thread, since psycopg's async connection does not run on Windows' default event loop.
         import psycopg
 
-        address = self._database.url.set(drivername="postgresql").render_as_string(hide_password=False)
-        alive = {
-            "connect_timeout": 5,
-            "keepalives_idle": 30,
-            "keepalives_interval": 10,
-            "keepalives_count": 3,
-        }
+        from bothways.store.postgresql import CONNECT_OPTIONS
+
+        address, failing = libpq_string(self._database.url), False
         while not stop.is_set():
-            with suppress(psycopg.Error), psycopg.connect(address, autocommit=True, **alive) as connection:  # type: ignore[arg-type]
-                connection.execute(f"LISTEN {CHANNEL}")
-                hear(EVERYONE, None)
-                while not stop.is_set():
-                    for notice in connection.notifies(timeout=0.5):
-                        app, revision, audience = notice.payload.split(" ", 2)
-                        if app == self._database.app:
-                            hear(audience, int(revision))
+            try:
+                with psycopg.connect(address, autocommit=True, **CONNECT_OPTIONS) as connection:  # type: ignore[arg-type]
+                    connection.execute(f"LISTEN {CHANNEL}")
+                    if failing:
+                        logger.warning("Listening for other processes' changes again.")
+                    failing = False
+                    hear(EVERYONE, None)
+                    while not stop.is_set():
+                        for notice in connection.notifies(timeout=0.5):
+                            self._notified(notice.payload, hear)
+            except psycopg.Error as error:
+                if not (failing or stop.is_set()):
+                    logger.warning("Cannot listen for other processes' changes, and will retry: %s", first_line(error))
+                failing = True
             stop.wait(0.5)
+
+    def _notified(self, payload: str, hear: Callable[[str, int | None], None]) -> None:
+        app, revision, audience = payload.split(" ", 2)
+        if app == self._database.app:
+            hear(audience, int(revision))

@@ -13,7 +13,10 @@ from sqlalchemy import Connection, exc, text
 
 from bothways.core.errors import SetupError, ToolError
 from bothways.store.database import Database
-from bothways.store.engines import LOCK_SECONDS, driver_error, without_password
+from bothways.store.errors import first_line
+from bothways.store.sqlite import SqliteBackend
+from bothways.store.transaction import WAIT_SECONDS
+from bothways.store.urls import without_password
 
 _OWN = {"bothways_version": Path(__file__).parent / "migrations"}
 _ADVISORY_LOCK = int.from_bytes(b"bothways")
@@ -32,8 +35,7 @@ def migrate(database: Database, folders: Mapping[str, Path]) -> None:
         if pending:
             _upgrade_all(database, {table: scripts[table] for table in pending})
     except (ToolError, exc.DBAPIError, sqlite3.Error) as error:
-        cause = driver_error(error.__cause__ or error if isinstance(error, ToolError) else error)
-        reason = " ".join(str(cause).partition("\n")[0].split())
+        reason = first_line(error.__cause__ or error if isinstance(error, ToolError) else error)
         raise SetupError(f"Cannot open or migrate the database {without_password(database.url)}: {reason}") from None
 
 
@@ -49,8 +51,8 @@ def _is_behind(db: Connection, table: str, script: ScriptDirectory) -> bool:
 
 def _use_wal(database: Database) -> None:
     # Changing the journal mode ignores the busy timeout, so processes that start together retry.
-    deadline = time.monotonic() + LOCK_SECONDS
-    with database.writer.connect() as db:
+    deadline = time.monotonic() + WAIT_SECONDS
+    with database.backend.engine.connect() as db:
         while time.monotonic() < deadline:
             with suppress(sqlite3.OperationalError):
                 db.connection.execute("PRAGMA journal_mode=WAL").fetchall()
@@ -60,16 +62,17 @@ def _use_wal(database: Database) -> None:
 
 
 def _upgrade_all(database: Database, scripts: Mapping[str, ScriptDirectory]) -> None:
-    with database.writer.connect() as db:
+    with database.backend.engine.connect() as db:
         db.detach()  # so that its settings go with it
         with db.begin():
-            if database.is_sqlite:
+            if isinstance(database.backend, SqliteBackend):
                 # Alembic alters a SQLite table by copying and dropping it, which would cascade deletes.
                 db.exec_driver_sql("PRAGMA foreign_keys=OFF")
                 db.exec_driver_sql("PRAGMA busy_timeout=600000")
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 db.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _ADVISORY_LOCK})
+                db.exec_driver_sql(database.backend.facts().set_search_path, execution_options={"no_parameters": True})
             for table, script in scripts.items():
                 _upgrade(db, table, script)
 

@@ -10,7 +10,7 @@ revisions = Table(
     Column("app", Text, primary_key=True),
     Column("audience", Text, primary_key=True),
     Column("revision", BigInteger, nullable=False),
-    # Orders all audiences' changes, so that other processes on SQLite can ask what is new.
+    # Orders all audiences' changes, so that a process that cannot LISTEN can ask what is new.
     Column("sequence", BigInteger, nullable=False),
 )
 
@@ -39,5 +39,27 @@ jobs = Table(
     Column("attempts", Integer, nullable=False),
     Column("lease", Text),
     Column("lease_until", Double, nullable=False),
+    Column("created", Double, nullable=False),
+)
+
+events = Table(
+    "bothways_events",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+)
+
+idempotency_keys = Table(
+    "bothways_idempotency_keys",
+    metadata,
+    # A digest of the app, the caller and the key.
+    Column("key", Text, primary_key=True),
+    # A digest of the tool's name and arguments.
+    Column("request", Text, nullable=False),
+    # NULL while a tool that keeps its own storage is running.
+    Column("outcome", Text),
     Column("created", Double, nullable=False),
 )

@@ -1,0 +1,232 @@
+"""PostgreSQL: the write lock, a bounded share of the server's connections, and connections that can be killed.
+
+Nothing here outlives a transaction in the server's session, so a pooler in transaction mode carries all of it.
+"""
+
+import hashlib
+import random
+import re
+import socket
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import psycopg
+import psycopg.sql
+from psycopg.pq import TransactionStatus
+from sqlalchemy import URL, Connection, create_engine, event, exc
+
+from bothways.store.errors import unavailable
+from bothways.store.transaction import FifoSemaphore, Transaction
+from bothways.store.watchdog import Watchdog
+
+MOST_CONNECTIONS = 21
+FEWEST_CONNECTIONS = 5
+SPARE_CONNECTIONS = 3
+"""Left to backups, migrations and people."""
+CONNECT_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+
+# An error from connecting has no SQLSTATE.
+_NO_FREE_CONNECTION = re.compile("too many (clients|connections)|connection slots are reserved|no more connections")
+_ABOUT_SERVER = """
+SELECT pg_backend_pid(), current_setting('search_path'), current_schema(),
+  (SELECT source = 'client' FROM pg_settings WHERE name = 'search_path'),
+  least(
+    current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int,
+    (SELECT nullif(rolconnlimit, -1) FROM pg_roles WHERE rolname = current_user),
+    (SELECT nullif(datconnlimit, -1) FROM pg_database WHERE datname = current_database()))
+"""
+
+
+def lock_key(*names: str) -> int:
+    return int.from_bytes(hashlib.blake2b("\0".join(names).encode(), digest_size=8).digest(), signed=True)
+
+
+@dataclass(frozen=True)
+class ServerFacts:
+    """What the first connection found out."""
+
+    behind_pooler: bool
+    schema: str
+    """Where our tables are if the database is a site's. PostgreSQL ignores it in the path while it does not exist."""
+    set_search_path: str
+    connections: int
+    """How many this process may hold, with the one that listens."""
+
+
+class PostgresqlBackend:
+    def __init__(self, url: URL, app: str, *, connections: int | None, processes: int) -> None:
+        self._app = app
+        self._connections = connections
+        self._processes = processes
+        defaults = {name: value for name, value in CONNECT_OPTIONS.items() if name not in url.query}
+        # The pool has no limit of its own: the semaphores below set it.
+        self.engine = create_engine(url, hide_parameters=True, pool_size=0, pool_use_lifo=True, connect_args=defaults)
+        event.listen(self.engine, "do_connect", self._connect)
+        self._write_lock = FifoSemaphore(1)  # so that just one connection of this process waits for the server's
+        self._watchdog = Watchdog(self._probe, self.engine.pool)
+        self._facts: ServerFacts | None = None
+        self._learning = threading.Lock()
+        self._closed = False
+
+    def facts(self, transaction: Transaction | None = None) -> ServerFacts:
+        if self._facts is None:
+            with self._checkout(transaction or Transaction(self)) as db:
+                self._learn(db)
+        assert self._facts
+        return self._facts
+
+    def open(self, transaction: Transaction) -> None:
+        if self._watchdog.frozen and not isinstance(transaction, _Probe):
+            raise unavailable()
+        self.facts(transaction)
+        nested = self._watchdog.watch(transaction)
+        if not transaction.reserved:
+            if transaction.write and transaction.concurrent_for is None:
+                self._write_lock.acquire(transaction)
+            if not nested:  # waiting here for a second connection, while holding one, could deadlock
+                self._for_the_app.acquire(transaction)
+        if transaction.write or not transaction.reserved:
+            self._not_for_health.acquire(transaction)
+        self._for_all.acquire(transaction)
+        transaction.attach(self._checkout(transaction))
+        try:
+            self.begin(transaction)
+        except exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            # The server closed it while it was idle, and SQLAlchemy has now dropped the other old ones too.
+            transaction.check_waiting()
+            transaction.db.close()
+            transaction.attach(self._checkout(transaction))
+            self.begin(transaction)
+
+    def begin(self, transaction: Transaction) -> None:
+        db = transaction.db
+        db.connection.dbapi_connection.autocommit = True  # type: ignore[union-attr]  # so that BEGIN is ours to send
+        mode = "READ COMMITTED" if transaction.write else "REPEATABLE READ READ ONLY"
+        statements = [f"BEGIN ISOLATION LEVEL {mode}", self.facts().set_search_path]
+        if transaction.write and not transaction.reserved:
+            statements += self._locking(transaction)
+        db.exec_driver_sql("; ".join(statements), execution_options={"no_parameters": True}).close()
+        self._watchdog.answered()
+
+    def commit(self, transaction: Transaction) -> None:
+        driver: Any = transaction.db.connection.dbapi_connection
+        if driver.info.transaction_status == TransactionStatus.INERROR:
+            # COMMIT would roll back and report success.
+            raise RuntimeError(
+                "A statement failed and its error was caught, so PostgreSQL has discarded the transaction. "
+                "Run a statement that may fail inside `with db.begin_nested():`."
+            )
+        transaction.db.commit()
+
+    def release(self, transaction: Transaction, *, reusable: bool) -> None:
+        db = transaction.db
+        if not (db.closed or db.invalidated):
+            driver: Any = db.connection.dbapi_connection
+            if self._closed or driver.info.transaction_status != TransactionStatus.IDLE:
+                db.invalidate()
+            else:
+                driver.autocommit = False
+        db.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._watchdog.stop()
+        self.engine.dispose()
+
+    def _locking(self, transaction: Transaction) -> list[str]:
+        """The statements that put the app's writes in order. All take these locks first, so they cannot deadlock."""
+        wait = max(1, int((transaction.deadline - time.monotonic()) * 1000))
+        statements = [f"SET LOCAL lock_timeout = {min(wait, 2**31 - 1)}"]
+        schema = self.facts().schema
+        if transaction.concurrent_for is None:
+            statements.append(f"SELECT pg_advisory_xact_lock({lock_key(schema, self._app)})")
+        else:
+            statements.append(f"SELECT pg_advisory_xact_lock_shared({lock_key(schema, self._app)})")
+            statements.append(
+                f"SELECT pg_advisory_xact_lock({lock_key(schema, self._app, transaction.concurrent_for)})"
+            )
+        if transaction.cancellation:  # if this process freezes or is cut off, the server frees the lock itself
+            limit = int(min((transaction.cancellation.seconds + 5) * 1000, 2**31 - 1))
+            statements.append(f"SET LOCAL idle_in_transaction_session_timeout = {limit}")
+        return statements
+
+    def _checkout(self, transaction: Transaction) -> Connection:
+        """A connection. While the server has none to give, wait for one of ours or of another process."""
+        while True:
+            try:
+                return self.engine.connect()
+            except exc.OperationalError as error:
+                if not _NO_FREE_CONNECTION.search(str(error.orig)) or time.monotonic() > transaction.deadline - 1:
+                    raise
+            self._watchdog.answered()
+            time.sleep(random.uniform(0.05, 0.3))
+            transaction.check_waiting()
+
+    def _connect(self, dialect: Any, record: Any, arguments: Any, parameters: dict[str, Any]) -> Any:
+        connection = _PostgresqlConnection.connect(*arguments, **parameters)
+        connection.keep_socket()
+        if self._facts is None or self._facts.behind_pooler:
+            connection.prepare_threshold = None  # a prepared statement lives in one server session
+        return connection
+
+    def _learn(self, db: Connection) -> None:
+        pid, path, first_schema, path_in_url, available = db.exec_driver_sql(_ABOUT_SERVER).one()
+        driver: Any = db.connection.dbapi_connection
+        behind_pooler = pid != driver.info.backend_pid  # a pooler makes up the id that it greets a client with
+        if not behind_pooler:
+            driver.prepare_threshold = 5
+        share = (available - SPARE_CONNECTIONS) // self._processes
+        connections = self._connections or min(max(share, FEWEST_CONNECTIONS), MOST_CONNECTIONS)
+        # Installations that are told apart by the path in their URLs stay apart.
+        schema = f"bothways_{first_schema}" if path_in_url and first_schema not in (None, "public") else "bothways"
+        quoted = psycopg.sql.Identifier(schema).as_string(driver)
+        value = psycopg.sql.Literal(f"{quoted}, {path}" if path else quoted).as_string(driver)
+        with self._learning:
+            if self._facts is None:
+                self._for_all = FifoSemaphore(connections - 1)
+                self._not_for_health = FifoSemaphore(connections - 2)
+                self._for_the_app = FifoSemaphore(connections - 3)
+                set_search_path = f"SELECT set_config('search_path', {value}, true)"
+                self._facts = ServerFacts(behind_pooler, schema, set_search_path, connections)
+
+    def _probe(self) -> None:
+        with _Probe(self, reserved=True):
+            pass
+
+
+class _Probe(Transaction):
+    """The one transaction that is tried while the server counts as frozen."""
+
+
+class _PostgresqlConnection(psycopg.Connection[Any]):
+    _killed = False
+
+    def keep_socket(self) -> None:
+        # A descriptor of our own, since libpq may close its one, and the number be reused, at any moment.
+        self._socket = socket.socket(fileno=socket.dup(self.fileno()))
+        self._closing = threading.Lock()
+
+    def cursor(self, *arguments: Any, **options: Any) -> Any:
+        if self._killed:
+            raise psycopg.OperationalError("The transaction was rolled back, because its caller has given up.")
+        return super().cursor(*arguments, **options)
+
+    def close(self) -> None:
+        with self._closing:
+            super().close()
+            self._socket.close()
+
+    def kill(self, *, responsive: bool) -> None:
+        self._killed = True
+        with self._closing:
+            # The server notices a closed connection only between statements.
+            if responsive and self.info.transaction_status == TransactionStatus.ACTIVE:
+                with suppress(psycopg.Error):
+                    self.cancel_safe(timeout=2)
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)

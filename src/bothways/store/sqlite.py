@@ -1,0 +1,203 @@
+"""SQLite: one writer at a time, any number of readers, and connections that another thread can roll back."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+from bothways.core.errors import SetupError
+from bothways.store.transaction import WAIT_SECONDS, FifoSemaphore, Transaction
+
+OLDEST = (3, 35)  # the first with RETURNING
+
+
+class SqliteBackend:
+    def __init__(self, url: URL) -> None:
+        if sqlite3.sqlite_version_info < OLDEST:
+            raise SetupError(
+                f"Bothways needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}. "
+                "Use a newer Python build, such as uv's, or set DATABASE_URL to a PostgreSQL database."
+            )
+        _create_file(Path(url.database or ""))
+        self.reader = _engine(url, "query_only=ON")
+        # On macOS, fsync leaves data in the drive's cache. Other systems ignore fullfsync.
+        self.engine = _engine(url, "synchronous=FULL", "fullfsync=ON")
+        # SQLite's own waiting is an unfair sleep-and-retry; within a process, writers queue here instead.
+        self._write_lock = FifoSemaphore(1)
+        # The pool's bookkeeping costs more than a read, so readers stay checked out between uses.
+        self._idle: list[Connection] = []
+        self._closed = False
+
+    def open(self, transaction: Transaction) -> None:
+        if transaction.write:
+            self._write_lock.acquire(transaction)
+            db = self.engine.connect()
+        else:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self.reader.connect()
+        transaction.attach(db)
+        self.begin(transaction)
+
+    def begin(self, transaction: Transaction) -> None:
+        driver: Any = transaction.db.connection.dbapi_connection
+        if not transaction.write:
+            driver.control("BEGIN")
+            return
+        # Locking at once spares a writer the failure of upgrading a stale read. Short waits can be aborted.
+        driver.control("PRAGMA busy_timeout=20")
+        try:
+            while True:
+                try:
+                    driver.control("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                        raise
+                transaction.check_waiting()
+        finally:
+            driver.control(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+
+    def commit(self, transaction: Transaction) -> None:
+        transaction.db.commit()
+
+    def release(self, transaction: Transaction, *, reusable: bool) -> None:
+        db = transaction.db
+        if reusable and not (transaction.write or db.closed or self._closed or db.get_execution_options()):
+            self._idle.append(db)
+            return
+        if self._closed and not db.closed:
+            db.invalidate()
+        db.close()
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+        self.reader.dispose()
+        self.engine.dispose()
+
+
+def _guarded(method: Callable[..., Any]) -> Any:
+    """Make a cursor's method hold its connection's lock, and fail once the connection is killed."""
+
+    def guarded(cursor: Any, *arguments: Any) -> Any:
+        connection = cursor.connection
+        with connection.lock:
+            if connection.killed:
+                raise _killed()
+            return method(cursor, *arguments)
+
+    return guarded
+
+
+def _killed() -> sqlite3.Error:
+    return sqlite3.OperationalError("The transaction was rolled back, because its caller has given up.")
+
+
+class _Cursor(sqlite3.Cursor):
+    execute = _guarded(sqlite3.Cursor.execute)
+    executemany = _guarded(sqlite3.Cursor.executemany)
+    executescript = _guarded(sqlite3.Cursor.executescript)
+    fetchone = _guarded(sqlite3.Cursor.fetchone)
+    fetchmany = _guarded(sqlite3.Cursor.fetchmany)
+    fetchall = _guarded(sqlite3.Cursor.fetchall)
+    __next__ = _guarded(sqlite3.Cursor.__next__)
+
+
+class _SqliteConnection(sqlite3.Connection):
+    """Every use holds `lock`, so that `kill` can roll back while the connection's own thread is elsewhere."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.lock = threading.RLock()
+        self.killed = False
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]  # SQLAlchemy passes no factory
+        with self.lock:
+            self._cursors.add(cursor := _Cursor(self))
+        return cursor
+
+    def execute(self, *arguments: Any) -> sqlite3.Cursor:
+        return self.cursor().execute(*arguments)
+
+    def executemany(self, *arguments: Any) -> sqlite3.Cursor:
+        return self.cursor().executemany(*arguments)
+
+    def control(self, statement: str) -> None:
+        """Run a statement whose rows nobody reads."""
+        with self.lock:
+            if self.killed:
+                raise _killed()
+            super().execute(statement)
+
+    def commit(self) -> None:
+        with self.lock:
+            if self.killed:
+                raise _killed()
+            self._close_cursors()
+            super().commit()
+
+    def rollback(self) -> None:
+        with self.lock:
+            self._close_cursors()
+            super().rollback()
+
+    def kill(self, *, responsive: bool) -> None:
+        self.killed = True
+        with suppress(sqlite3.ProgrammingError):  # the app has closed it
+            while not self.lock.acquire(timeout=0.02):
+                self.interrupt()
+            try:
+                self.rollback()
+            finally:
+                self.lock.release()
+
+    def _close_cursors(self) -> None:
+        # One left half read would keep later reads on its snapshot.
+        if self._cursors:
+            for cursor in list(self._cursors):
+                cursor.close()
+
+
+def _engine(url: URL, *pragmas: str) -> Engine:
+    # With no isolation level the driver begins nothing itself.
+    options = {
+        "isolation_level": None,
+        "timeout": WAIT_SECONDS,
+        "check_same_thread": False,
+        "factory": _SqliteConnection,
+    }
+    engine = create_engine(
+        url, hide_parameters=True, pool_size=16, max_overflow=-1, pool_use_lifo=True, connect_args=options
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: _SqliteConnection, record: Any) -> None:
+        for pragma in ("foreign_keys=ON", *pragmas):
+            connection.control(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _create_file(path: Path) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Closing any descriptor of a file drops the process's SQLite locks on it, so never open an old one.
+        if not path.exists():
+            path.touch(mode=0o600)
+        if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        raise SetupError(
+            f"Cannot write to {path} ({error.strerror}). Set BOTHWAYS_HOME or DATABASE_URL to a writable place."
+        ) from None
