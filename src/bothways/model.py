@@ -45,17 +45,18 @@ class ModelSettings(BaseSettings):
     )
 
     model: str | None = Field(
-        None,
+        default=None,
         description="The model's name on the server at `BOTHWAYS_MODEL_URL`. Without that URL, "
         "`openai:NAME`, `anthropic:NAME` or `google:NAME`. By default, no model is used.",
     )
     model_url: AnyHttpUrl | None = Field(
-        None, description="A server that speaks OpenAI's Chat Completions, such as `http://localhost:11434/v1`."
+        default=None, description="A server that speaks OpenAI's Chat Completions, such as `http://localhost:11434/v1`."
     )
     model_key: SecretStr | None = Field(
-        None, description="Its API key, if it needs one. For a vendor, by default, that vendor's usual variable."
+        default=None,
+        description="Its API key, if it needs one. For a vendor, by default, that vendor's usual variable.",
     )
-    model_timeout: float = Field(60, gt=0, description="The seconds that one answer from the model may take.")
+    model_timeout: float = Field(default=60, gt=0, description="The seconds that one answer from the model may take.")
 
     @classmethod
     def variable(cls, name: str) -> str:

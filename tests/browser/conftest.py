@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 import uvicorn
 
-from bothways.browser.fronts.browse import browse
-from bothways.browser.fronts.connection import Connection
+from bothways.browser.frontends.browse import browse
+from bothways.browser.frontends.connection import HostConnector
 from bothways.browser.host import Host
-from bothways.browser.launching import Launch, open_browser
+from bothways.browser.launching import LaunchOptions, open_browser
 from bothways.browser.models import Policy
 from bothways.browser.records import open_records
 from bothways.settings import Settings
@@ -35,7 +35,7 @@ def site(running_site):
 
 @pytest.fixture(scope="session")
 async def shared_browser(tmp_path_factory):
-    async with open_browser(Launch(), Settings.load(home=tmp_path_factory.mktemp("home"))) as browser:
+    async with open_browser(LaunchOptions(), Settings.load(home=tmp_path_factory.mktemp("home"))) as browser:
         yield browser
 
 
@@ -82,7 +82,7 @@ def visit(host, site, shared_browser):
 @pytest.fixture(scope="session")
 async def running_browse(tmp_path_factory):
     settings = Settings.load(home=tmp_path_factory.mktemp("browse"))
-    async with browse(Launch(), Policy(source="panel"), settings) as browsing:
+    async with browse(LaunchOptions(), Policy(source="panel"), settings) as browsing:
         yield browsing, settings
 
 
@@ -104,4 +104,4 @@ async def browsing(running_browse):
 def connection(browsing, running_browse, site):
     """What `call` and `bridge` make while that `browse` runs."""
     policy = Policy(source="bridge", allow=[site.origin, site.other_origin])
-    return Connection(Launch(), policy, running_browse[1], chosen=False)
+    return HostConnector(LaunchOptions(), policy, running_browse[1], chosen=False)

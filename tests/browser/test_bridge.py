@@ -4,7 +4,7 @@ import json
 import pytest
 from mcp import Client, types
 
-from bothways.browser.fronts.bridge import Bridge
+from bothways.browser.frontends.bridge import Bridge
 from tests.browser.parts import ClientsPerson
 from tests.support import eventually
 

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from bothways import SetupError
 from bothways.apps.todo import app
-from bothways.browser.fronts.terminal import terminal_asker
-from bothways.browser.launching import Launch, open_browser
+from bothways.browser.frontends.terminal import terminal_asker
+from bothways.browser.launching import LaunchOptions, open_browser
 from bothways.cli import cli
 from bothways.settings import Settings
 from bothways.testing import serve
@@ -29,7 +29,7 @@ def command(home, *arguments):
 async def test_an_mcp_client_adds_a_task_as_the_person_and_a_refused_delete_leaves_it(tmp_path, browser):
     async with serve(app) as server, await browser.new_page() as page:
         login = {**server.cookie("first"), "expires": 4_000_000_000}
-        async with open_browser(Launch(profile="default"), Settings.load(home=tmp_path)) as earlier:
+        async with open_browser(LaunchOptions(profile="default"), Settings.load(home=tmp_path)) as earlier:
             await earlier.tabs.context.add_cookies([login])
         await page.context.add_cookies([login])
         await page.goto(server.url)

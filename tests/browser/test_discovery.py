@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from bothways import SetupError
-from bothways.browser.fronts.wording import counts
-from bothways.browser.page import view
+from bothways.browser.frontends.wording import counts
+from bothways.browser.page import access
 from tests.browser.parts import until_tools
 from tests.support import eventually
 
@@ -47,7 +47,7 @@ async def test_a_call_waits_for_a_late_tool_but_not_for_ever(host, visit, monkey
     call = asyncio.create_task(host.call("late"))
     await page.evaluate("void setTimeout(() => tool('late', () => 'here', READ), 200)")
     assert (await call).output == "here"
-    monkeypatch.setattr(view, "LATE_TOOL_SECONDS", 0.1)
+    monkeypatch.setattr(access, "LATE_TOOL_SECONDS", 0.1)
     missing = await host.call("never")
     assert missing.status == "refused"
     assert "No tool of that name" in missing.message
@@ -132,7 +132,7 @@ async def test_a_name_that_two_frames_share_needs_an_origin(host, visit, site):
 
 
 async def test_a_sandboxed_frame_does_not_borrow_its_sites_permission(host, visit, site, monkeypatch):
-    monkeypatch.setattr(view, "LATE_TOOL_SECONDS", 0.5)
+    monkeypatch.setattr(access, "LATE_TOOL_SECONDS", 0.5)
     await visit(body=frame(site.page("tool('boxed', undefined, READ)"), 'sandbox="allow-scripts" allow="tools *"'))
     assert (await host.call("boxed")).status == "refused"
 

@@ -69,3 +69,8 @@ def test_a_configured_browser_must_exist():
     assert find_browser(sys.executable) == sys.executable
     with pytest.raises(SetupError, match="BOTHWAYS_BROWSER"):
         find_browser("/no/such/browser")
+
+
+async def test_a_failed_attach_says_that_the_default_profile_opens_no_port(tmp_path):
+    with pytest.raises(SetupError, match=r"--user-data-dir=FOLDER.*Chrome 136"):
+        await launch(attach=f"http://127.0.0.1:{free_port()}", home=tmp_path).__aenter__()

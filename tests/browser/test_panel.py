@@ -8,7 +8,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from bothways import SetupError
-from bothways.browser.fronts.browse import browse
+from bothways.browser.frontends.browse import browse
 from bothways.browser.link import link_file
 from tests.browser.parts import Person
 from tests.support import assert_accessible, eventually

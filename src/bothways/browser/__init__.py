@@ -5,13 +5,16 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from bothways import SetupError
-from bothways.browser.models import Answer, Call, Changes, Decision, Question, Result, Tab, Tool
+from bothways.browser.models import Answer, Call, Changes, Decision, Question, Result, SiteTool, Tab
 
 if TYPE_CHECKING:
     from bothways.browser.host import Host
     from bothways.browser.launching import launch
 
-__all__ = ["Answer", "Call", "Changes", "Decision", "Host", "Question", "Result", "Tab", "Tool", "launch"]
+__all__ = ["Answer", "Call", "Changes", "Decision", "Host", "Question", "Result", "SiteTool", "Tab", "Tool", "launch"]
+
+Tool = SiteTool
+"""Another name for `SiteTool`."""
 
 _NEED_PLAYWRIGHT = {"Host": "host", "launch": "launching"}
 

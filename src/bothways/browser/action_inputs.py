@@ -7,15 +7,15 @@ from pydantic import BaseModel, ConfigDict, Field
 Ref = Annotated[str, Field(pattern=r"^[a-z0-9]{1,30}$", description="An element's ref in the last snapshot.")]
 
 
-class Input(BaseModel):
+class ActionInput(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class InTab(Input):
+class InTab(ActionInput):
     tab: int | None = Field(None, description="A tab's id. By default, the tab opened last.")
 
 
-class Open(Input):
+class Open(ActionInput):
     """Open an http or https page, or switch to the tab that shows it. Answers with the page's site tools."""
 
     url: str = Field(max_length=8000)
@@ -44,7 +44,7 @@ class Type(InTab):
     submit: bool = Field(False, description="Press Enter afterwards.")
 
 
-class ReadResult(Input):
+class ReadResult(ActionInput):
     """Read more of a result that was cut short."""
 
     id: int = Field(description="The result's id.")
@@ -52,7 +52,7 @@ class ReadResult(Input):
 
 
 Action = Literal["open", "snapshot", "screenshot", "click", "type", "read_result"]
-INPUTS: dict[Action, type[Input]] = {
+INPUTS: dict[Action, type[ActionInput]] = {
     "open": Open,
     "snapshot": Snapshot,
     "screenshot": Screenshot,

@@ -32,7 +32,7 @@ class ProfileInUse(SetupError):
 
 
 @dataclass(frozen=True)
-class Launch:
+class LaunchOptions:
     """Which browser to use."""
 
     headless: bool = True
@@ -80,12 +80,12 @@ async def launch(
         timeout=timeout,
         max_characters=max_characters,
     )
-    async with open_browser(Launch(headless, profile, attach, sandbox), Settings.load(home=home)) as browser:
+    async with open_browser(LaunchOptions(headless, profile, attach, sandbox), Settings.load(home=home)) as browser:
         yield Host(browser, policy, ask, reviewer)
 
 
 @asynccontextmanager
-async def open_browser(options: Launch, settings: Settings) -> AsyncIterator[Browser]:
+async def open_browser(options: LaunchOptions, settings: Settings) -> AsyncIterator[Browser]:
     async with AsyncExitStack() as stack:
         records = stack.enter_context(open_records(settings.home))
         folder = _claim_profile(stack, settings.home, options.profile) if options.profile else ""
@@ -118,7 +118,7 @@ def _claim_profile(stack: AsyncExitStack, home: Path, name: str) -> str:
     return str(folder)
 
 
-async def _start(playwright: Playwright, options: Launch, folder: str, settings: Settings) -> BrowserContext:
+async def _start(playwright: Playwright, options: LaunchOptions, folder: str, settings: Settings) -> BrowserContext:
     root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox does not start as root
     try:
         return await playwright.chromium.launch_persistent_context(
@@ -147,7 +147,9 @@ async def _attach(playwright: Playwright, address: str) -> tuple[BrowserContext,
     except PlaywrightError as error:
         raise SetupError(
             f"Could not attach to {address}: {first_line(error)}. Start the browser with "
-            "--remote-debugging-port=PORT and --enable-features=WebMCP, and pass http://127.0.0.1:PORT."
+            "--remote-debugging-port=PORT --user-data-dir=FOLDER --enable-features=WebMCP, and pass "
+            "http://127.0.0.1:PORT. FOLDER must not be its default profile: Chrome 136 and later opens no port there. "
+            "To keep your logins with no port, use `bothways browse`."
         ) from None
     return browser.contexts[0], "Headless" not in version["userAgent"]
 

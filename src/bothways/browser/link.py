@@ -17,11 +17,11 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from bothways import SetupError
 from bothways.browser.action_inputs import Action
-from bothways.browser.agent import Agent
+from bothways.browser.base import BaseHost
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Ask, Policy, Question, Result, Tab, unknown
 from bothways.browser.records import private_folder
-from bothways.browser.tasks import Background
+from bothways.browser.tasks import BackgroundTasks
 
 Message = dict[str, Any]
 _ENDED = "`bothways browse` has ended"
@@ -54,7 +54,7 @@ def is_panel(link: Path, port: int | None) -> bool:
 
 
 @asynccontextmanager
-async def join(link: Message, policy: Policy) -> AsyncIterator["Linked"]:
+async def join(link: Message, policy: Policy) -> AsyncIterator["RemoteHost"]:
     try:
         socket = await connect(
             f"ws://127.0.0.1:{link['port']}/link",
@@ -67,16 +67,16 @@ async def join(link: Message, policy: Policy) -> AsyncIterator["Linked"]:
         raise SetupError(f"`bothways browse` is running, but does not answer ({error}). Restart it.") from None
     async with socket:
         await socket.send(policy.model_dump_json())
-        linked = Linked(socket)
+        linked = RemoteHost(socket)
         try:
             yield linked
         finally:
             await linked.tasks.close()
 
 
-class Linked(Agent):
+class RemoteHost(BaseHost):
     def __init__(self, socket: ClientConnection) -> None:
-        self.tasks = Background()
+        self.tasks = BackgroundTasks()
         self._socket = socket
         self._numbers = itertools.count()
         self._inboxes: dict[int, asyncio.Queue[Message | None]] = {}
@@ -122,7 +122,7 @@ class Linked(Agent):
             raise _Ended(f"{_ENDED}.")
         number = next(self._numbers)
         inbox = self._inboxes[number] = asyncio.Queue()
-        asking = Background()
+        asking = BackgroundTasks()
         try:
             await self._send({"id": number, "method": method, "parameters": parameters, "can_ask": bool(ask)})
             while message := await inbox.get():

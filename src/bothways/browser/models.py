@@ -10,11 +10,11 @@ Status = Literal["ok", "failed", "refused", "unknown"]
 Answer = Literal["once", "always", "no", "never"]
 
 
-class Value(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Tool(Value):
+class SiteTool(FrozenModel):
     """A site tool. Its name, title, description and schema are the page's words, and untrusted."""
 
     name: str
@@ -29,25 +29,25 @@ class Tool(Value):
     """Why this tool cannot be called, if it cannot."""
 
 
-class Tab(Value):
+class Tab(FrozenModel):
     id: int
     url: str
-    tools: list[Tool]
+    tools: list[SiteTool]
 
 
-class Call(Value):
+class Call(FrozenModel):
     """What is about to run."""
 
-    tool: Tool
+    tool: SiteTool
     arguments: dict[str, Any]
 
 
-class Decision(Value):
+class Decision(FrozenModel):
     verdict: Literal["allow", "ask", "deny"]
     reason: str
 
 
-class Question(Value):
+class Question(FrozenModel):
     """What a person must decide. An answer outside `choices` counts as "no"."""
 
     about: Literal["site", "call", "request", "dialog"]
@@ -58,7 +58,7 @@ class Question(Value):
     choices: list[Answer]
 
 
-class Changes(Value):
+class Changes(FrozenModel):
     """What a call changed. The text is that of the frame that ran it."""
 
     url: str | None = None
@@ -71,7 +71,7 @@ class Changes(Value):
     dialogs: list[str] = []
 
 
-class Result(Value):
+class Result(FrozenModel):
     """How a call ended. `refused` means that nothing ran; `unknown`, that it may have taken effect."""
 
     id: int
@@ -93,7 +93,7 @@ class Result(Value):
         return {**self.model_dump(exclude_defaults=True), "untrusted": True, "output": self.output}
 
 
-class Policy(Value):
+class Policy(FrozenModel):
     """What the person chose when starting one caller."""
 
     source: str = "python"
@@ -108,7 +108,7 @@ Ask = Callable[[Question], Awaitable[Answer]]
 Reviewer = Callable[[Call, Decision], Decision | Awaitable[Decision | None] | None]
 
 
-class Stop(Exception):
+class CallStopped(Exception):
     """Ends a call with a status other than `ok`."""
 
     def __init__(self, status: Status, message: str) -> None:
@@ -117,9 +117,9 @@ class Stop(Exception):
         self.message = message
 
 
-def refused(message: str) -> Stop:
-    return Stop("refused", message)
+def refused(message: str) -> CallStopped:
+    return CallStopped("refused", message)
 
 
-def unknown(what_happened: str) -> Stop:
-    return Stop("unknown", f"Outcome unknown: {what_happened}. Check the page before you call it again.")
+def unknown(what_happened: str) -> CallStopped:
+    return CallStopped("unknown", f"Outcome unknown: {what_happened}. Check the page before you call it again.")

@@ -12,13 +12,13 @@ MAX_KEPT_CHARACTERS = 32_000_000
 
 
 @dataclass(frozen=True)
-class Kept:
+class KeptOutput:
     origin: str
     text: str
 
 
 @dataclass(frozen=True)
-class Part:
+class OutputPart:
     """A piece of an output's text."""
 
     text: str
@@ -28,28 +28,28 @@ class Part:
 class Outputs:
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._kept: dict[int, Kept] = {}
+        self._kept: dict[int, KeptOutput] = {}
 
     def capped(self, entry: int, origin: str, output: Any) -> tuple[Any, int | None]:
         """The output itself or the start of its text, and where the rest begins."""
-        if not isinstance(output, Part):
+        if not isinstance(output, OutputPart):
             text = well_formed(output) if isinstance(output, str) else to_json(output)
             if len(text) <= self._limit:
                 return (text if isinstance(output, str) or too_deep(output) else json.loads(text)), None
-            self._keep(entry, Kept(origin, text[:MAX_KEPT_CHARACTERS]))
+            self._keep(entry, KeptOutput(origin, text[:MAX_KEPT_CHARACTERS]))
             output = self.part(entry, 0)
         return output.text, output.next_offset
 
-    def get(self, entry: int) -> Kept:
+    def get(self, entry: int) -> KeptOutput:
         if entry not in self._kept:
             raise refused(f"No more is kept of result {entry}. Only capped results are, and only for a while.")
         return self._kept[entry]
 
-    def part(self, entry: int, offset: int) -> Part:
+    def part(self, entry: int, offset: int) -> OutputPart:
         text, end = self.get(entry).text, offset + self._limit
-        return Part(text[offset:end], end if end < len(text) else None)
+        return OutputPart(text[offset:end], end if end < len(text) else None)
 
-    def _keep(self, entry: int, kept: Kept) -> None:
+    def _keep(self, entry: int, kept: KeptOutput) -> None:
         self._kept[entry] = kept
         while sum(len(each.text) for each in self._kept.values()) > MAX_KEPT_CHARACTERS:
             del self._kept[next(iter(self._kept))]

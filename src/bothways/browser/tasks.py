@@ -9,18 +9,18 @@ from playwright.async_api import Error as PlaywrightError
 T = TypeVar("T")
 
 
-class Gone(Exception):
+class DocumentGone(Exception):
     """What was awaited lost its document. The argument says how."""
 
 
 async def unless(gone: asyncio.Future[str], work: Awaitable[T]) -> T:
-    """Await `work`, or raise `Gone`: a crashed or frozen page answers nothing."""
+    """Await `work`, or raise `DocumentGone`: a crashed or frozen page answers nothing."""
     task = asyncio.ensure_future(work)
     try:
         either: list[asyncio.Future[Any]] = [task, gone]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not task.done():
-            raise Gone(gone.result())
+            raise DocumentGone(gone.result())
         return task.result()
     finally:
         if task is not work and task.cancel():
@@ -37,7 +37,7 @@ def first_line(error: BaseException) -> str:
     return str(error).partition("\n")[0]
 
 
-class Background:
+class BackgroundTasks:
     """Tasks started by events. Any of them may find that its page has closed."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class Background:
     def _done(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         error = None if task.cancelled() else task.exception()
-        if error and not isinstance(error, PlaywrightError | Gone | TimeoutError):
+        if error and not isinstance(error, PlaywrightError | DocumentGone | TimeoutError):
             task.get_loop().call_exception_handler({"message": "Browser host task failed", "exception": error})
 
     async def finished(self, seconds: float | None = None) -> None:

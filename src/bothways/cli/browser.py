@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from bothways.browser.fronts.wording import counts
-from bothways.browser.models import Policy, Result, Tool
+from bothways.browser.frontends.wording import counts
+from bothways.browser.models import Policy, Result, SiteTool
 from bothways.browser.origins import parse_origin
 from bothways.browser.records import MAX_ENTRIES, Records, open_records
 from bothways.browser.text import printable, printable_json, shortened, to_json
@@ -21,7 +21,7 @@ from bothways.cli.common import fail, require_extra
 from bothways.settings import Settings
 
 if TYPE_CHECKING:
-    from bothways.browser.fronts.connection import Connection
+    from bothways.browser.frontends.connection import HostConnector
 
 T = TypeVar("T")
 commands = typer.Typer()
@@ -68,9 +68,9 @@ def tools(
 ) -> None:
     """List a page's site tools."""
 
-    async def listed(connection: "Connection") -> list[Tool]:
-        async with connection.open() as agent:
-            return await agent.tools((await agent.open(url)).id)
+    async def listed(connection: "HostConnector") -> list[SiteTool]:
+        async with connection.open() as host:
+            return await host.tools((await host.open(url)).id)
 
     found = _run(listed(_connection("cli", context.params)))
     shown = [each for each in found if not each.hidden]
@@ -107,17 +107,17 @@ def call(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Make one reviewed call to a site tool. Exits 0 only if it ran and succeeded."""
-    from bothways.browser.fronts.terminal import terminal_asker
+    from bothways.browser.frontends.terminal import terminal_asker
 
     try:
         given = json.loads(arguments)
     except (ValueError, RecursionError) as error:
         fail(f"""The input is not valid JSON ({error}). Write an object, such as '{{"title": "Milk"}}'.""")
 
-    async def called(connection: "Connection") -> Result:
-        async with connection.open() as agent:
-            tab = await agent.open(url)
-            return await agent.call(tool, given, tab=tab.id, origin=origin, ask=terminal_asker(yes))
+    async def called(connection: "HostConnector") -> Result:
+        async with connection.open() as host:
+            tab = await host.open(url)
+            return await host.call(tool, given, tab=tab.id, origin=origin, ask=terminal_asker(yes))
 
     flags = {**context.params, "max_characters": sys.maxsize if whole else max_characters}
     result = _run(called(_connection("cli --yes" if yes else "cli", flags)))
@@ -146,7 +146,7 @@ def bridge(
 ) -> None:
     """Offer a browser's site tools to an MCP client on stdio, with every call reviewed."""
     connection = _connection("bridge", context.params)
-    from bothways.browser.fronts.bridge import Bridge
+    from bothways.browser.frontends.bridge import Bridge
 
     _run(Bridge(connection, url).serve_stdio())
 
@@ -165,7 +165,7 @@ def browse(
 ) -> None:
     """Open a browser that you and your agents share, and its control panel."""
     connection = _connection("panel", context.params)
-    from bothways.browser.fronts.browse import browse
+    from bothways.browser.frontends.browse import browse
 
     async def browsing() -> None:
         async with browse(connection.options, connection.policy, connection.settings) as running:
@@ -264,10 +264,10 @@ def _records() -> contextlib.AbstractContextManager[Records]:
     return open_records(Settings.load().home)
 
 
-def _connection(source: str, flags: dict[str, Any]) -> "Connection":
+def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
     require_extra("browser")
-    from bothways.browser.fronts.connection import DEFAULT_PROFILE, Connection
-    from bothways.browser.launching import Launch
+    from bothways.browser.frontends.connection import DEFAULT_PROFILE, HostConnector
+    from bothways.browser.launching import LaunchOptions
 
     chosen = [name for name in ("profile", "throwaway", "attach") if flags[name]]
     if len(chosen) > 1:
@@ -280,8 +280,8 @@ def _connection(source: str, flags: dict[str, Any]) -> "Connection":
         compat="chatgpt" if flags["compat"] else None,
         **{name: flags[name] for name in ("timeout", "max_characters") if name in flags},
     )
-    options = Launch(flags["headless"], profile, flags["attach"], sandbox=not flags["no_sandbox"])
-    return Connection(options, policy, Settings.load(), bool(chosen))
+    options = LaunchOptions(flags["headless"], profile, flags["attach"], sandbox=not flags["no_sandbox"])
+    return HostConnector(options, policy, Settings.load(), bool(chosen))
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
@@ -298,7 +298,7 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
         raise typer.Exit(128 + signal.SIGTERM) from None
 
 
-def _print_tools(shown: list[Tool]) -> None:
+def _print_tools(shown: list[SiteTool]) -> None:
     width = max((len(printable(each.name)) for each in shown), default=0)
     for each in sorted(shown, key=lambda tool: (tool.kind != "read", tool.name)):
         notes = ["always asks"] * (each.kind == "consequential") + [each.source] * (each.source != "native")

@@ -13,15 +13,15 @@ from pydantic import ValidationError
 
 from bothways import SetupError
 from bothways.browser import action_inputs as inputs
-from bothways.browser.models import Call, Kind, Stop, Tool, refused
+from bothways.browser.models import Call, CallStopped, Kind, SiteTool, refused
 from bothways.browser.origins import origin_of
 from bothways.browser.outputs import Outputs
-from bothways.browser.page.documents import Document
+from bothways.browser.page.access import TabAccess
+from bothways.browser.page.documents import FrameDocument
+from bothways.browser.page.tab_call import TabCall
 from bothways.browser.page.tabs import LiveTab
-from bothways.browser.page.turn import Turn
-from bothways.browser.page.view import View
 from bothways.browser.review.risk import consequence
-from bothways.browser.review.rules import Subject
+from bothways.browser.review.rules import ReviewSubject
 from bothways.browser.review.sensitive import REDACTED, names_secret
 from bothways.browser.tasks import first_line
 from bothways.browser.text import to_json, well_formed
@@ -48,27 +48,27 @@ _DESCRIBE = """element => {
 
 
 @dataclass(frozen=True)
-class Picture:
+class Jpeg:
     base64: str
 
 
 @dataclass
-class Step:
+class PreparedCall:
     """A call that is ready for review. `work` gets a turn in the tab; a step with no tab gets none."""
 
-    subject: Subject
+    subject: ReviewSubject
     tab: LiveTab | None
     work: Callable[..., Awaitable[Any]]
 
 
 class Actions:
-    def __init__(self, view: View, outputs: Outputs, name: inputs.Action, arguments: dict[str, Any]) -> None:
-        self._view = view
+    def __init__(self, access: TabAccess, outputs: Outputs, name: inputs.Action, arguments: dict[str, Any]) -> None:
+        self._access = access
         self._outputs = outputs
         self._name = name
         self._arguments = arguments
 
-    async def prepare(self) -> Step:
+    async def prepare(self) -> PreparedCall:
         try:
             given = inputs.INPUTS[self._name].model_validate(self._arguments)
         except ValidationError as error:
@@ -78,69 +78,69 @@ class Actions:
             case inputs.Open():
                 return self._open(given)
             case inputs.ReadResult():
-                return Step(self._subject(self._outputs.get(given.id).origin), None, partial(self._read, given))
+                return PreparedCall(self._subject(self._outputs.get(given.id).origin), None, partial(self._read, given))
             case inputs.Click() | inputs.Type():
                 return await self._interaction(given)
             case inputs.InTab():
                 return self._look(given)
         raise AssertionError(given)
 
-    def _subject(self, origin: str, kind: Kind = "read", description: str = "") -> Subject:
+    def _subject(self, origin: str, kind: Kind = "read", description: str = "") -> ReviewSubject:
         description = description or inputs.INPUTS[self._name].__doc__ or ""
         name = f"browser_{self._name}"
-        tool = Tool(name=name, description=description, origin=origin, kind=kind, source="browser")
-        return Subject(Call(tool=tool, arguments=self._arguments))
+        tool = SiteTool(name=name, description=description, origin=origin, kind=kind, source="browser")
+        return ReviewSubject(Call(tool=tool, arguments=self._arguments))
 
-    def _open(self, given: inputs.Open) -> Step:
-        url = self._view.checked_url(given.url)
+    def _open(self, given: inputs.Open) -> PreparedCall:
+        url = self._access.checked_url(given.url)
         subject = self._subject(origin_of(url))
         if given.tab is None:
-            return Step(subject, None, partial(self._go, url))
-        tab = self._view.tab(given.tab)
+            return PreparedCall(subject, None, partial(self._go, url))
+        tab = self._access.tab(given.tab)
         subject.surrounding = [origin_of(tab.page.url)]
-        return Step(subject, tab, partial(self._go, url))
+        return PreparedCall(subject, tab, partial(self._go, url))
 
-    async def _go(self, url: str, turn: Turn | None = None) -> dict[str, Any]:
+    async def _go(self, url: str, tab_call: TabCall | None = None) -> dict[str, Any]:
         try:
-            if turn:
-                turn.started = True
-                await turn.tab.go(url)
-                self._view.current = turn.tab
-            live = turn.tab if turn else await self._view.open(url)
+            if tab_call:
+                tab_call.started = True
+                await tab_call.tab.go(url)
+                self._access.current = tab_call.tab
+            live = tab_call.tab if tab_call else await self._access.open(url)
         except SetupError as error:
-            raise Stop("failed", str(error)) from None
-        if not self._view.reaches(live.page.url):
-            raise Stop("failed", "The page led to an address that cannot be used.")
-        tab = self._view.describe(live)
+            raise CallStopped("failed", str(error)) from None
+        if not self._access.reaches(live.page.url):
+            raise CallStopped("failed", "The page led to an address that cannot be used.")
+        tab = self._access.describe(live)
         return {"tab": tab.id, "url": tab.url, "tools": [each.name for each in tab.tools if not each.hidden]}
 
     async def _read(self, given: inputs.ReadResult) -> Any:
         return self._outputs.part(given.id, given.offset)
 
-    def _top(self, tab: LiveTab) -> Document:
+    def _top(self, tab: LiveTab) -> FrameDocument:
         top = tab.top()
-        if top is None or not self._view.reaches(top.origin):
+        if top is None or not self._access.reaches(top.origin):
             raise refused("The tab shows no page that can be used.")
         return top
 
-    def _look(self, given: inputs.InTab) -> Step:
-        tab = self._view.tab(given.tab)
+    def _look(self, given: inputs.InTab) -> PreparedCall:
+        tab = self._access.tab(given.tab)
         top = self._top(tab)
         subject = self._subject(top.origin)
         subject.surrounding = [each.origin for each in tab.documents()]
 
-        async def look(turn: Turn) -> Any:
+        async def look(tab_call: TabCall) -> Any:
             seen = await (_snapshot(tab) if isinstance(given, inputs.Snapshot) else _screenshot(tab))
             if top.gone.done():
                 raise refused(_MOVED)
             subject.surrounding = [each.origin for each in tab.documents()]
-            turn.review.require_open()
+            tab_call.review.require_open()
             return seen
 
-        return Step(subject, tab, look)
+        return PreparedCall(subject, tab, look)
 
-    async def _interaction(self, given: inputs.Click | inputs.Type) -> Step:
-        tab = self._view.tab(given.tab)
+    async def _interaction(self, given: inputs.Click | inputs.Type) -> PreparedCall:
+        tab = self._access.tab(given.tab)
         top = self._top(tab)
         try:
             async with asyncio.timeout(10):
@@ -164,14 +164,14 @@ class Actions:
         subject.secret_fields = ["text"] if seen["secret"] or names_secret(label) else []
         if not label:
             subject.concerns.append("The element has no label to judge it by.")
-        return Step(subject, tab, partial(_interact, document, element, seen, given))
+        return PreparedCall(subject, tab, partial(_interact, document, element, seen, given))
 
-    async def _document_of(self, tab: LiveTab, element: ElementHandle) -> Document:
+    async def _document_of(self, tab: LiveTab, element: ElementHandle) -> FrameDocument:
         """The element's document, whose origin is the one to review under."""
         frame = await element.owner_frame()
         while frame and frame.url.startswith("about:"):
             frame = frame.parent_frame
-        if frame and self._view.reaches(frame.url):
+        if frame and self._access.reaches(frame.url):
             for document in tab.documents():
                 if document.origin == origin_of(frame.url):
                     return document
@@ -195,12 +195,12 @@ def _spellings(value: str) -> list[str]:
     return sorted(plain | escaped, key=len, reverse=True)
 
 
-async def _screenshot(tab: LiveTab) -> Picture:
-    return Picture(base64.b64encode(await tab.page.screenshot(type="jpeg", scale="css")).decode())
+async def _screenshot(tab: LiveTab) -> Jpeg:
+    return Jpeg(base64.b64encode(await tab.page.screenshot(type="jpeg", scale="css")).decode())
 
 
 async def _interact(
-    document: Document, element: ElementHandle, seen: Any, given: inputs.Click | inputs.Type, turn: Turn
+    document: FrameDocument, element: ElementHandle, seen: Any, given: inputs.Click | inputs.Type, tab_call: TabCall
 ) -> str:
     # The handle is to the very element that was reviewed, and dies with its document.
     if document.gone.done() or await element.evaluate(_DESCRIBE) != seen:
@@ -211,14 +211,14 @@ async def _interact(
             await element.click(trial=True, timeout=5000)
     except PlaywrightError as error:
         raise refused(f"The element cannot be used now: {first_line(error)}") from None
-    await turn.watch_requests(hold_writes=False)
+    await tab_call.watch_requests(hold_writes=False)
     await document.script("begin", None)
-    turn.started = True
+    tab_call.started = True
     if isinstance(given, inputs.Click):
         await element.click(timeout=0)
     else:
         await (element.select_option(given.text) if seen["tag"] == "select" else element.fill(given.text))
         if given.submit:
             await element.press("Enter", timeout=0)
-    await turn.wind_down(document)
+    await tab_call.finish(document)
     return "Done."

@@ -1,20 +1,19 @@
 """What ChatGPT's browser would see. These rules are as others report them; ChatGPT itself was not tried."""
 
-from bothways.browser.page.documents import Document, Registration
-from bothways.browser.text import to_json
+from typing import Any
 
-MAX_TOOLS = 100
-MAX_BYTES = 65_536
-MAX_CHANGES = 10
+from bothways.browser.chatgpt_limits import exceeded_limits
+from bothways.browser.page.documents import FrameDocument, Registration
 
 
-def hidden_from_chatgpt(document: Document) -> dict[Registration, str]:
+def hidden_from_chatgpt(document: FrameDocument) -> dict[Registration, str]:
     """Why ChatGPT would not see each tool that it would not."""
     everything = document.tools().values()
     hidden = {each: reason for each in everything if (reason := _unsupported(each))}
     seen = [each for each in everything if each not in hidden]
-    if limit := _limit_passed(document, seen):
-        hidden |= dict.fromkeys(seen, f"ChatGPT is reported to switch off all of a page's tools past {limit}.")
+    for limit in exceeded_limits([_descriptor(each) for each in seen], document.changes)[:1]:
+        reason = f"ChatGPT is reported to switch off all of a page's tools past {limit.allowed:,} {limit.unit}."
+        hidden |= dict.fromkeys(seen, reason)
     return hidden
 
 
@@ -28,12 +27,8 @@ def _unsupported(registration: Registration) -> str | None:
     return None
 
 
-def _limit_passed(document: Document, seen: list[Registration]) -> str | None:
-    descriptors = [each.tool.model_dump(include={"name", "title", "description", "input_schema"}) for each in seen]
-    if len(seen) > MAX_TOOLS:
-        return f"{MAX_TOOLS} tools"
-    if len(to_json(descriptors).encode()) > MAX_BYTES:
-        return f"{MAX_BYTES:,} bytes of definitions"
-    if document.changes > MAX_CHANGES:
-        return f"{MAX_CHANGES} changes of the tool set in one page load"
-    return None
+def _descriptor(registration: Registration) -> dict[str, Any]:
+    tool = registration.tool
+    hints = {f"{name}Hint": True for name in ("readOnly", "consequential") if registration.hint(name)}
+    parts = {"name": tool.name, "title": tool.title, "description": tool.description, "inputSchema": tool.input_schema}
+    return {key: value for key, value in {**parts, "annotations": hints}.items() if value}

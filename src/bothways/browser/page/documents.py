@@ -9,9 +9,9 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from bothways.browser.models import Kind, Tool
+from bothways.browser.models import Kind, SiteTool
 from bothways.browser.review.risk import consequence
-from bothways.browser.tasks import Gone, unless
+from bothways.browser.tasks import DocumentGone, unless
 from bothways.browser.text import to_json, too_deep, well_formed
 
 MAX_TOOLS = 500
@@ -23,7 +23,7 @@ _ONE_CHANGE_SECONDS = 0.05
 class Registration:
     """One act of registering. A tool registered again, even unchanged, is another object."""
 
-    document: "Document"
+    document: "FrameDocument"
     definition: dict[str, Any]
     polyfill: bool = False
     id: str | None = None
@@ -61,11 +61,11 @@ class Registration:
         return words and f'its name or description says "{words}"'
 
     @cached_property
-    def tool(self) -> Tool:
+    def tool(self) -> SiteTool:
         text = self._text or {}
         schema = text.get("inputSchema")
         kind: Kind = "read" if self.hint("readOnly") else "write"
-        return Tool(
+        return SiteTool(
             name=self.name,
             title=str(text.get("title") or "") or None,
             description=str(text.get("description") or ""),
@@ -78,7 +78,7 @@ class Registration:
         )
 
 
-class Document:
+class FrameDocument:
     """One frame's current document, known by its JavaScript context. The origin is the browser's word."""
 
     def __init__(self, session: CDPSession, key: str, context: dict[str, Any], top: bool) -> None:
@@ -106,7 +106,7 @@ class Document:
         options = {"uniqueContextId": self._unique_id, "awaitPromise": True, "returnByValue": True}
         reply = await unless(self.gone, self.session.send("Runtime.evaluate", {"expression": expression, **options}))
         if "exceptionDetails" in reply:
-            raise Gone("the page broke the host's script")
+            raise DocumentGone("the page broke the host's script")
         return reply["result"].get("value")
 
     async def script(self, method: str, *arguments: Any) -> Any:

@@ -8,23 +8,23 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel, ValidationError
 
-from bothways.browser.models import Call, Stop, refused, unknown
+from bothways.browser.models import Call, CallStopped, refused, unknown
 from bothways.browser.origins import origin_of
 from bothways.browser.outputs import structured
 from bothways.browser.page.documents import Registration
+from bothways.browser.page.tab_call import TabCall
 from bothways.browser.page.tabs import LiveTab
 from bothways.browser.page.targets import Event
-from bothways.browser.page.traffic import Watch
-from bothways.browser.page.turn import Turn
-from bothways.browser.review.rules import Subject
-from bothways.browser.tasks import Gone, settle, unless
+from bothways.browser.page.traffic import CallRequests
+from bothways.browser.review.rules import ReviewSubject
+from bothways.browser.tasks import DocumentGone, settle, unless
 from bothways.browser.text import shortened, well_formed
 
 CHANGED = "The page or the tool changed after the review, so nothing ran. List the tools, and call again."
 _NEXT_PAGE_SECONDS = 10
 
 
-class Form(BaseModel):
+class FormFacts(BaseModel):
     """What the page script saw in a declarative tool's form."""
 
     id: int
@@ -40,19 +40,19 @@ class Invocation:
         self._registration = registration
         self._document = registration.document
         self._arguments = arguments
-        self._form: Form | None = None
+        self._form: FormFacts | None = None
         self._answer: asyncio.Future[Event] = asyncio.get_running_loop().create_future()
         self._invoked: asyncio.Task[Event] | None = None
         self._id: str | None = None
         self._early: list[tuple[str, Event]] = []
         self._navigation: str | None = None
         self._swapped = False
-        self._watch = Watch(None)
+        self._watch = CallRequests(None)
         self._unanswered: set[str] = set()
 
-    async def subject(self, attended: bool) -> Subject:
+    async def subject(self, attended: bool) -> ReviewSubject:
         registration, top = self._registration, self._tab.top()
-        subject = Subject(
+        subject = ReviewSubject(
             Call(tool=registration.tool, arguments=self._arguments),
             consequence=registration.consequence,
             surrounding=[top.origin] if top else [],
@@ -62,14 +62,14 @@ class Invocation:
             self._describe_form(self._form, subject, attended)
         return subject
 
-    async def _inspect_form(self) -> Form:
+    async def _inspect_form(self) -> FormFacts:
         try:
             found = await asyncio.wait_for(self._document.script("inspect", self._registration.name), 5)
-            return Form.model_validate(found)
-        except (Gone, PlaywrightError, TimeoutError, ValidationError):
+            return FormFacts.model_validate(found)
+        except (DocumentGone, PlaywrightError, TimeoutError, ValidationError):
             raise refused("The tool's form could not be read, so it could not be reviewed.") from None
 
-    def _describe_form(self, form: Form, subject: Subject, attended: bool) -> None:
+    def _describe_form(self, form: FormFacts, subject: ReviewSubject, attended: bool) -> None:
         method, _, action = form.target.partition(" ")
         place = shortened(action.partition("?")[0].partition("#")[0], 300)
         subject.identity = f"{method} {place}"
@@ -85,7 +85,7 @@ class Invocation:
         if not form.autosubmit and not attended:
             subject.concerns.append("The page wants a person to submit this form. Approving submits it.")
 
-    async def run(self, turn: Turn) -> Any:
+    async def run(self, tab_call: TabCall) -> Any:
         registration, target = self._registration, self._tab.target_of(self._document)
         marker = f"call_{secrets.token_hex(8)}" if registration.id else None
         expected = {
@@ -101,34 +101,34 @@ class Invocation:
             raise refused(CHANGED)
         if began.get("serviceWorker") and registration.hint("readOnly"):
             await target.traffic.bypass_service_worker()
-        self._watch = await turn.watch_requests(registration.hint("readOnly"), marker)
+        self._watch = await tab_call.watch_requests(registration.hint("readOnly"), marker)
         self._watch.running = registration.polyfill  # of a native tool, the browser says when it starts
         target.listener = self._hear
         try:
-            answer = await self._invoke(turn)
+            answer = await self._invoke(tab_call)
         except BaseException:
-            await asyncio.wait([turn.tabs.background.start(self._cancel())], timeout=1)
+            await asyncio.wait([tab_call.tabs.background.start(self._cancel())], timeout=1)
             raise
         else:
-            await turn.wind_down(self._document, lambda: self._navigation is not None)
+            await tab_call.finish(self._document, lambda: self._navigation is not None)
         finally:
             if target.listener == self._hear:
                 target.listener = None
         return self._output(answer)
 
-    async def _invoke(self, turn: Turn) -> Event:
+    async def _invoke(self, tab_call: TabCall) -> Event:
         if not self._registration.current:
             raise refused(CHANGED)
-        turn.started = True
+        tab_call.started = True
         if self._registration.polyfill:
-            turn.tabs.background.start(self._run_polyfilled())
+            tab_call.tabs.background.start(self._run_polyfilled())
         else:
-            await self._start_native(turn)
+            await self._start_native(tab_call)
         if self._form and not self._form.autosubmit:
-            await self._submit(turn)
+            await self._submit(tab_call)
         try:
             return await unless(self._document.gone, self._answer)
-        except Gone:
+        except DocumentGone:
             if not (self._form and self._submitted):
                 raise
         if self._registration.polyfill:
@@ -154,7 +154,7 @@ class Invocation:
             answer = {"status": "Error", "errorText": "Its answer is not JSON."}
         settle(self._answer, answer if isinstance(answer, dict) else {})
 
-    async def _start_native(self, turn: Turn) -> None:
+    async def _start_native(self, tab_call: TabCall) -> None:
         registration, document = self._registration, self._document
         request = {"frameId": document.frame_id, "input": self._arguments}
         if registration.id:
@@ -162,7 +162,7 @@ class Invocation:
         # Newer browsers give each registration an id of their own, and take it instead of the name.
         tool_id = registration.definition.get("toolId")
         request |= {"toolId": tool_id} if tool_id else {"toolName": registration.name}
-        self._invoked = turn.tabs.background.start(document.session.send("WebMCP.invokeTool", request))
+        self._invoked = tab_call.tabs.background.start(document.session.send("WebMCP.invokeTool", request))
         try:
             self._id = (await asyncio.shield(self._invoked))["invocationId"]
         except PlaywrightError as error:
@@ -172,12 +172,12 @@ class Invocation:
         for name, event in self._early:
             self._resolve(name, event)
 
-    async def _submit(self, turn: Turn) -> None:
-        if turn.tabs.attended:
-            turn.note = "the form is filled in, and waits for the person to submit it"
+    async def _submit(self, tab_call: TabCall) -> None:
+        if tab_call.tabs.attended:
+            tab_call.note = "the form is filled in, and waits for the person to submit it"
             await self._tab.page.bring_to_front()
         elif not self._answer.done() and (problem := await self._document.script("submit", self._registration.name)):
-            raise Stop("failed", f"The form was not submitted. {shortened(well_formed(str(problem)), 500)}")
+            raise CallStopped("failed", f"The form was not submitted. {shortened(well_formed(str(problem)), 500)}")
 
     def _hear(self, name: str, event: Event) -> None:
         """Note each event with how things stood when it came, since its order is the evidence."""
@@ -222,12 +222,12 @@ class Invocation:
         if self._document.key in problem.partition("\n")[0]:
             raise refused(CHANGED)
         if answer.get("status") == "Stopped":
-            raise Stop("failed", "The form's target changed after the review, so it was not submitted.")
+            raise CallStopped("failed", "The form's target changed after the review, so it was not submitted.")
         if self._swapped:
             raise unknown("the page replaced the tool as it was called, and the replacement may have run")
         if answer.get("status") == "Completed":
             return structured(answer.get("output"))
         if answer.get("status") == "Error":
             words = shortened(well_formed(problem.partition("\n    at ")[0]), 2000)
-            raise Stop("failed", f"The tool failed. The page says: {words or 'nothing'}")
+            raise CallStopped("failed", f"The tool failed. The page says: {words or 'nothing'}")
         raise unknown("the page cancelled the call")

@@ -12,9 +12,9 @@ from playwright.async_api import BrowserContext, Dialog, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from bothways import SetupError
-from bothways.browser.page.documents import Document, Registration
-from bothways.browser.page.targets import Target
-from bothways.browser.tasks import Background, Gone, first_line, settle
+from bothways.browser.page.documents import FrameDocument, Registration
+from bothways.browser.page.targets import CdpTarget
+from bothways.browser.tasks import BackgroundTasks, DocumentGone, first_line, settle
 
 MAX_TABS = 50
 LOAD_SECONDS = 30
@@ -25,12 +25,12 @@ class LiveTab:
         self.id = number
         self.page = page
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        self.turn = asyncio.Lock()
+        self.call_lock = asyncio.Lock()
         """One call at a time, so that a request or a dialog has one owner."""
         self.on_dialog: Callable[[Dialog], None] | None = None
-        self.targets: dict[Frame, Target] = {}
+        self.targets: dict[Frame, CdpTarget] = {}
         self._tabs = tabs
-        self._connecting = Background()
+        self._connecting = BackgroundTasks()
         self._one_connection = asyncio.Lock()
         page.on("framenavigated", self._navigated)
         page.on("framedetached", lambda frame: self._disconnect(frame, "the frame was removed"))
@@ -40,7 +40,7 @@ class LiveTab:
         for frame in page.frames:
             self._connecting.start(self._connect(frame))
 
-    def documents(self) -> list[Document]:
+    def documents(self) -> list[FrameDocument]:
         """The top document first."""
         found = [each for target in self.targets.values() for each in target.documents.values()]
         return sorted(found, key=lambda each: not each.top)
@@ -48,10 +48,10 @@ class LiveTab:
     def registrations(self) -> list[Registration]:
         return [each for document in self.documents() for each in document.tools().values()]
 
-    def top(self) -> Document | None:
+    def top(self) -> FrameDocument | None:
         return next((each for each in self.documents() if each.top), None)
 
-    def target_of(self, document: Document) -> Target | None:
+    def target_of(self, document: FrameDocument) -> CdpTarget | None:
         return next((each for each in self.targets.values() if each.session is document.session), None)
 
     async def ready(self) -> None:
@@ -66,7 +66,7 @@ class LiveTab:
             await self.page.wait_for_load_state("load", timeout=3000)
         await self.ready()
         if top := self.top():
-            with contextlib.suppress(PlaywrightError, Gone, TimeoutError):
+            with contextlib.suppress(PlaywrightError, DocumentGone, TimeoutError):
                 # The browser registers a form a moment after it has parsed it.
                 await asyncio.wait_for(top.script("settled"), 2)
 
@@ -100,7 +100,7 @@ class LiveTab:
                 self._disconnect(frame, "the page navigated")
             # This fails for a frame in its parent's process, which the parent's connection covers.
             session = await context.new_cdp_session(self.page if top else frame)
-            target = self.targets[frame] = Target(session, self._tabs.key, self._tabs.script, self._tabs.notify)
+            target = self.targets[frame] = CdpTarget(session, self._tabs.key, self._tabs.script, self._tabs.notify)
         await target.enable(top)
 
     def _disconnect(self, frame: Frame, reason: str) -> None:
@@ -123,7 +123,7 @@ class Tabs:
         """Whether a person can see the pages, and so answer a dialog or submit a form."""
         self.open: dict[int, LiveTab] = {}
         self.closed = asyncio.Event()
-        self.background = Background()
+        self.background = BackgroundTasks()
         self.is_panel = is_panel
         """Whether the control panel listens on a port. No page there is opened, listed or touched."""
         self.key = f"bothways_{secrets.token_hex(8)}"

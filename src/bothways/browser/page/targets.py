@@ -7,22 +7,22 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from bothways.browser.page.documents import Document
-from bothways.browser.page.traffic import Traffic
-from bothways.browser.tasks import Background, settle
+from bothways.browser.page.documents import FrameDocument
+from bothways.browser.page.traffic import RequestMonitor
+from bothways.browser.tasks import BackgroundTasks, settle
 
 Event = dict[str, Any]
 _CALL_EVENTS = ("WebMCP.toolInvoked", "WebMCP.toolResponded", "Page.frameRequestedNavigation")
 
 
-class Target:
+class CdpTarget:
     """Keeps the documents of one connection up to date."""
 
     def __init__(self, session: CDPSession, key: str, script: str, on_change: Callable[[], None]) -> None:
         self.session = session
-        self.documents: dict[str, Document] = {}
-        self.traffic = Traffic(session)
-        self.syncing = Background()
+        self.documents: dict[str, FrameDocument] = {}
+        self.traffic = RequestMonitor(session)
+        self.syncing = BackgroundTasks()
         self.listener: Callable[[str, Event], None] | None = None
         """Hears the events about calls, while one runs."""
         self._key = key
@@ -72,16 +72,16 @@ class Target:
         if context.get("auxData", {}).get("isDefault"):
             frame_id = context["auxData"]["frameId"]
             self._drop(frame_id, "the page navigated")
-            document = Document(self.session, self._key, context, top=frame_id == self._top_frame)
+            document = FrameDocument(self.session, self._key, context, top=frame_id == self._top_frame)
             self.documents[frame_id] = document
             if self._enabled:  # else `enable` does it, after the browser's own replay
                 self.syncing.start(self._sync(document))
 
-    async def _sync(self, document: Document) -> None:
+    async def _sync(self, document: FrameDocument) -> None:
         """Reach a document that is older than this connection, or that Back has brought out of the cache."""
         await document.evaluate(f"{self._script};{self._key}.sync()")
 
-    def _in_context(self, context_id: int) -> Document | None:
+    def _in_context(self, context_id: int) -> FrameDocument | None:
         return next((each for each in self.documents.values() if each.context_id == context_id), None)
 
     def _destroyed(self, event: Event) -> None:

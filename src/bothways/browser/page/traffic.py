@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from bothways.browser.tasks import Background
+from bothways.browser.tasks import BackgroundTasks
 from bothways.browser.text import shortened, well_formed
 
 Event = dict[str, Any]
@@ -18,7 +18,7 @@ _AWAITED = {"Fetch", "XHR", "Document"}
 
 
 @dataclass
-class Watch:
+class CallRequests:
     """The requests of one call."""
 
     decide: Callable[[str], Coroutine[Any, Any, bool]] | None
@@ -30,20 +30,20 @@ class Watch:
     made_requests: bool = False
     loading: set[str] = field(default_factory=set)
     undecided: set[str] = field(default_factory=set)
-    decisions: Background = field(default_factory=Background)
+    decisions: BackgroundTasks = field(default_factory=BackgroundTasks)
     ended: bool = False
 
 
-class Traffic:
+class RequestMonitor:
     def __init__(self, session: CDPSession) -> None:
-        self.watch: Watch | None = None
-        self.tasks = Background()
+        self.watch: CallRequests | None = None
+        self.tasks = BackgroundTasks()
         self._session = session
         self._intercepting = False
         self._bypassing = False
         self._routine: dict[object, None] = {}
         """The writes that each document has sent between calls, such as its autosave."""
-        self._writes: dict[str, Watch | None] = {}
+        self._writes: dict[str, CallRequests | None] = {}
         """Recent writes by request id, each with the call that is to blame for it."""
         self._progress = asyncio.Event()
 
@@ -98,7 +98,7 @@ class Traffic:
         _remember(self._writes, request_id, blamed)
         self._progress.set()
 
-    def _unrelated(self, event: Event, watch: Watch) -> bool:
+    def _unrelated(self, event: Event, watch: CallRequests) -> bool:
         """A stack alone does not clear a write, since a tool can leave one for the page's own loop to send."""
         from_call = _came_from(event, watch)
         if not watch.running:
@@ -114,14 +114,14 @@ class Traffic:
     def _paused(self, event: Event) -> None:
         self.tasks.start(self._release(event, self.watch))
 
-    async def _release(self, event: Event, running: Watch | None) -> None:
+    async def _release(self, event: Event, running: CallRequests | None) -> None:
         request = {"requestId": event["requestId"]}
         if event["request"]["method"] in SAFE_METHODS or await self._may_write(event, running):
             await self._session.send("Fetch.continueRequest", request)
         else:
             await self._session.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
 
-    async def _may_write(self, event: Event, running: Watch | None) -> bool:
+    async def _may_write(self, event: Event, running: CallRequests | None) -> bool:
         request_id = event.get("networkId", "")
         if running and running.decide and request_id not in self._writes:
             # The page's own report of the request, which says what sent it, can come second.
@@ -145,7 +145,7 @@ def _label(event: Event) -> str:
     return shortened(well_formed(f"{request['method']} {request['url'].partition('?')[0]}"), 500)
 
 
-def _came_from(event: Event, watch: Watch) -> bool | None:
+def _came_from(event: Event, watch: CallRequests) -> bool | None:
     """Whether the request's stack, followed through promises and timers, leads to the call. None if unknown."""
     stack = event["initiator"].get("stack")
     if not stack or not watch.marker:

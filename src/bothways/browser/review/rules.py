@@ -23,7 +23,7 @@ _WHERE_TO_ANSWER = (
 
 
 @dataclass
-class Subject:
+class ReviewSubject:
     """A call, and what the host saw for itself about it."""
 
     call: Call
@@ -54,9 +54,9 @@ def closed_because(records: Records, origins: Iterable[str]) -> str | None:
 
 
 class Review:
-    """The decisions about one call, before it runs and while it does. A refusal raises `Stop`."""
+    """The decisions about one call, before it runs and while it does. A refusal raises `CallStopped`."""
 
-    def __init__(self, subject: Subject, records: Records, policy: Policy, ask: Ask | None) -> None:
+    def __init__(self, subject: ReviewSubject, records: Records, policy: Policy, ask: Ask | None) -> None:
         self.subject = subject
         self.reasons: list[str] = []
         self._records = records
@@ -78,7 +78,7 @@ class Review:
             self.reasons.append(decision.reason)
             return
         reason = " ".join([decision.reason, *self.subject.remarks])
-        if await self._put("call", reason, ["once", "always"] if can_remember else ["once"]) == "always":
+        if await self._ask_person("call", reason, ["once", "always"] if can_remember else ["once"]) == "always":
             self._records.grant(self._tool.origin, self._tool.name, self.subject.fingerprint())
 
     async def held_request(self, request: str) -> None:
@@ -88,11 +88,11 @@ class Review:
             self.reasons.append(f"The person allowed {request} for this tool before.")
             return
         reason = f"This tool claims to be read-only, but the page is sending {request} while it runs."
-        if await self._put("request", reason, ["once", "always"]) == "always":
+        if await self._ask_person("request", reason, ["once", "always"]) == "always":
             self._records.grant(*grant)
 
     async def dialog(self, message: str) -> None:
-        await self._put("dialog", f"The page asks, in its own words: {to_json(message)}.", ["once"])
+        await self._ask_person("dialog", f"The page asks, in its own words: {to_json(message)}.", ["once"])
 
     def require_open(self) -> None:
         if reason := closed_because(self._records, [self._tool.origin, *self.subject.surrounding]):
@@ -103,7 +103,7 @@ class Review:
         if origin in self._policy.allow or self._records.access(origin) == "allow":
             return
         how = f"The person can pass `--allow {origin}`, or run `bothways permissions allow {origin}`."
-        if await self._put("site", f"This is the first use of {origin}.", ["once", "always"], how) == "always":
+        if await self._ask_person("site", f"This is the first use of {origin}.", ["once", "always"], how) == "always":
             self._records.set_access(origin, "allow")
 
     def _judge(self) -> tuple[Decision, bool]:
@@ -138,7 +138,7 @@ class Review:
             return Decision(verdict="ask", reason=f"{decision.reason} {theirs.reason}")
         return theirs
 
-    async def _put(
+    async def _ask_person(
         self,
         about: Literal["site", "call", "request", "dialog"],
         reason: str,

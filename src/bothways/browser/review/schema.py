@@ -16,7 +16,7 @@ SECONDS = 2.0
 
 class SchemaChecker:
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._worker: Process | None = None
         self._ready = False
 
@@ -32,7 +32,7 @@ class SchemaChecker:
 
     async def problem(self, schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
         """Why the arguments cannot be passed, or None if they fit."""
-        async with self._turn:
+        async with self._lock:
             try:
                 return await self._exchange(json.dumps([schema, arguments]).encode() + b"\n")
             except (TimeoutError, ValueError, OSError):

@@ -1,18 +1,15 @@
 """Site tools: whether a page can register them, and whether hosts will take them."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import TypedDict
 
+from bothways.browser.chatgpt_limits import exceeded_limits
 from bothways.devkit.check import schemas
 from bothways.devkit.check.report import Report, count, quote
 from bothways.devkit.check.rules import BROWSERS
 from bothways.devkit.check.wire import Json, is_loopback
 
-MAX_TOOLS = 100
-MAX_BYTES = 65_536
-MAX_CHANGES = 10
 ADVISED_NAME = 30
 ADVISED_DESCRIPTION = 500
 ADVISED_PARAMETER = 150
@@ -138,11 +135,6 @@ def _check_form(form: Json, report: Report) -> None:
 
 
 def _check_budgets(top: Seen, url: str, report: Report) -> None:
-    compact = json.dumps(top["tools"], separators=(",", ":"), ensure_ascii=False)
-    for rule, used, limit, unit in (
-        ("site-tool-count", len(top["tools"]), MAX_TOOLS, "tools"),
-        ("site-tool-bytes", len(compact.encode(errors="replace")), MAX_BYTES, "bytes of descriptors"),
-        ("site-tool-changes", top["changes"], MAX_CHANGES, "changes of the tool set"),
-    ):
-        if used > limit:
-            report.add(rule, url, f"It has {used:,} {unit}. Past {limit:,}, all its tools are switched off.")
+    for limit in exceeded_limits(top["tools"], top["changes"]):
+        message = f"It has {limit.used:,} {limit.unit}. Past {limit.allowed:,}, all its tools are switched off."
+        report.add(f"site-tool-{limit.name}", url, message)

@@ -1,4 +1,4 @@
-"""What a host offers, whether its browser is in this process or in `bothways browse`."""
+"""The interface of a browser host, whether its browser is in this process or in `bothways browse`."""
 
 import asyncio
 import time
@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from bothways.browser.action_inputs import Action
-from bothways.browser.models import Ask, Result, Tab, Tool
+from bothways.browser.models import Ask, Result, SiteTool, Tab
 
 _POLL_SECONDS = 0.25
 
 
-class Agent(ABC):
+class BaseHost(ABC):
     @property
     @abstractmethod
     def closed(self) -> bool:
@@ -41,7 +41,7 @@ class Agent(ABC):
     async def act(self, action: Action, arguments: dict[str, Any] | None = None, *, ask: Ask | None = None) -> Result:
         """The same for one of the browser's own actions."""
 
-    async def tools(self, tab: int | None = None, *, wait: float = 5) -> list[Tool]:
+    async def tools(self, tab: int | None = None, *, wait: float = 5) -> list[SiteTool]:
         """A tab's tools, once it has some and they have stopped coming, or after `wait` seconds."""
         deadline, before = time.monotonic() + wait, None
         while True:

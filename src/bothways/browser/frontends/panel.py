@@ -16,8 +16,8 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from bothways import SetupError
-from bothways.browser.fronts.approvals import Approvals
-from bothways.browser.fronts.link_server import serve_link
+from bothways.browser.frontends.approvals import Approvals
+from bothways.browser.frontends.link_server import serve_link
 from bothways.browser.host import Browser, Host
 from bothways.browser.models import Answer, Policy, Question
 from bothways.browser.origins import parse_origin

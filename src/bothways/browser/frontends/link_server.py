@@ -9,21 +9,21 @@ from typing import Any
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from bothways import SetupError
-from bothways.browser.fronts.approvals import Approvals
+from bothways.browser.frontends.approvals import Approvals
 from bothways.browser.host import Browser, Host
 from bothways.browser.link import Message
 from bothways.browser.models import Answer, Policy, Question
-from bothways.browser.tasks import Background
+from bothways.browser.tasks import BackgroundTasks
 
 
 async def serve_link(socket: WebSocket, browser: Browser, approvals: Approvals) -> None:
     await socket.accept()
     with suppress(WebSocketDisconnect):
         policy = Policy.model_validate_json(await socket.receive_text())
-        await _Caller(socket, Host(browser, policy), policy.source, approvals).serve()
+        await _LinkedCaller(socket, Host(browser, policy), policy.source, approvals).serve()
 
 
-class _Caller:
+class _LinkedCaller:
     def __init__(self, socket: WebSocket, host: Host, source: str, approvals: Approvals) -> None:
         self._socket = socket
         self._host = host
@@ -31,7 +31,7 @@ class _Caller:
         self._approvals = approvals
 
     async def serve(self) -> None:
-        tasks = Background()
+        tasks = BackgroundTasks()
         running: dict[int, asyncio.Task[None]] = {}
         try:
             async for message in self._socket.iter_json():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bothways.browser.models import Answer, Question, Tool
+from bothways.browser.models import Answer, Question, SiteTool
 from bothways.browser.text import printable, shortened, to_json
 
 _HEADINGS = {
@@ -33,7 +33,7 @@ def question_text(question: Question) -> str:
     return "\n".join(map(printable, lines))
 
 
-def counts(tools: Sequence[Tool]) -> str:
+def counts(tools: Sequence[SiteTool]) -> str:
     shown = [each for each in tools if not each.hidden]
     read = sum(each.kind == "read" for each in shown)
     text = f"{len(shown)} tool{'' if len(shown) == 1 else 's'}: {read} read, {len(shown) - read} write"

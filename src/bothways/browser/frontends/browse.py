@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import uvicorn
 
 from bothways import SetupError
-from bothways.browser.fronts.panel import Panel
+from bothways.browser.frontends.panel import Panel
 from bothways.browser.host import Browser
-from bothways.browser.launching import Launch, open_browser
+from bothways.browser.launching import LaunchOptions, open_browser
 from bothways.browser.link import link_file, lock_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Policy
@@ -20,7 +20,7 @@ from bothways.settings import Settings
 
 
 @dataclass(frozen=True)
-class Browsing:
+class BrowseSession:
     browser: Browser
     panel: Panel
 
@@ -43,14 +43,14 @@ class Browsing:
             await tabs.changed()
 
 
-class _Server(uvicorn.Server):
+class _PanelServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # Ctrl-C ends the whole command, not this server alone
 
 
 @asynccontextmanager
-async def browse(options: Launch, policy: Policy, settings: Settings) -> AsyncIterator[Browsing]:
+async def browse(options: LaunchOptions, policy: Policy, settings: Settings) -> AsyncIterator[BrowseSession]:
     async with AsyncExitStack() as stack:
         if not stack.enter_context(try_lock(lock_file(settings.home), seconds=1)):
             raise SetupError("`bothways browse` is already running. Open another tab in its browser.")
@@ -64,7 +64,7 @@ async def browse(options: Launch, policy: Policy, settings: Settings) -> AsyncIt
         link.touch(mode=0o600)
         link.write_text(json.dumps({"port": port, "secret": panel.link_secret, "profile": options.profile}), "utf-8")
         stack.callback(link.unlink, missing_ok=True)
-        yield Browsing(browser, panel)
+        yield BrowseSession(browser, panel)
 
 
 @asynccontextmanager
@@ -77,7 +77,7 @@ async def _serving(panel: Panel, listener: socket.socket) -> AsyncIterator[None]
         ws="websockets-sansio",
         timeout_graceful_shutdown=2,
     )
-    server = _Server(config)
+    server = _PanelServer(config)
     serving = asyncio.create_task(server.serve([listener]))
     try:
         yield

@@ -7,7 +7,7 @@ from bothways import SetupError
 from bothways.browser.models import Policy, Tab, refused
 from bothways.browser.origins import origin_of, parse_url, scheme_allowed
 from bothways.browser.page.compat import hidden_from_chatgpt
-from bothways.browser.page.documents import Document, Registration
+from bothways.browser.page.documents import FrameDocument, Registration
 from bothways.browser.page.tabs import LiveTab, Tabs
 from bothways.browser.records import Records
 from bothways.browser.review.rules import closed_because
@@ -16,7 +16,7 @@ from bothways.browser.text import shortened
 LATE_TOOL_SECONDS = 5
 
 
-class View:
+class TabAccess:
     def __init__(self, tabs: Tabs, records: Records, policy: Policy) -> None:
         self.tabs = tabs
         self.current: LiveTab | None = None
@@ -100,12 +100,12 @@ class View:
             return tab, found[0]
         return None
 
-    def _hidden(self, tab: LiveTab, document: Document) -> dict[Registration, str]:
+    def _hidden(self, tab: LiveTab, document: FrameDocument) -> dict[Registration, str]:
         if reason := closed_because(self._records, [document.origin, origin_of(tab.page.url)]):
             return dict.fromkeys(document.tools().values(), reason)
         return self._unreachable(document)
 
-    def _unreachable(self, document: Document) -> dict[Registration, str]:
+    def _unreachable(self, document: FrameDocument) -> dict[Registration, str]:
         if not self.reaches(document.origin):
             return dict.fromkeys(document.tools().values(), "Its frame has no origin that could be allowed.")
         return hidden_from_chatgpt(document) if self._policy.compat else {}

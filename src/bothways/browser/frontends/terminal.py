@@ -6,7 +6,7 @@ import sys
 import threading
 from concurrent.futures import Future
 
-from bothways.browser.fronts.wording import CHOICES, question_text
+from bothways.browser.frontends.wording import CHOICES, question_text
 from bothways.browser.models import Answer, Ask, Question
 
 _KEYS: dict[Answer, str] = {"once": "y", "always": "a", "no": "n", "never": "b"}

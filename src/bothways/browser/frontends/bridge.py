@@ -20,13 +20,13 @@ from pydantic import ValidationError
 
 from bothways import SetupError
 from bothways.browser.action_inputs import INPUTS
-from bothways.browser.agent import Agent
-from bothways.browser.fronts.catalogue import PREFIX, CallTool, Catalogue, ListTools, fixed_tools
-from bothways.browser.fronts.connection import Connection
-from bothways.browser.fronts.elicitation import Errands, Expired
-from bothways.browser.fronts.wording import counts
-from bothways.browser.models import Ask, Result, Tab, Tool
-from bothways.browser.tasks import Background
+from bothways.browser.base import BaseHost
+from bothways.browser.frontends.catalogue import PREFIX, CallTool, Catalogue, ListTools, fixed_tools
+from bothways.browser.frontends.connection import HostConnector
+from bothways.browser.frontends.elicitation import PendingCalls, QuestionExpired
+from bothways.browser.frontends.wording import counts
+from bothways.browser.models import Ask, Result, SiteTool, Tab
+from bothways.browser.tasks import BackgroundTasks
 from bothways.browser.text import printable, to_json
 
 _INSTRUCTIONS = (
@@ -40,18 +40,18 @@ _RETRY_SECONDS = 10
 Context = ServerRequestContext[Any]
 
 
-class _Browser:
+class _LazyBrowser:
     """Starts the browser when it is first needed, and again after it has closed."""
 
-    def __init__(self, connection: Connection, tasks: Background) -> None:
+    def __init__(self, connection: HostConnector, tasks: BackgroundTasks) -> None:
         self._connection = connection
         self._tasks = tasks
-        self._ready: asyncio.Future[Agent] | None = None
+        self._ready: asyncio.Future[BaseHost] | None = None
         self._holder: asyncio.Task[None] | None = None
         self._starting = asyncio.Lock()
         self._retry_at = 0.0
 
-    async def agent(self) -> Agent:
+    async def host(self) -> BaseHost:
         async with self._starting:
             if self._ready is None or (self._ready.done() and not self._alive()):
                 if self._holder:
@@ -65,18 +65,18 @@ class _Browser:
         with suppress(SetupError):
             joinable = self._connection.options.attach or self._connection.link()
             if self._alive() or (joinable and time.monotonic() >= self._retry_at):
-                return await (await self.agent()).tabs()
+                return await (await self.host()).tabs()
         return []
 
     def _alive(self) -> bool:
         ready = self._ready
         return ready is not None and ready.done() and not ready.exception() and not ready.result().closed
 
-    async def _hold(self, ready: asyncio.Future[Agent]) -> None:
+    async def _hold(self, ready: asyncio.Future[BaseHost]) -> None:
         try:
-            async with self._connection.open() as agent:
-                ready.set_result(agent)
-                while not agent.closed:
+            async with self._connection.open() as host:
+                ready.set_result(host)
+                while not host.closed:
                     await asyncio.sleep(_POLL_SECONDS)
         except Exception as error:
             if ready.done():
@@ -86,13 +86,13 @@ class _Browser:
 
 
 class Bridge:
-    def __init__(self, connection: Connection, url: str | None) -> None:
+    def __init__(self, connection: HostConnector, url: str | None) -> None:
         self._url = url
         self._max_characters = connection.policy.max_characters
-        self._tasks = Background()
-        self._browser = _Browser(connection, self._tasks)
+        self._tasks = BackgroundTasks()
+        self._browser = _LazyBrowser(connection, self._tasks)
         self._catalogue = Catalogue()
-        self._errands = Errands()
+        self._calls = PendingCalls()
         self._bus = InMemorySubscriptionBus()
         self._opened = asyncio.Event()
         self._problem: str | None = None
@@ -129,15 +129,15 @@ class Bridge:
     async def close(self) -> None:
         # The SDK cancels again at every await, and the browser must close in order to save its profile.
         with anyio.CancelScope(shield=True):
-            await self._errands.tasks.close()
+            await self._calls.tasks.close()
             self._tasks.cancel()
             await self._tasks.finished(30)
 
     async def _watch(self) -> None:
         try:
             if self._url:
-                agent = await self._browser.agent()
-                await agent.tools((await agent.open(self._url)).id, wait=2)
+                host = await self._browser.host()
+                await host.tools((await host.open(self._url)).id, wait=2)
         except SetupError as error:
             self._problem = str(error)
             print(printable(self._problem), file=sys.stderr)
@@ -174,28 +174,28 @@ class Bridge:
             if request.name == f"{PREFIX}list_tools":
                 return await self._listing(ListTools.model_validate(request.arguments or {}).offset)
             call = CallTool.model_validate(request.arguments or {}) if request.name == f"{PREFIX}call_tool" else None
-            perform = partial(self._perform, await self._browser.agent(), request, call)
-            outcome = await self._errands.run(context, request, perform)
+            perform = partial(self._perform, await self._browser.host(), request, call)
+            outcome = await self._calls.run(context, request, perform)
         except ValidationError as error:
             first = error.errors()[0]
             return _failure(f"The input is not valid at {'.'.join(map(str, first['loc']))}: {first['msg']}")
         except SetupError as error:
             return _failure(str(error))
-        except Expired:
+        except QuestionExpired:
             return _failure("That question has expired, or belongs to another call. See `bothways history`.")
         await self._announce()
         return _as_mcp_result(outcome) if isinstance(outcome, Result) else outcome
 
     async def _perform(
-        self, agent: Agent, request: types.CallToolRequestParams, call: CallTool | None, ask: Ask | None
+        self, host: BaseHost, request: types.CallToolRequestParams, call: CallTool | None, ask: Ask | None
     ) -> Result:
         if call:
-            return await agent.call(call.name, call.arguments, tab=call.tab, origin=call.origin, ask=ask)
+            return await host.call(call.name, call.arguments, tab=call.tab, origin=call.origin, ask=ask)
         for action in INPUTS:
             if request.name == PREFIX + action:
-                return await agent.act(action, request.arguments, ask=ask)
+                return await host.act(action, request.arguments, ask=ask)
         origin, name = self._catalogue.resolve(request.name)
-        return await agent.call(name, request.arguments, origin=origin, ask=ask)
+        return await host.call(name, request.arguments, origin=origin, ask=ask)
 
     async def _listing(self, offset: int) -> types.CallToolResult:
         tabs = await self._browser.tabs()
@@ -214,7 +214,7 @@ class Bridge:
         return types.CallToolResult(content=[types.TextContent(text=to_json(listing))], structured_content=listing)
 
 
-def _listed(tab: Tab, tool: Tool) -> dict[str, Any]:
+def _listed(tab: Tab, tool: SiteTool) -> dict[str, Any]:
     # Of a hidden tool, such as a blocked site's, the agent gets no more of the page's words than the name.
     parts = {"name", "origin", "hidden"} if tool.hidden else None
     return {"tab": tab.id, **tool.model_dump(include=parts, exclude_defaults=True)}

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 
-from bothways.browser.agent import Agent
+from bothways.browser.base import BaseHost
 from bothways.browser.host import Host
-from bothways.browser.launching import Launch, ProfileInUse, open_browser
+from bothways.browser.launching import LaunchOptions, ProfileInUse, open_browser
 from bothways.browser.link import Message, join, running_link
 from bothways.browser.models import Policy
 from bothways.settings import Settings
@@ -16,8 +16,8 @@ DEFAULT_PROFILE = "default"
 
 
 @dataclass(frozen=True)
-class Connection:
-    options: Launch
+class HostConnector:
+    options: LaunchOptions
     policy: Policy
     settings: Settings
     chosen: bool
@@ -29,7 +29,7 @@ class Connection:
         return link if not self.chosen or same_profile else None
 
     @asynccontextmanager
-    async def open(self) -> AsyncIterator[Agent]:
+    async def open(self) -> AsyncIterator[BaseHost]:
         async with AsyncExitStack() as stack:
             if link := self.link():
                 yield await stack.enter_async_context(join(link, self.policy))

@@ -9,21 +9,21 @@ from typing import Any
 from mcp import types
 from mcp.server import ServerRequestContext
 
-from bothways.browser.fronts.wording import CHOICES, question_text
+from bothways.browser.frontends.wording import CHOICES, question_text
 from bothways.browser.models import Answer, Ask, Question, Result
 from bothways.browser.review.rules import ANSWER_SECONDS
-from bothways.browser.tasks import Background, settle
+from bothways.browser.tasks import BackgroundTasks, settle
 
 Perform = Callable[[Ask | None], Coroutine[Any, Any, Result]]
 _FIRST_WITHOUT_SERVER_REQUESTS = "2026-07-28"
 _KEY = "review"
 
 
-class Expired(Exception):
+class QuestionExpired(Exception):
     pass
 
 
-class _Errand:
+class _PendingCall:
     """A call that goes on in its own task while its question travels to the client and back."""
 
     task: asyncio.Task[Result]
@@ -53,40 +53,40 @@ class _Errand:
         return question
 
 
-class Errands:
+class PendingCalls:
     def __init__(self) -> None:
-        self.tasks = Background()
-        self._paused: dict[str, _Errand] = {}
+        self.tasks = BackgroundTasks()
+        self._paused: dict[str, _PendingCall] = {}
 
     async def run(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams, perform: Perform
     ) -> Result | types.InputRequiredResult:
         """A 2026 client repeats its request with the answer. That resumes the call; it never runs it again."""
         if request.request_state:
-            errand = self._resume(request)
+            pending = self._resume(request)
         else:
-            errand = _Errand(request)
+            pending = _PendingCall(request)
             modern = context.protocol_version >= _FIRST_WITHOUT_SERVER_REQUESTS
-            ask: Ask = errand.ask if modern else partial(_elicit, context)
-            errand.task = self.tasks.start(perform(ask if _can_elicit(context) else None))
-        outcome = await errand.next()
+            ask: Ask = pending.ask if modern else partial(_elicit, context)
+            pending.task = self.tasks.start(perform(ask if _can_elicit(context) else None))
+        outcome = await pending.next()
         if isinstance(outcome, Result):
             return outcome
         state = secrets.token_urlsafe(24)
-        self._paused[state] = errand
+        self._paused[state] = pending
         asyncio.get_running_loop().call_later(2 * ANSWER_SECONDS, self._paused.pop, state, None)
         asking = types.ElicitRequest(params=_form(outcome))
         return types.InputRequiredResult(input_requests={_KEY: asking}, request_state=state)
 
-    def _resume(self, request: types.CallToolRequestParams) -> _Errand:
-        errand = self._paused.pop(request.request_state or "", None)
-        if errand is None:
-            raise Expired
-        if errand.identity != (request.name, request.arguments):
-            errand.task.cancel()
-            raise Expired
-        settle(errand.waiting, _answer((request.input_responses or {}).get(_KEY)))
-        return errand
+    def _resume(self, request: types.CallToolRequestParams) -> _PendingCall:
+        pending = self._paused.pop(request.request_state or "", None)
+        if pending is None:
+            raise QuestionExpired
+        if pending.identity != (request.name, request.arguments):
+            pending.task.cancel()
+            raise QuestionExpired
+        settle(pending.waiting, _answer((request.input_responses or {}).get(_KEY)))
+        return pending
 
 
 def _can_elicit(context: ServerRequestContext[Any]) -> bool:

@@ -8,15 +8,15 @@ from typing import Any
 from mcp import types
 from pydantic import Field, ValidationError
 
-from bothways.browser.action_inputs import INPUTS, Input, InTab
-from bothways.browser.models import Tab, Tool
+from bothways.browser.action_inputs import INPUTS, ActionInput, InTab
+from bothways.browser.models import SiteTool, Tab
 from bothways.browser.text import shortened, to_json
 
 PREFIX = "browser_"
 _MAX_LISTED = 200
 
 
-class ListTools(Input):
+class ListTools(ActionInput):
     """List the open tabs and their site tools, with each tool's schema."""
 
     offset: int = Field(0, ge=0, description="The next_offset of the last listing, if it was cut short.")
@@ -30,7 +30,7 @@ class CallTool(InTab):
     origin: str | None = Field(None, description="The tool's origin, where several frames share the name.")
 
 
-_FIXED: dict[str, type[Input]] = {"list_tools": ListTools, "call_tool": CallTool}
+_FIXED: dict[str, type[ActionInput]] = {"list_tools": ListTools, "call_tool": CallTool}
 _READ_ONLY = {"list_tools", "snapshot", "screenshot", "read_result"}
 
 
@@ -47,7 +47,7 @@ def fixed_tools() -> list[types.Tool]:
     ]
 
 
-def _input_schema(model: type[Input]) -> dict[str, Any]:
+def _input_schema(model: type[ActionInput]) -> dict[str, Any]:
     schema = model.model_json_schema()
     del schema["title"], schema["description"]
     for field in schema["properties"].values():
@@ -78,7 +78,7 @@ class Catalogue:
                 listed[name] = _as_mcp_tool(name, tool)
         return [listed[name] for name in sorted(listed)]
 
-    def _name(self, tool: Tool) -> str:
+    def _name(self, tool: SiteTool) -> str:
         key = (tool.origin, tool.name)
         if key not in self._names:
             base = re.sub(r"[^A-Za-z0-9_-]", "_", tool.name) or "tool"
@@ -89,7 +89,7 @@ class Catalogue:
         return self._names[key]
 
 
-def _as_mcp_tool(name: str, tool: Tool) -> types.Tool:
+def _as_mcp_tool(name: str, tool: SiteTool) -> types.Tool:
     return types.Tool(
         name=name,
         title=tool.title and shortened(tool.title, 100),
@@ -101,7 +101,7 @@ def _as_mcp_tool(name: str, tool: Tool) -> types.Tool:
     )
 
 
-class _ObjectSchema(Input, extra="allow"):
+class _ObjectSchema(ActionInput, extra="allow"):
     properties: dict[str, dict[str, Any]] = Field({})
     required: list[str] = Field([])
     dialect: str = Field("", alias="$schema")

@@ -1,4 +1,4 @@
-"""One call's time in a tab: its clock, the dialogs and requests that it causes, and what it changes."""
+"""One running call in a tab: its timeout, the dialogs and requests that it causes, and what it changes."""
 
 import asyncio
 import contextlib
@@ -9,19 +9,19 @@ from typing import Any
 from playwright.async_api import Dialog
 from playwright.async_api import Error as PlaywrightError
 
-from bothways.browser.models import Changes, Stop, refused, unknown
-from bothways.browser.page.documents import Document
+from bothways.browser.models import CallStopped, Changes, refused, unknown
+from bothways.browser.page.documents import FrameDocument
 from bothways.browser.page.tabs import LiveTab, Tabs
-from bothways.browser.page.traffic import Watch
+from bothways.browser.page.traffic import CallRequests
 from bothways.browser.review.rules import Review
-from bothways.browser.tasks import Gone, first_line, unless
+from bothways.browser.tasks import DocumentGone, first_line, unless
 from bothways.browser.text import shortened, well_formed
 
 _MAX_DIALOGS = 10
 _MAX_LISTED = 20
 
 
-class Turn:
+class TabCall:
     def __init__(self, tabs: Tabs, tab: LiveTab, review: Review, seconds: float) -> None:
         self.tabs = tabs
         self.tab = tab
@@ -32,18 +32,18 @@ class Turn:
         self._seconds = seconds
         self._clock = asyncio.timeout(None)
         self._one_question = asyncio.Lock()
-        self._watch = Watch(None)
-        self._refusal: Stop | None = None
+        self._watch = CallRequests(None)
+        self._refusal: CallStopped | None = None
         self._allowed: set[str] = set()
         self._dialogs: list[str] = []
         self._text: dict[str, Any] = {}
         self._before = self._state()
 
-    async def run(self, work: Callable[["Turn"], Awaitable[Any]]) -> Any:
-        """Do the work, once. Whatever goes wrong becomes a `Stop` that says whether it may have run."""
+    async def run(self, work: Callable[["TabCall"], Awaitable[Any]]) -> Any:
+        """Do the work, once. Whatever goes wrong becomes a `CallStopped` that says whether it may have run."""
         try:
             async with asyncio.timeout(self._seconds):
-                await self.tab.turn.acquire()
+                await self.tab.call_lock.acquire()
         except TimeoutError:
             raise refused("The tab is busy with another call. Try again when it has ended.") from None
         try:
@@ -53,7 +53,7 @@ class Turn:
             async with self._clock:
                 self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
                 output = await unless(self.tab.ended, work(self))
-        except (Stop, TimeoutError, Gone, PlaywrightError) as error:
+        except (CallStopped, TimeoutError, DocumentGone, PlaywrightError) as error:
             raise self._refusal or self._explain(error) from None
         finally:
             self._end()
@@ -61,15 +61,15 @@ class Turn:
             raise self._refusal
         return output
 
-    async def watch_requests(self, hold_writes: bool, marker: str | None = None) -> Watch:
-        self._watch = Watch(self._decide_request if hold_writes else None, marker)
+    async def watch_requests(self, hold_writes: bool, marker: str | None = None) -> CallRequests:
+        self._watch = CallRequests(self._decide_request if hold_writes else None, marker)
         for target in list(self.tab.targets.values()):
             if hold_writes:
                 await target.traffic.intercept()
             target.traffic.watch = self._watch
         return self._watch
 
-    async def wind_down(self, document: Document, navigating: Callable[[], bool] = lambda: False) -> None:
+    async def finish(self, document: FrameDocument, navigating: Callable[[], bool] = lambda: False) -> None:
         """After the answer: decide on writes that are under way, then see what became of the page."""
         watch, target = self._watch, self.tab.target_of(document)
         watch.running = False
@@ -79,7 +79,7 @@ class Turn:
         self._clock.reschedule(None)  # the answer is in, and nothing below may lose it
         if target and watch.loading:
             await target.traffic.until(lambda: not watch.loading, 1)
-        with contextlib.suppress(Gone, PlaywrightError, TimeoutError):
+        with contextlib.suppress(DocumentGone, PlaywrightError, TimeoutError):
             text = await asyncio.wait_for(document.script("end", watch.made_requests), 2)
             self._text = _page_changes(text)
         if navigating():
@@ -104,8 +104,8 @@ class Turn:
         tools = {(each.document.origin, each.name) for each in self.tab.registrations()}
         return self.tab.page.url, tools, set(self.tabs.open)
 
-    def _explain(self, error: Exception) -> Stop:
-        if isinstance(error, Stop):
+    def _explain(self, error: Exception) -> CallStopped:
+        if isinstance(error, CallStopped):
             return error
         if isinstance(error, TimeoutError):
             what = f"no answer came in {self._seconds:g} seconds"
@@ -121,7 +121,7 @@ class Turn:
         for target in self.tab.targets.values():
             target.traffic.end_watch()
         self.tab.on_dialog = None
-        self.tab.turn.release()
+        self.tab.call_lock.release()
 
     async def _with_clock_stopped(self, decide: Callable[[], Awaitable[None]]) -> None:
         """A person's time to think is not the tool's."""
@@ -144,8 +144,8 @@ class Turn:
                 if self._refusal is None and request not in self._allowed:
                     await self.review.held_request(request)
                     self._allowed.add(request)
-            except Stop as stop:
-                self._refusal = Stop("failed", f"A request was stopped. {stop.message}")
+            except CallStopped as stop:
+                self._refusal = CallStopped("failed", f"A request was stopped. {stop.message}")
 
         await self._with_clock_stopped(decide)
         return self._refusal is None
@@ -164,8 +164,8 @@ class Turn:
             try:
                 await self._with_clock_stopped(partial(self.review.dialog, words))
                 accepted = True
-            except Stop as stop:
-                self._refusal = Stop("failed", f"A dialog was dismissed. {stop.message}")
+            except CallStopped as stop:
+                self._refusal = CallStopped("failed", f"A dialog was dismissed. {stop.message}")
         self._dialogs.append(f"{dialog.type} ({'accepted' if accepted else 'dismissed'}): {message}")
         return accepted
 
