@@ -5,7 +5,7 @@ import copy
 import inspect
 import re
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,8 +27,10 @@ from bothways.core.job import Job, JobKind
 from bothways.core.signature import Signature, type_hints
 from bothways.core.tool import SURFACES, Access, Hints, Tool, read_docstring
 from bothways.core.view import DisplayMode, Permission, View
+from bothways.http.wsgi import as_asgi
 from bothways.mcp import revision
 from bothways.mcp.server import NATIVE_RESULTS, new_registry
+from bothways.service.refresh import refreshing_on_write
 from bothways.service.runner import Runner
 from bothways.service.service import Service, ServiceOptions, open_database
 from bothways.settings import Settings
@@ -233,10 +235,13 @@ class App:
         """The folder for stored state."""
         return (self._live.services[-1].settings if self._live.services else Settings.load()).home
 
-    def wrap(self, site: Callable[[Any, Any, Any], Awaitable[None]]) -> "App":
-        """This app in front of an existing ASGI site, which gets every other path and keeps its lifespan."""
-        wrapped = copy.copy(self)
-        wrapped._site = site
+    def wrap(self, site: Callable[..., Any], *, refresh_on_write: bool = False) -> "App":
+        """This app in front of an existing ASGI or WSGI site, which gets every other path and keeps its lifespan.
+
+        With `refresh_on_write`, a successful write through the site's own routes refreshes that user's views.
+        """
+        wrapped, site = copy.copy(self), as_asgi(site)
+        wrapped._site = refreshing_on_write(site, self._live.services) if refresh_on_write else site
         vars(wrapped).pop("_runner", None)
         return wrapped
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from bothways import App
+from bothways import App, SetupError
 from bothways.app import runner_for
 from bothways.cli.common import Database, fail, load_app, load_object
 from bothways.core.log import to_stderr
@@ -80,6 +81,8 @@ def serve(
 
 
 def _docs_app(directory: Path, writer: str | None) -> App:
+    if version("markdown-it-py").startswith(("3.", "4.0.")):
+        raise SetupError.missing_extra("docs")
     from bothways.apps.docs import create_app
 
     return create_app(directory, writer=load_object(writer) if writer else None)
