@@ -1,10 +1,45 @@
+import { ToolError } from "./errors";
+import { session } from "./state";
 import { surface } from "./surface";
 import type { Arguments, CallOptions, Output, ToolName } from "./types";
 
-/** Call a server tool once. Rejects with a ToolError, and never retries. */
-export function call<N extends ToolName>(
+const RETRY_DELAYS = [500, 1500];
+
+/** Unlike randomUUID, this works on a page served over plain HTTP. */
+export const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** Whether the server would recognize a second copy of this write. Undefined while it cannot be asked. */
+export const isRetrySafe = async (name: string): Promise<boolean | undefined> =>
+  surface.isRetrySafe(name).catch(() => undefined);
+
+/**
+ * Call a server tool. Rejects with a ToolError.
+ * A write that gets no answer is sent again, but only where the server saves its key and so runs it once.
+ */
+export async function call<N extends ToolName>(
   name: N,
   ...[args, options]: Arguments<N, CallOptions>
 ): Promise<Output<N>> {
-  return surface.call(name, args ?? {}, options ?? {}) as Promise<Output<N>>;
+  const keyed = { ...options, idempotencyKey: options?.idempotencyKey ?? newKey() };
+  const delays = [...RETRY_DELAYS];
+  const { user } = session.get();
+
+  async function mayRetry(): Promise<boolean> {
+    for (let delay = delays.shift(); delay; delay = delays.shift()) {
+      const safe = await isRetrySafe(name);
+      if (safe === false) break;
+      await new Promise((resolve) => setTimeout(resolve, delay));
+      options?.signal?.throwIfAborted();
+      if (safe) return !user || user.id === session.get().user?.id; // never as whoever has signed in since
+    }
+    return false;
+  }
+
+  for (;;) {
+    try {
+      return (await surface.call(name, args ?? {}, keyed)) as Output<N>;
+    } catch (error) {
+      if (!(error instanceof ToolError && error.code === "unavailable" && (await mayRetry()))) throw error;
+    }
+  }
 }

@@ -7,6 +7,13 @@ export class ToolError extends Error {
     super(message);
     this.code = code;
   }
+
+  /** The message for a person: without later sentences that advise a model, by naming a tool or "the user". */
+  get displayMessage(): string {
+    const [first = "", ...rest] = this.message.split(/(?<=[.?!]) /);
+    const text = [first, ...rest.filter((each) => !/[a-z]_[a-z]|\bthe user\b/i.test(each))].join(" ");
+    return text.charAt(0).toUpperCase() + text.slice(1);
+  }
 }
 
 /** An unexpected exception is logged, and its text is kept from the caller. */
@@ -18,6 +25,10 @@ export function toToolError(error: unknown): ToolError {
   console.error(error);
   return new ToolError("internal", "Something went wrong in the page.");
 }
+
+export const signedOut = () => new ToolError("unauthenticated", "You are signed out.");
+
+export const unconfirmed = () => new ToolError("unavailable", "This may not have been saved.");
 
 export const notReadOnly = (name: string) =>
   new ToolError("invalid_input", `${name} is not read-only, so it cannot be a query. Use useAction or call.`);

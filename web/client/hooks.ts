@@ -1,10 +1,10 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
+import { call } from "./call";
 import { type ToolError, toToolError } from "./errors";
 import { host } from "./host";
 import { registerSiteTool } from "./page-tools";
 import { track } from "./screen";
 import { context, type Store, session, viewState } from "./state";
-import { surface } from "./surface";
 import type {
   Arguments,
   CallOptions,
@@ -105,7 +105,7 @@ export interface Action<N extends ToolName> extends ActionState {
   reset(): void;
 }
 
-/** A tool that runs when the person asks for it: once for each `run`, never again by itself. */
+/** A tool that runs when the person asks for it: once for each `run`. */
 export function useAction<N extends ToolName>(name: N): Action<N> {
   const [state, setState] = useState<ActionState>({ pending: false });
   const running = useRef(0);
@@ -122,7 +122,7 @@ export function useAction<N extends ToolName>(name: N): Action<N> {
       running.current++;
       update({ error: undefined });
       try {
-        return (await surface.call(name, args ?? {}, { ...options, onProgress })) as Output<N>;
+        return await call(name, ...([args, { ...options, onProgress }] as Arguments<N, CallOptions>));
       } catch (thrown) {
         if (!options?.signal?.aborted) outcome = { error: toToolError(thrown) };
       } finally {

@@ -2,13 +2,18 @@ import { start } from "./start";
 
 export { call } from "./call";
 export { onChange } from "./changes";
+export { ignoreDoubleClicks } from "./clicks";
 export { ToolError } from "./errors";
 export type { Action, Query } from "./hooks";
 export { useAction, useHost, useQuery, useSession, useSiteTool, useViewState } from "./hooks";
 export { host } from "./host";
+export { pageUrl } from "./manifest";
+export type { Outbox, OutboxEntry } from "./outbox";
+export { useOutbox } from "./outbox";
 export { refreshSession } from "./page";
 export { configure } from "./page-headers";
 export { registerSiteTool } from "./page-tools";
+export { settled } from "./screen";
 export type {
   CallOptions,
   DisplayMode,

@@ -15,7 +15,7 @@ export interface Manifest extends Omit<Session, "signedOut"> {
   revision?: number | null;
   framed?: boolean;
   originTrial: string | null;
-  tools: (ToolDescriptor & { readOnly: boolean; siteTool: boolean })[];
+  tools: (ToolDescriptor & { readOnly: boolean; retrySafe?: boolean; siteTool: boolean })[];
 }
 
 let basePath = "";
@@ -24,4 +24,7 @@ export function setBasePath(path: string): void {
   basePath = `/${path}`.replace(/^\/+/, "/").replace(/\/+$/, "");
 }
 
-export const endpoint = (path: string): string => `${location.origin}${basePath}/bothways/${path}`;
+/** On a page, the address of one of the app's own paths, such as "/export", wherever the app is mounted. */
+export const pageUrl = (path: string): string => `${location.origin}${basePath}${path}`;
+
+export const endpoint = (path: string): string => pageUrl(`/bothways/${path}`);

@@ -48,12 +48,14 @@ function headersFor({ user }: Manifest, options: SendOptions): Record<string, st
 }
 
 export async function callOverHttp(manifest: Manifest, name: string, args: unknown, options: SendOptions) {
-  const { signal, onProgress, query } = options;
-  const readOnly = manifest.tools.find((tool) => tool.name === name)?.readOnly;
+  const { signal, onProgress, query, idempotencyKey } = options;
+  const tool = manifest.tools.find((each) => each.name === name);
+  const readOnly = tool?.readOnly;
   if (query && readOnly === false) throw notReadOnly(name);
   const url = endpoint(`call/${encodeURIComponent(name)}`);
   const readUrl = `${url}?arguments=${encodeURIComponent(JSON.stringify(args))}`;
   const headers = headersFor(manifest, options);
+  if (tool?.retrySafe && idempotencyKey) headers["Idempotency-Key"] = idempotencyKey;
 
   async function send(answers?: Record<string, Answer>): Promise<Reply> {
     // The server refuses a write sent by GET, which covers a query for a tool that the manifest lacks.

@@ -159,6 +159,8 @@ export function pageSurface(embedded: Manifest | undefined): Surface {
         throw error;
       }
     },
+    isRetrySafe: async (name) =>
+      (await loadManifest()).tools.some((tool) => tool.name === name && tool.retrySafe),
     follow,
     saveViewState: (state) =>
       withStorage((storage) => storageKey && storage.setItem(storageKey, JSON.stringify(state))),

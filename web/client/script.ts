@@ -3,6 +3,7 @@ import { start } from "./start";
 
 export { call } from "./call";
 export { onChange } from "./changes";
+export { ignoreDoubleClicks } from "./clicks";
 export { ToolError } from "./errors";
 export { host } from "./host";
 export { refreshSession } from "./page";

@@ -10,6 +10,8 @@ export interface Surface {
   /** Resolves once site tools may be registered. */
   ready: Promise<unknown>;
   call(name: string, args: unknown, options: SendOptions): Promise<unknown>;
+  /** Whether a write to this tool, sent again with the same idempotency key, runs only once. */
+  isRetrySafe(name: string): Promise<boolean>;
   /** Start to follow the user's revision. Calling it again changes nothing. */
   follow(): void;
   saveViewState(state: Json): void;

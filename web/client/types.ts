@@ -32,6 +32,8 @@ export interface CallOptions {
   /** Aborting cancels the call and rejects with the signal's reason. A write may still have been saved. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Names one write, so that the server runs it once however often it is sent. By default, each call has its own. */
+  idempotencyKey?: string;
   /** Pass "site_tool" when a page-only tool calls the server on an agent's behalf. */
   surface?: "page" | "site_tool";
 }

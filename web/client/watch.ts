@@ -1,7 +1,7 @@
 import { onStale } from "./changes";
-import { toToolError } from "./errors";
+import { signedOut, toToolError } from "./errors";
 import { track } from "./screen";
-import { context } from "./state";
+import { context, session } from "./state";
 import { surface } from "./surface";
 import type { Input, Output, QueryName, QueryState } from "./types";
 
@@ -18,6 +18,7 @@ export const keyOf = (value: unknown): string =>
 /**
  * Run a read-only tool now and after every change, and pass each outcome to `callback`.
  * One request is under way at a time, so a late reply cannot overwrite a newer one.
+ * The data is dropped as soon as its user signs out.
  */
 export function watch<N extends QueryName>(
   name: N,
@@ -30,13 +31,17 @@ export function watch<N extends QueryName>(
   let running: Promise<void> | undefined;
   let queued: Promise<void> | undefined;
   let failures = 0;
+  let signOuts = 0;
   let retry: ReturnType<typeof setTimeout> | undefined;
 
   async function fetchOnce(): Promise<void> {
     let error: QueryState<unknown>["error"];
+    const askedAfter = signOuts;
     clearTimeout(retry);
     try {
-      data = (await surface.call(name, args ?? {}, { signal, query: true })) as Output<N>;
+      const answer = await surface.call(name, args ?? {}, { signal, query: true });
+      if (askedAfter !== signOuts) return;
+      data = answer as Output<N>;
       failures = 0;
     } catch (thrown) {
       if (signal.aborted) return;
@@ -75,7 +80,18 @@ export function watch<N extends QueryName>(
     callback({ data, error: undefined, loading: false });
   }
 
-  const subscriptions = [onStale(refetch), context.subscribe(showPushedResult)];
+  function dropOnSignOut(): void {
+    if (!session.get().signedOut) return;
+    signOuts++;
+    data = undefined;
+    callback({ data, error: signedOut(), loading: false });
+  }
+
+  const subscriptions = [
+    onStale(refetch),
+    context.subscribe(showPushedResult),
+    session.subscribe(dropOnSignOut),
+  ];
   showPushedResult();
   refetch();
   return {

@@ -124,6 +124,7 @@ export function widgetSurface(): Surface {
   return {
     ready,
     call,
+    isRetrySafe: async () => false,
     follow() {
       if (following) return;
       following = true;

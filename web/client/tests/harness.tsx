@@ -14,12 +14,13 @@ interface HeldCall {
 }
 
 /** A surface whose calls wait until the test answers them, in any order. */
-export function holdCalls() {
+export function holdCalls({ retrySafe = false } = {}) {
   const calls: HeldCall[] = [];
   const saveViewState = vi.fn();
   const held: Partial<Surface> = {
     ready: Promise.resolve(),
     follow() {},
+    isRetrySafe: async () => retrySafe,
     saveViewState,
     call: (name, args, options) =>
       new Promise((resolve, reject) => calls.push({ name, args, options, resolve, reject })),

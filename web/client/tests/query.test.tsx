@@ -3,7 +3,7 @@ import { changed, onChange, sawRevision, startAt, wrote } from "../changes";
 import { ToolError } from "../errors";
 import { useQuery } from "../hooks";
 import { settled } from "../screen";
-import { context } from "../state";
+import { context, session } from "../state";
 import type { Json } from "../types";
 import { watch } from "../watch";
 import { pollRevision } from "../widget-poll";
@@ -179,4 +179,21 @@ test("a widget polls less the longer it is idle, at once when used, and not afte
   expect(await pollsWithin(120_000)).toBe(2);
   closing.abort();
   expect(await pollsWithin(120_000)).toBe(0);
+});
+
+test("a query drops its data at a sign-out, even an answer on its way, and reads again afterwards", async () => {
+  const server = holdCalls();
+  const view = renderHook(() => useQuery("list"), undefined);
+  (await server.nth(1)).resolve({ n: 1 });
+  await expect.poll(() => view.now().data).toEqual({ n: 1 });
+  changed();
+  session.set({ signedOut: true });
+  (await server.nth(2)).resolve({ n: 2 });
+  await settled();
+  expect(view.now()).toMatchObject({ data: undefined, error: { code: "unauthenticated" } });
+
+  session.set({ signedOut: false });
+  changed();
+  (await server.nth(3)).resolve({ n: 3 });
+  await expect.poll(view.now).toMatchObject({ data: { n: 3 }, error: undefined });
 });

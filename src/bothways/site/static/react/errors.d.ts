@@ -3,7 +3,11 @@ export declare class ToolError extends Error {
     name: string;
     readonly code: string;
     constructor(code: string, message: string);
+    /** The message for a person: without later sentences that advise a model, by naming a tool or "the user". */
+    get displayMessage(): string;
 }
 /** An unexpected exception is logged, and its text is kept from the caller. */
 export declare function toToolError(error: unknown): ToolError;
+export declare const signedOut: () => ToolError;
+export declare const unconfirmed: () => ToolError;
 export declare const notReadOnly: (name: string) => ToolError;

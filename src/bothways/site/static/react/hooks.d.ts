@@ -19,7 +19,7 @@ export interface Action<N extends ToolName> extends ActionState {
     /** Forget the error. */
     reset(): void;
 }
-/** A tool that runs when the person asks for it: once for each `run`, never again by itself. */
+/** A tool that runs when the person asks for it: once for each `run`. */
 export declare function useAction<N extends ToolName>(name: N): Action<N>;
 /** Offer agents a page-only tool while this component is mounted. `execute` always sees the latest render. */
 export declare function useSiteTool<Args = Json>(tool: SiteTool<Args>): void;

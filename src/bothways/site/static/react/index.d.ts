@@ -1,11 +1,16 @@
 export { call } from "./call.js";
 export { onChange } from "./changes.js";
+export { ignoreDoubleClicks } from "./clicks.js";
 export { ToolError } from "./errors.js";
 export type { Action, Query } from "./hooks.js";
 export { useAction, useHost, useQuery, useSession, useSiteTool, useViewState } from "./hooks.js";
 export { host } from "./host.js";
+export { pageUrl } from "./manifest.js";
+export type { Outbox, OutboxEntry } from "./outbox.js";
+export { useOutbox } from "./outbox.js";
 export { refreshSession } from "./page.js";
 export { configure } from "./page-headers.js";
 export { registerSiteTool } from "./page-tools.js";
+export { settled } from "./screen.js";
 export type { CallOptions, DisplayMode, HostContext, Input, Output, Progress, QueryName, QueryState, Session, SiteTool, ToolName, Tools, } from "./types.js";
 export { watch } from "./watch.js";

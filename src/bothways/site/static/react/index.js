@@ -4,51 +4,51 @@ var i = "";
 function a(e) {
 	i = `/${e}`.replace(/^\/+/, "/").replace(/\/+$/, "");
 }
-var o = (e) => `${location.origin}${i}/bothways/${e}`, s = 5e3, c = /* @__PURE__ */ new Set();
-function l(e) {
-	let t = () => c.delete(n), n = e.then(t, t);
-	c.add(n);
+var o = (e) => `${location.origin}${i}${e}`, s = (e) => o(`/bothways/${e}`), c = 5e3, l = /* @__PURE__ */ new Set();
+function u(e) {
+	let t = () => l.delete(n), n = e.then(t, t);
+	l.add(n);
 }
-function u() {
+function d() {
 	return new Promise((e) => {
 		let { port1: t, port2: n } = new MessageChannel();
 		t.onmessage = () => e(t.close()), n.postMessage(0);
 	});
 }
-async function d(e) {
+async function f(e) {
 	do
-		await Promise.all(c), await u();
-	while (c.size && Date.now() < e);
+		await Promise.all(l), await d();
+	while (l.size && Date.now() < e);
 }
-function f() {
+function p() {
 	return new Promise((e) => {
-		let t = setTimeout(e, s);
-		d(Date.now() + s).then(() => e(clearTimeout(t)));
+		let t = setTimeout(e, c);
+		f(Date.now() + c).then(() => e(clearTimeout(t)));
 	});
 }
 // web/client/surface.ts
-var p, m = /* @__PURE__ */ new Set(), h = () => Promise.allSettled([...m].map(async (e) => e())), g = /* @__PURE__ */ new Set(), _ = /* @__PURE__ */ new Set(), v;
-function y(e) {
-	for (let t of [...e]) l((async () => t())().catch(console.error));
+var m, h = /* @__PURE__ */ new Set(), g = () => Promise.allSettled([...h].map(async (e) => e())), _ = /* @__PURE__ */ new Set(), v = /* @__PURE__ */ new Set(), y;
+function b(e) {
+	for (let t of [...e]) u((async () => t())().catch(console.error));
 }
-function b(e, t) {
+function x(e, t) {
 	let n = () => t();
-	return e.add(n), p.follow(), () => void e.delete(n);
+	return e.add(n), m.follow(), () => void e.delete(n);
 }
-var ee = (e) => b(g, e), te = (e) => b(_, e), ne = () => g.size + _.size > 0;
-function x() {
-	y(_), y(g);
-}
-function S(e) {
-	if (e === v) return !1;
-	let t = v === void 0;
-	return v = e, t ? y(_) : x(), !0;
+var ee = (e) => x(_, e), te = (e) => x(v, e), ne = () => _.size + v.size > 0;
+function S() {
+	b(v), b(_);
 }
 function C(e) {
-	(e === void 0 || e !== v) && (v = e ?? v, x());
+	if (e === y) return !1;
+	let t = y === void 0;
+	return y = e, t ? b(v) : S(), !0;
+}
+function w(e) {
+	(e === void 0 || e !== y) && (y = e ?? y, S());
 }
 // web/client/state.ts
-function w(e) {
+function T(e) {
 	let t = /* @__PURE__ */ new Set();
 	return {
 		get: () => e,
@@ -64,7 +64,7 @@ function w(e) {
 		}
 	};
 }
-var T = w({
+var E = T({
 	surface: "page",
 	ready: !1,
 	theme: "light",
@@ -72,12 +72,12 @@ var T = w({
 	timeZone: "UTC",
 	displayMode: "fullscreen",
 	availableDisplayModes: ["fullscreen"]
-}), E = w({
+}), D = T({
 	user: null,
 	accountUrl: null,
 	loginUrl: null,
 	signedOut: !1
-}), D = w({});
+}), O = T({});
 // web/client/dev-frame.ts
 function re() {
 	let e = /* @__PURE__ */ new Map(), t = () => {
@@ -88,7 +88,7 @@ function re() {
 		}, "*");
 	};
 	return addEventListener("message", async ({ source: t, data: n }) => {
-		if (t !== parent || (n?.type === "bothways:theme" && T.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
+		if (t !== parent || (n?.type === "bothways:theme" && E.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
 		let r = { error: {
 			code: "not_found",
 			message: `The page has no tool named ${n.name}.`
@@ -104,52 +104,56 @@ function re() {
 	} };
 }
 // web/client/errors.ts
-var O = class extends Error {
+var k = class extends Error {
 	name = "ToolError";
 	code;
 	constructor(e, t) {
 		super(t), this.code = e;
 	}
+	get displayMessage() {
+		let [e = "", ...t] = this.message.split(/(?<=[.?!]) /), n = [e, ...t.filter((e) => !/[a-z]_[a-z]|\bthe user\b/i.test(e))].join(" ");
+		return n.charAt(0).toUpperCase() + n.slice(1);
+	}
 };
-function k(e) {
-	return e instanceof O ? e : e instanceof DOMException && e.name === "AbortError" ? new O("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new O("internal", "Something went wrong in the page."));
+function A(e) {
+	return e instanceof k ? e : e instanceof DOMException && e.name === "AbortError" ? new k("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new k("internal", "Something went wrong in the page."));
 }
-var ie = (e) => new O("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), ae = 500, oe = 3e4, A = { "Bothways-Own-Headers": "1" }, j, M, N, P = Promise.resolve(!0), F;
-function se({ headers: e, basePath: t }) {
-	t !== void 0 && a(t), e && F && (j || (setInterval(R, ae), addEventListener("pagehide", R)), j = e, R());
+var ie = () => new k("unauthenticated", "You are signed out."), ae = () => new k("unavailable", "This may not have been saved."), j = (e) => new k("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), oe = 500, se = 3e4, M = { "Bothways-Own-Headers": "1" }, N, P, F, I = Promise.resolve(!0), L;
+function R({ headers: e, basePath: t }) {
+	t !== void 0 && a(t), e && L && (N || (setInterval(V, oe), addEventListener("pagehide", V)), N = e, V());
 }
-var I = () => j !== void 0, L = () => ({
-	...M,
-	...j && A
+var z = () => N !== void 0, B = () => ({
+	...P,
+	...N && M
 });
-function R() {
-	if (j) return N ??= (async () => j())().catch(() => void 0).then((e) => {
-		N = void 0;
+function V() {
+	if (N) return F ??= (async () => N())().catch(() => void 0).then((e) => {
+		F = void 0;
 		let t = Object.fromEntries(Object.entries(e ?? {}).filter(([, e]) => e));
-		JSON.stringify(t) !== JSON.stringify(M) && (M = t, z(), F?.());
+		JSON.stringify(t) !== JSON.stringify(P) && (P = t, H(), L?.());
 	});
 }
-function z() {
-	return P = P.then(() => fetch(o("session"), {
+function H() {
+	return I = I.then(() => fetch(s("session"), {
 		method: "POST",
-		headers: L(),
+		headers: B(),
 		keepalive: !0,
-		signal: AbortSignal.timeout(oe)
+		signal: AbortSignal.timeout(se)
 	})).then((e) => e.ok, () => !1);
 }
-var B = () => P, V = {
+var U = () => I, W = {
 	email: "email",
 	uri: "url",
 	date: "date"
-}, H = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
-function U(e, t, ...n) {
+}, ce = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
+function G(e, t, ...n) {
 	let r = document.createElement(e);
 	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
 }
-function W(e, t) {
-	let n = e.type === "array", r = [e.default].flat(), i = U("select", { multiple: n }, ...n ? [] : [U("option", { value: "" })]);
+function le(e, t) {
+	let n = e.type === "array", r = [e.default].flat(), i = G("select", { multiple: n }, ...n ? [] : [G("option", { value: "" })]);
 	t.forEach((e, t) => {
-		i.append(U("option", {
+		i.append(G("option", {
 			value: t,
 			selected: r.includes(e)
 		}, String(e)));
@@ -157,18 +161,18 @@ function W(e, t) {
 	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
 	return [i, n ? a : () => a()[0]];
 }
-function ce(e) {
+function K(e) {
 	let t = (e.items ?? e).enum;
-	if (t) return W(e, t);
+	if (t) return le(e, t);
 	if (e.type === "boolean") {
-		let t = U("input", {
+		let t = G("input", {
 			type: "checkbox",
 			checked: e.default
 		});
 		return [t, () => t.checked];
 	}
-	let n = e.type === "number" || e.type === "integer", r = U("input", {
-		type: n ? "number" : V[e.format ?? ""],
+	let n = e.type === "number" || e.type === "integer", r = G("input", {
+		type: n ? "number" : W[e.format ?? ""],
 		step: e.type === "number" ? "any" : void 0,
 		value: e.default,
 		min: e.minimum,
@@ -178,19 +182,19 @@ function ce(e) {
 	});
 	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
 }
-function G(e, t, n) {
-	let [r, i] = ce(t), a = t.type === "boolean", o = t.title ?? e;
+function q(e, t, n) {
+	let [r, i] = K(t), a = t.type === "boolean", o = t.title ?? e;
 	r.required = n && !a;
-	let s = a ? U("label", {}, r, ` ${o}`) : U("label", { style: "display:grid;gap:.25rem" }, o, r);
-	return t.description && s.append(U("small", { style: "display:block" }, t.description)), {
+	let s = a ? G("label", {}, r, ` ${o}`) : G("label", { style: "display:grid;gap:.25rem" }, o, r);
+	return t.description && s.append(G("small", { style: "display:block" }, t.description)), {
 		name: e,
 		label: s,
 		read: i
 	};
 }
-function le({ message: e, schema: t }, n) {
-	let r = Object.entries(t.properties ?? {}).map(([e, n]) => G(e, n, t.required?.includes(e) ?? !1)), i = U("button", { type: "button" }, "Decline"), a = U("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = U("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, U("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), U("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = U("dialog", {
-		style: H,
+function ue({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => q(e, n, t.required?.includes(e) ?? !1)), i = G("button", { type: "button" }, "Decline"), a = G("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = G("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, G("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), G("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = G("dialog", {
+		style: ce,
 		ariaLabel: e
 	}, o);
 	return new Promise((e) => {
@@ -206,8 +210,8 @@ function le({ message: e, schema: t }, n) {
 	});
 }
 // web/client/page-call.ts
-var K = 4e3;
-async function* q(e) {
+var de = 4e3;
+async function* et(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
 	for (let e = await t.read(); !e.done; e = await t.read()) {
 		let t = (n + e.value).split("\n");
@@ -215,33 +219,34 @@ async function* q(e) {
 	}
 	yield n;
 }
-async function ue(e, t) {
+async function tt(e, t) {
 	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
 	let n = {};
-	for await (let r of q(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	for await (let r of et(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
 	return n;
 }
-function de({ user: e }, t) {
+function nt({ user: e }, t) {
 	return {
-		...L(),
+		...B(),
 		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
 		"Bothways-Surface": t.surface ?? "page",
 		...e && { "Bothways-User": encodeURIComponent(e.id) }
 	};
 }
-async function et(e, t, n, r) {
-	let { signal: i, onProgress: a, query: s } = r, c = e.tools.find((e) => e.name === t)?.readOnly;
-	if (s && c === !1) throw ie(t);
-	let l = o(`call/${encodeURIComponent(t)}`), u = `${l}?arguments=${encodeURIComponent(JSON.stringify(n))}`, d = de(e, r);
-	async function f(e) {
-		let t = await ((c || s) && !e && u.length <= K ? fetch(u, {
-			headers: d,
+async function rt(e, t, n, r) {
+	let { signal: i, onProgress: a, query: o, idempotencyKey: c } = r, l = e.tools.find((e) => e.name === t), u = l?.readOnly;
+	if (o && u === !1) throw j(t);
+	let d = s(`call/${encodeURIComponent(t)}`), f = `${d}?arguments=${encodeURIComponent(JSON.stringify(n))}`, p = nt(e, r);
+	l?.retrySafe && c && (p["Idempotency-Key"] = c);
+	async function m(e) {
+		let t = await ((u || o) && !e && f.length <= de ? fetch(f, {
+			headers: p,
 			signal: i,
 			cache: "no-store"
-		}) : fetch(l, {
+		}) : fetch(d, {
 			method: "POST",
 			headers: {
-				...d,
+				...p,
 				"Content-Type": "application/json"
 			},
 			body: JSON.stringify({
@@ -249,32 +254,32 @@ async function et(e, t, n, r) {
 				answers: e
 			}),
 			signal: i
-		})).then((e) => ue(e, a)).catch(() => ({}));
-		if (i?.throwIfAborted(), t?.error?.code) throw new O(t.error.code, t.error.message);
+		})).then((e) => tt(e, a)).catch(() => ({}));
+		if (i?.throwIfAborted(), t?.error?.code) throw new k(t.error.code, t.error.message);
 		if (t?.data || t?.question) return t;
-		throw new O("unavailable", `The server did not answer. ${c || s ? "Try again." : "Check whether the change was saved before trying again."}`);
+		throw new k("unavailable", `The server did not answer. ${u || o ? "Try again." : "Check whether the change was saved before trying again."}`);
 	}
-	let p = {}, m = await f();
-	for (; m.question;) p[m.question.key] = await le(m.question, i), m = await f(p);
-	return !c && !s && C(m.revision), m.data;
+	let h = {}, g = await m();
+	for (; g.question;) h[g.question.key] = await ue(g.question, i), g = await m(h);
+	return !u && !o && w(g.revision), g.data;
 }
 // web/client/page-login.ts
-var tt = "bothways:return", nt = 9e5, rt = 15e3;
-function it(e) {
+var it = "bothways:return", at = 9e5, ot = 15e3;
+function st(e) {
 	try {
 		e(sessionStorage);
 	} catch (e) {
 		console.warn("The session storage cannot be used.", e);
 	}
 }
-function at() {
+function ct() {
 	let [e] = performance.getEntriesByType("navigation");
 	if (e?.type === "navigate") for (let t of [e.name, document.referrer]) {
 		let e = t.startsWith(`${location.origin}/`) && new URL(t).searchParams.get("next");
 		if (!e || !URL.canParse(e, t)) continue;
 		let n = new URL(e, t).href;
-		if (n.startsWith(o(""))) {
-			it((e) => e.setItem(tt, JSON.stringify({
+		if (n.startsWith(s(""))) {
+			st((e) => e.setItem(it, JSON.stringify({
 				url: n,
 				at: Date.now()
 			})));
@@ -282,18 +287,18 @@ function at() {
 		}
 	}
 }
-function ot() {
-	it((e) => {
-		let { url: t, at: n } = JSON.parse(e.getItem(tt) ?? "{}");
-		t && (e.removeItem(tt), Date.now() - n > nt || B().then((e) => e || z()).then((e) => e && location.replace(t)));
+function lt() {
+	st((e) => {
+		let { url: t, at: n } = JSON.parse(e.getItem(it) ?? "{}");
+		t && (e.removeItem(it), Date.now() - n > at || U().then((e) => e || H()).then((e) => e && location.replace(t)));
 	});
 }
-function st(e, t) {
+function ut(e, t) {
 	let n, r = new PerformanceObserver((t) => {
-		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(o(""))) && e();
+		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(s(""))) && e();
 	});
 	addEventListener("submit", ({ target: e }) => {
-		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), rt));
+		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), ot));
 	}, !0), document.addEventListener("visibilitychange", () => document.hidden || t());
 	let i = location.pathname + location.hash;
 	globalThis.navigation?.addEventListener("currententrychange", () => {
@@ -302,59 +307,59 @@ function st(e, t) {
 	});
 }
 // web/client/page-stream.ts
-var ct = 4401, lt = 500, ut = 5e3, dt = 3e4;
-function en() {
-	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, s = !1, c = !1;
+var dt = 4401, en = 500, tn = 5e3, nn = 3e4;
+function rn() {
+	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, o = !1, c = !1;
 	function l() {
-		s = !0, n?.close(), E.get().user && E.set({ signedOut: !0 });
+		o = !0, n?.close(), D.get().user && D.set({ signedOut: !0 });
 	}
 	function u() {
-		(c = I()) ? n?.close() : l();
+		(c = z()) ? n?.close() : l();
 	}
-	let d = (e) => [void 0, e].includes(E.get().user?.id);
+	let d = (e) => [void 0, e].includes(D.get().user?.id);
 	function f({ revision: e, user: t }) {
-		let { signedOut: n } = E.get();
+		let { signedOut: n } = D.get();
 		if (!d(t)) {
 			l();
 			return;
 		}
 		let r = a || n;
-		a = s = !1, n && E.set({ signedOut: !1 }), !S(e) && r && x();
+		a = o = !1, n && D.set({ signedOut: !1 }), !C(e) && r && S();
 	}
 	function p() {
 		clearTimeout(r);
-		let e = Math.min(lt * 2 ** i++, document.hidden ? dt : ut);
-		s || (r = setTimeout(h, e * (1 - Math.random() / 4)));
+		let e = Math.min(en * 2 ** i++, document.hidden ? nn : tn);
+		o || (r = setTimeout(h, e * (1 - Math.random() / 4)));
 	}
 	function m() {
-		if (n || s || t.aborted) return;
-		n = new WebSocket(o("changes").replace("http", "ws"));
-		let e = setTimeout(() => n?.close(), ut);
+		if (n || o || t.aborted) return;
+		n = new WebSocket(s("changes").replace("http", "ws"));
+		let e = setTimeout(() => n?.close(), tn);
 		n.onmessage = ({ data: t }) => {
 			clearTimeout(e);
 			let n = JSON.parse(t);
 			if (!d(n.user)) return u();
 			i = 0, f(n);
 		}, n.onclose = ({ code: r }) => {
-			clearTimeout(e), n = void 0, t.aborted || (r === ct && u(), p());
+			clearTimeout(e), n = void 0, t.aborted || (r === dt && u(), p());
 		};
 	}
 	async function h() {
-		clearTimeout(r), await R();
+		clearTimeout(r), await V();
 		try {
-			let e = await fetch(o("revision"), {
-				headers: L(),
+			let e = await fetch(s("revision"), {
+				headers: B(),
 				cache: "no-store",
-				signal: AbortSignal.timeout(dt)
+				signal: AbortSignal.timeout(nn)
 			}), n = e.ok ? await e.json() : void 0;
 			if (t.aborted) return;
 			e.status === 401 ? l() : n ? f(n) : a = !0;
 		} catch {
 			a = !0;
 		}
-		n || t.aborted || (p(), c && !s && (c = !await z()), m());
+		n || t.aborted || (p(), c && !o && (c = !await H()), m());
 	}
-	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), B().then(m), {
+	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), U().then(m), {
 		check: h,
 		stop() {
 			e.abort(), clearTimeout(r), n?.close();
@@ -362,27 +367,27 @@ function en() {
 	};
 }
 // web/client/site-tools.ts
-var tn;
-async function nn(e, t, n, r) {
+var an;
+async function on(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
-		return r || await f(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
+		return r || await p(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
 	} catch (e) {
-		let { code: t, message: n } = k(e);
+		let { code: t, message: n } = A(e);
 		return { error: {
 			code: t,
 			message: n
 		} };
 	}
 }
-async function rn(e, t, n) {
-	await p.ready;
+async function sn(e, t, n) {
+	await m.ready;
 	let r = function() {
-		let e = parent === window ? document.modelContext : tn;
+		let e = parent === window ? document.modelContext : an;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => nn(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => on(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -396,38 +401,38 @@ async function rn(e, t, n) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function an(e, t) {
+function cn(e, t) {
 	let n, r = () => {
-		E.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), rn(e, t, n.signal));
-	}, i = E.subscribe(r);
+		D.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), sn(e, t, n.signal));
+	}, i = D.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // web/client/page.ts
-var on = 3e4, sn;
-async function cn() {
-	await R(), await sn?.();
+var ln = 3e4, un;
+async function dn() {
+	await V(), await un?.();
 }
-async function ln() {
-	let e = await (await fetch(o("manifest"), {
+async function er() {
+	let e = await (await fetch(s("manifest"), {
 		headers: {
-			...L(),
-			...A
+			...B(),
+			...M
 		},
 		cache: "no-store",
-		signal: AbortSignal.timeout(on)
+		signal: AbortSignal.timeout(ln)
 	}).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
-	throw new O(t, n);
+	throw new k(t, n);
 }
-function un(e) {
+function tr(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function dn({ originTrial: e, framed: t }) {
+function nr({ originTrial: e, framed: t }) {
 	if (t && parent !== window && function(e) {
-		tn = e;
+		an = e;
 	}(re()), e) {
 		let t = {
 			httpEquiv: "origin-trial",
@@ -436,77 +441,78 @@ function dn({ originTrial: e, framed: t }) {
 		document.head.append(Object.assign(document.createElement("meta"), t));
 	}
 }
-function er({ tools: e }) {
-	return e.filter((e) => e.siteTool).map((e) => an(e, (t, n) => p.call(e.name, t, {
+function rr({ tools: e }) {
+	return e.filter((e) => e.siteTool).map((e) => cn(e, (t, n) => m.call(e.name, t, {
 		signal: n,
 		surface: "site_tool"
 	})));
 }
-var tr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
-function nr(e) {
+var ir = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
+function ar(e) {
 	let t, n, r = [], i, o = !1, s, c = 0;
 	function l() {
-		o = !0, T.get().ready && (i ??= en());
+		o = !0, E.get().ready && (i ??= rn());
 	}
 	function u(e, t) {
 		i?.stop(), i = void 0;
 		for (let e of r) e();
-		e.user && e.user.id !== t.user?.id && (E.set({ signedOut: !0 }), D.set(Object.fromEntries(Object.keys(D.get()).map((e) => [e, void 0]))));
+		e.user && e.user.id !== t.user?.id && (D.set({ signedOut: !0 }), O.set(Object.fromEntries(Object.keys(O.get()).map((e) => [e, void 0]))));
 	}
 	function d(t) {
 		let { app: i, user: a, accountUrl: d, loginUrl: f, revision: p } = t, m = n;
-		if (n = t, c = 0, a && !e && ot(), m && tr(m) === tr(t) && !E.get().signedOut) return t;
-		m ? u(m, t) : dn(t);
+		if (n = t, c = 0, a && !e && lt(), m && ir(m) === ir(t) && !D.get().signedOut) return t;
+		m ? u(m, t) : nr(t);
 		let h = `bothways:${i}:${a?.id}`;
 		s = h;
-		let g = JSON.parse(JSON.stringify(D.get()));
-		return it((e) => D.set({
+		let g = JSON.parse(JSON.stringify(O.get()));
+		return st((e) => O.set({
 			...JSON.parse(e.getItem(h) ?? "{}"),
 			...g
-		})), E.set({
+		})), D.set({
 			user: a,
 			accountUrl: d,
 			loginUrl: f,
 			signedOut: !1
-		}), T.set({ ready: !0 }), function(e) {
-			v = e;
-		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
-			r = er(t);
+		}), E.set({ ready: !0 }), function(e) {
+			y = e;
+		}(m ? void 0 : p ?? void 0), m && C(p ?? 0), queueMicrotask(() => {
+			r = rr(t);
 		}), (a || o) && l(), t;
 	}
 	function f() {
-		let e = Promise.resolve().then(R).then(() => t === e ? ln() : p()).then((n) => t === e ? d(n) : p(), (n) => {
+		let e = Promise.resolve().then(V).then(() => t === e ? er() : p()).then((n) => t === e ? d(n) : p(), (n) => {
 			if (t !== e) return t ?? Promise.reject(n);
 			throw t = void 0, n.code === "unavailable" && c < 5 && setTimeout(() => p().catch(m), 1e3 * 2 ** c++), n;
 		});
 		return t = e, e;
 	}
-	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), g = () => f().catch(m);
-	return sn = f, function(e) {
-		F = e;
-	}(g), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(at), st(() => n?.loginUrl && g(), () => n?.loginUrl && (n.user ? i?.check() : g()))), addEventListener("pagehide", h), {
+	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), h = () => f().catch(m);
+	return un = f, function(e) {
+		L = e;
+	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(ct), ut(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
 		ready: p().catch(m),
 		async call(e, t, r) {
 			try {
 				let i = n?.user;
-				await R();
+				await V();
 				let a = await p();
-				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new O("unauthenticated", "The user whom this tool was offered to has signed out.");
-				return await et(a, e, t, r);
+				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new k("unauthenticated", "The user whom this tool was offered to has signed out.");
+				return await rt(a, e, t, r);
 			} catch (e) {
-				throw e instanceof O && e.code === "unauthenticated" && i?.check(), e;
+				throw e instanceof k && e.code === "unauthenticated" && i?.check(), e;
 			}
 		},
+		isRetrySafe: async (e) => (await p()).tools.some((t) => t.name === e && t.retrySafe),
 		follow: l,
-		saveViewState: (e) => it((t) => s && t.setItem(s, JSON.stringify(e))),
-		openLink: async (e) => un({
+		saveViewState: (e) => st((t) => s && t.setItem(s, JSON.stringify(e))),
+		openLink: async (e) => tr({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), un({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), tr({
 				href: r,
 				download: e
 			});
@@ -517,39 +523,39 @@ function nr(e) {
 	};
 }
 // web/client/bridge.ts
-var rr = 33e4, ir = /* @__PURE__ */ new Map(), ar = 0, or = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var or = 33e4, sr = /* @__PURE__ */ new Map(), cr = 0, lr = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), sr = (e, t = {}) => or({
+})), "*"), ur = (e, t = {}) => lr({
 	method: e,
 	params: t
 });
-function cr(e, t, n) {
+function dr(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++ar;
-		or({
+		let a = ++cr;
+		lr({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			ir.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			sr.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), sr("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new O("timeout", "The chat did not answer. Check whether the call took effect.")), rr);
-		n?.addEventListener("abort", c), ir.set(a, ({ result: e, error: t }) => {
-			o(), t ? i(new O("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
+			o(), ur("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new k("timeout", "The chat did not answer. Check whether the call took effect.")), or);
+		n?.addEventListener("abort", c), sr.set(a, ({ result: e, error: t }) => {
+			o(), t ? i(new k("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
 }
-function lr(e) {
+function ei(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return ir.get(r)?.(n);
+		if (i === void 0) return sr.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && or(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && lr(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -562,53 +568,53 @@ function lr(e) {
 	});
 }
 // web/client/widget-call.ts
-var ur = /* @__PURE__ */ new Map(), dr = 0;
-function ei(e) {
+var ti = /* @__PURE__ */ new Map(), ni = 0;
+function ri(e) {
 	if (!e.isError) return;
 	let t = e._meta?.["bothways/error"];
-	if (t) return new O(t.code, t.message);
+	if (t) return new k(t.code, t.message);
 	let n = e.content?.find((e) => e.type === "text")?.text ?? "The tool failed.", [, r = "internal", i = n] = n.match(/^([a-z_]+): (.*)$/s) ?? [];
-	return new O(r, i);
+	return new k(r, i);
 }
-function ti(e) {
+function ii(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
-	ur.get(t)?.({
+	ti.get(t)?.({
 		done: n,
 		total: r,
 		message: i
 	});
 }
-async function ni(e, t, n, r) {
+async function ai(e, t, n, r) {
 	let { signal: i, onProgress: a, query: o } = n;
-	if (o && r) throw ie(e);
-	let s = a && ++dr;
-	a && ur.set(s, a);
-	let c = await cr("tools/call", {
+	if (o && r) throw j(e);
+	let s = a && ++ni;
+	a && ti.set(s, a);
+	let c = await dr("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
 			"bothways/surface": "widget",
 			progressToken: s
 		}
-	}, i).finally(() => ur.delete(s)), l = ei(c);
+	}, i).finally(() => ti.delete(s)), l = ri(c);
 	if (l) throw l;
-	return r && C(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
+	return r && w(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
 }
 // web/client/widget-poll.ts
-var ri = 1e3, ii = 15e3, ai = 6e4;
-function oi(e, t) {
+var oi = 1e3, si = 15e3, ci = 6e4;
+function li(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
 	function s() {
 		if (clearTimeout(o), a || t.aborted) return;
 		let e = function(e, t) {
-			return t ? ai : Math.min(Math.max(e / 4, ri), ii);
+			return t ? ci : Math.min(Math.max(e / 4, oi), si);
 		}(performance.now() - n, document.hidden || !i);
 		o = setTimeout(c, Math.max(0, r + e - performance.now()));
 	}
 	async function c() {
 		a = !0;
 		let t = ne() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), t !== void 0 && S(t) && (n = r), a = !1, s();
+		r = performance.now(), t !== void 0 && C(t) && (n = r), a = !1, s();
 	}
 	function l() {
 		n = performance.now(), s();
@@ -627,7 +633,7 @@ function oi(e, t) {
 	}).observe(document.documentElement), t.addEventListener("abort", s), s();
 }
 // web/client/widget.ts
-var si = {
+var ui = {
 	appInfo: {
 		name: "bothways",
 		version: "1"
@@ -638,7 +644,7 @@ var si = {
 		"pip"
 	] },
 	protocolVersion: "2026-01-26"
-}, ci = [
+}, di = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -647,78 +653,79 @@ var si = {
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function li(e) {
+function ea(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	T.set(Object.fromEntries(ci.filter((t) => e[t]).map((t) => [t, e[t]])));
+	E.set(Object.fromEntries(di.filter((t) => e[t]).map((t) => [t, e[t]])));
 }
-function ui(e) {
-	T.set({
+function ta(e) {
+	E.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-function di(e) {
-	let t = e._meta?.["bothways/tool"] ?? T.get().toolName, n = ei(e);
-	T.set({
+function na(e) {
+	let t = e._meta?.["bothways/tool"] ?? E.get().toolName, n = ri(e);
+	E.set({
 		toolName: t,
 		toolError: n,
 		toolResult: n ? void 0 : e.structuredContent
-	}), !n && !e._meta?.["bothways/readOnly"] && C(void 0);
+	}), !n && !e._meta?.["bothways/readOnly"] && w(void 0);
 }
-function ea() {
+function ra() {
 	let e = document.documentElement, t, n = () => {
 		let n = e.style.height;
 		e.style.height = "max-content";
 		let r = Math.ceil(e.getBoundingClientRect().height);
-		e.style.height = n, r !== t && sr("ui/notifications/size-changed", { height: r }), t = r;
+		e.style.height = n, r !== t && ur("ui/notifications/size-changed", { height: r }), t = r;
 	}, r = () => {
 		let t = new ResizeObserver(n);
 		t.observe(e), t.observe(document.body), n();
 	};
 	document.body ? r() : addEventListener("DOMContentLoaded", r);
 }
-async function ta() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await cr("ui/initialize", si);
-	return D.set({
+async function ia() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await dr("ui/initialize", ui);
+	return O.set({
 		...e.viewState,
-		...D.get()
-	}), li(e), T.set({
+		...O.get()
+	}), ea(e), E.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name
-	}), sr("ui/notifications/initialized"), ea(), t;
+	}), ur("ui/notifications/initialized"), ra(), t;
 }
-function na() {
+function aa() {
 	let e = new AbortController(), t = {
 		ping() {},
-		"notifications/progress": ti,
-		"ui/notifications/host-context-changed": li,
-		"ui/notifications/tool-input-partial": ui,
-		"ui/notifications/tool-input": ui,
-		"ui/notifications/tool-result": di,
-		"ui/notifications/tool-cancelled": () => T.set({ toolError: new O("unavailable", "The call was cancelled.") }),
+		"notifications/progress": ii,
+		"ui/notifications/host-context-changed": ea,
+		"ui/notifications/tool-input-partial": ta,
+		"ui/notifications/tool-input": ta,
+		"ui/notifications/tool-result": na,
+		"ui/notifications/tool-cancelled": () => E.set({ toolError: new k("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
-			return e.abort(), h();
+			return e.abort(), g();
 		}
 	};
-	T.set({
+	E.set({
 		surface: "widget",
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
-	}), lr(t);
-	let n = ta(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ni(e, t, r, i.includes(e))), o = (e, t) => n.then(() => cr(e, t)).then((e) => !e?.isError).catch(() => !1);
+	}), ei(t);
+	let n = ia(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ai(e, t, r, i.includes(e))), o = (e, t) => n.then(() => dr(e, t)).then((e) => !e?.isError).catch(() => !1);
 	return {
 		ready: n,
 		call: a,
+		isRetrySafe: async () => !1,
 		follow() {
 			if (r) return;
 			r = !0;
 			let t = () => a("bothways_revision", {}, {});
-			oi(async () => (await t()).revision, e.signal);
+			li(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await n;
-			e && !e.readOnly && !await o("ui/set-view-state", { state: D.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
+			e && !e.readOnly && !await o("ui/set-view-state", { state: O.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
 		},
 		openLink: (e) => o("ui/open-link", { url: e }),
 		download(e, t, n) {
@@ -747,14 +754,14 @@ function na() {
 			structuredContent: t
 		}),
 		async requestDisplayMode(e) {
-			if (await n, !T.get().availableDisplayModes.includes(e)) return;
-			let t = await cr("ui/request-display-mode", { mode: e }).catch(() => void 0);
-			t && T.set({ displayMode: t.mode });
+			if (await n, !E.get().availableDisplayModes.includes(e)) return;
+			let t = await dr("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			t && E.set({ displayMode: t.mode });
 		}
 	};
 }
-function ra() {
-	let { theme: e, surface: t, displayMode: n } = T.get();
+function oa() {
+	let { theme: e, surface: t, displayMode: n } = E.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
 		surface: t,
@@ -762,50 +769,79 @@ function ra() {
 	});
 }
 // web/client/call.ts
-function ia(e, ...[t, n]) {
-	return p.call(e, t ?? {}, n ?? {});
+var sa = [500, 1500], ca = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), la = async (e) => m.isRetrySafe(e).catch(() => void 0);
+async function ua(e, ...[t, n]) {
+	let r = {
+		...n,
+		idempotencyKey: n?.idempotencyKey ?? ca()
+	}, i = [...sa], { user: a } = D.get();
+	async function o() {
+		for (let t = i.shift(); t; t = i.shift()) {
+			let r = await la(e);
+			if (r === !1) break;
+			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === D.get().user?.id;
+		}
+		return !1;
+	}
+	for (;;) try {
+		return await m.call(e, t ?? {}, r);
+	} catch (e) {
+		if (!(e instanceof k && e.code === "unavailable" && await o())) throw e;
+	}
+}
+// web/client/clicks.ts
+var da = "button, a[href], summary, input[type=checkbox]";
+function eo() {
+	let e = new AbortController(), t = {
+		capture: !0,
+		signal: e.signal
+	};
+	function n(e, t) {
+		t && e.target instanceof Element && e.target.closest(da) && (e.preventDefault(), e.stopImmediatePropagation());
+	}
+	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
 // web/client/host.ts
-var aa = {
+var to = {
 	get context() {
-		return T.get();
+		return E.get();
 	},
 	get session() {
-		return E.get();
+		return D.get();
 	},
 	subscribe(e) {
 		let t = [
-			T,
 			E,
-			D
+			D,
+			O
 		].map((t) => t.subscribe(e));
 		return () => {
 			for (let e of t) e();
 		};
 	},
 	get viewState() {
-		return D.get();
+		return O.get();
 	},
 	setViewState(e) {
-		D.set(e), p.saveViewState(D.get());
+		O.set(e), m.saveViewState(O.get());
 	},
 	async openLink(e) {
 		let t;
 		try {
-			t = new URL(e, T.get().surface === "page" ? location.href : void 0);
+			t = new URL(e, E.get().surface === "page" ? location.href : void 0);
 		} catch {
 			return !1;
 		}
-		return /^(https?|mailto):$/.test(t.protocol) && p.openLink(t.href);
+		return /^(https?|mailto):$/.test(t.protocol) && m.openLink(t.href);
 	},
-	sendMessage: (e) => p.sendMessage(e),
-	setModelContext: (e, t) => p.setModelContext(e, t),
+	sendMessage: (e) => m.sendMessage(e),
+	setModelContext: (e, t) => m.setModelContext(e, t),
 	async requestDisplayMode(e) {
-		return await p.requestDisplayMode(e), T.get().displayMode;
+		return await m.requestDisplayMode(e), E.get().displayMode;
 	},
-	download: (e, t, n) => p.download(e, t, n),
+	download: (e, t, n) => m.download(e, t, n),
 	onTeardown(e) {
-		return m.add(e), () => void m.delete(e);
+		return h.add(e), () => void h.delete(e);
 	}
 };
 // web/node_modules/@cfworker/json-schema/dist/esm/deep-compare-strict.js
@@ -834,38 +870,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var oa = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, sa = /^%[0-9A-Fa-f]{2}$/, ca = /^[A-Za-z0-9._~-]$/;
-function la(e) {
+var no = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ro = /^%[0-9A-Fa-f]{2}$/, io = /^[A-Za-z0-9._~-]$/;
+function ao(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && sa.test(i)) {
+		if (r === "%" && ro.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += ca.test(e) ? e : i.toUpperCase(), n += 3;
+			t += io.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += oa.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += no.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function ua(e, t) {
+function oo(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? la(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? ao(n.hash.slice(1)) : "", n;
 }
-var da = {
+var so = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, eo = {
+}, co = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, to = {
+}, lo = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -893,12 +929,12 @@ var da = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, no = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = no, r = "", i = !0) {
+}, uo = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = uo, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = ua(a, n);
+			let o = oo(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -909,38 +945,38 @@ function X(e, t = Object.create(null), n = no, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = ua(e.$ref, n);
+		let t = oo(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = ua(e.$recursiveRef, n);
+		let t = oo(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = ua("#" + e.$anchor, n);
+		let r = oo("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (to[a]) continue;
+		if (lo[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (da[a]) {
+			if (so[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (eo[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (co[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var ro = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, io = [
+var es = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ts = [
 	0,
 	31,
 	28,
@@ -954,61 +990,61 @@ var ro = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, io = [
 	31,
 	30,
 	31
-], ao = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, oo = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, so = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, co = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, lo = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, uo = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, es = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ts = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ns = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, rs = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, is = (e) => {
-	let t = e.match(rs);
+], ns = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, rs = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, is = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, as = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, os = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ss = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, cs = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ls = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, us = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ds = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ec = (e) => {
+	let t = e.match(ds);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? os.test(e.slice(5)) : as.test(e);
+		return /^ipv6:/i.test(e) ? nc.test(e.slice(5)) : tc.test(e);
 	}
-	return oo.test(r);
-}, as = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, os = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return rs.test(r);
+}, tc = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, nc = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var ss = {
-	date: cs,
-	time: ls.bind(void 0, !0),
+var rc = {
+	date: ic,
+	time: ac.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(us);
-		return t !== void 0 && n !== void 0 && r === void 0 && cs(t) && ls(!0, n);
+		let [t, n, r] = e.split(oc);
+		return t !== void 0 && n !== void 0 && r === void 0 && ic(t) && ac(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return ds.test(e) && ec.test(e);
+		return sc.test(e) && cc.test(e);
 	},
-	"uri-reference": Z(so),
-	"uri-template": Z(co),
-	url: Z(lo),
-	email: is,
-	hostname: Z(oo),
-	ipv4: Z(as),
-	ipv6: Z(os),
+	"uri-reference": Z(is),
+	"uri-template": Z(as),
+	url: Z(os),
+	email: ec,
+	hostname: Z(rs),
+	ipv4: Z(tc),
+	ipv6: Z(nc),
 	regex: function(e) {
-		if (tc.test(e)) return !1;
+		if (lc.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(uo),
-	"json-pointer": Z(es),
-	"json-pointer-uri-fragment": Z(ts),
-	"relative-json-pointer": Z(ns)
+	uuid: Z(ss),
+	"json-pointer": Z(cs),
+	"json-pointer-uri-fragment": Z(ls),
+	"relative-json-pointer": Z(us)
 };
-function cs(e) {
-	let t = e.match(ro);
+function ic(e) {
+	let t = e.match(es);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : io[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ts[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function ls(e, t) {
-	let n = t.match(ao);
+function ac(e, t) {
+	let n = t.match(ns);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -1018,9 +1054,9 @@ function ls(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var us = /t|\s/i, ds = /\/|:/, ec = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, tc = /[^\\]\\Z/;
+var oc = /t|\s/i, sc = /\/|:/, cc = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, lc = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function nc(e) {
+function uc(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -1029,13 +1065,13 @@ function nc(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function rc(e) {
+function dc(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function ic(e, t) {
+function el(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = rc(e), [i, a] = rc(t), o = r - a;
+	let [n, r] = dc(e), [i, a] = dc(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -1064,7 +1100,7 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: x, format: S, properties: C, patternProperties: w, additionalProperties: T, unevaluatedProperties: E, minProperties: D, maxProperties: re, propertyNames: O, dependentRequired: k, dependentSchemas: ie, dependencies: ae, prefixItems: oe, items: A, additionalItems: j, unevaluatedItems: M, contains: N, minContains: P, maxContains: F, minItems: se, maxItems: I, uniqueItems: L, minimum: R, maximum: z, exclusiveMinimum: B, exclusiveMaximum: V, multipleOf: H, minLength: U, maxLength: W, pattern: ce, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: x, if: ee, then: te, else: ne, format: S, properties: C, patternProperties: w, additionalProperties: T, unevaluatedProperties: E, minProperties: D, maxProperties: O, propertyNames: re, dependentRequired: k, dependentSchemas: A, dependencies: ie, prefixItems: ae, items: j, additionalItems: oe, unevaluatedItems: se, contains: M, minContains: N, maxContains: P, minItems: F, maxItems: I, uniqueItems: L, minimum: R, maximum: z, exclusiveMinimum: B, exclusiveMaximum: V, multipleOf: H, minLength: U, maxLength: W, pattern: ce, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
 		let l = a === null ? r[le] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
 		d.valid || K.push({
@@ -1172,8 +1208,8 @@ Known schemas:
 			error: "Instance does not match every subschema."
 		});
 	}
-	if (ee !== void 0) {
-		let t = `${s}/oneOf`, l = K.length, u = ee.filter((s, l) => {
+	if (x !== void 0) {
+		let t = `${s}/oneOf`, l = K.length, u = x.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
 			return K.push(...d.errors), d.valid && q.push(u), d.valid;
 		}).length;
@@ -1184,11 +1220,11 @@ Known schemas:
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...q), te !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...q), ee !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
-		if ($(e, te, n, r, i, a, o, t, l).valid) {
-			if (Object.assign(c, l), ne !== void 0) {
-				let l = $(e, ne, n, r, i, a, o, `${s}/then`, c);
+		if ($(e, ee, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), te !== void 0) {
+				let l = $(e, te, n, r, i, a, o, `${s}/then`, c);
 				l.valid || K.push({
 					instanceLocation: o,
 					keyword: "if",
@@ -1196,8 +1232,8 @@ Known schemas:
 					error: "Instance does not match \"then\" schema."
 				}, ...l.errors);
 			}
-		} else if (x !== void 0) {
-			let l = $(e, x, n, r, i, a, o, `${s}/else`, c);
+		} else if (ne !== void 0) {
+			let l = $(e, ne, n, r, i, a, o, `${s}/else`, c);
 			l.valid || K.push({
 				instanceLocation: o,
 				keyword: "if",
@@ -1219,15 +1255,15 @@ Known schemas:
 			keyword: "minProperties",
 			keywordLocation: `${s}/minProperties`,
 			error: `Instance does not have at least ${D} properties.`
-		}), re !== void 0 && t.length > re && K.push({
+		}), O !== void 0 && t.length > O && K.push({
 			instanceLocation: o,
 			keyword: "maxProperties",
 			keywordLocation: `${s}/maxProperties`,
-			error: `Instance does not have at least ${re} properties.`
-		}), O !== void 0) {
+			error: `Instance does not have at least ${O} properties.`
+		}), re !== void 0) {
 			let t = `${s}/propertyNames`;
 			for (let s in e) {
-				let e = `${o}/${Y(s)}`, c = $(s, O, n, r, i, a, e, t);
+				let e = `${o}/${Y(s)}`, c = $(s, re, n, r, i, a, e, t);
 				c.valid || K.push({
 					instanceLocation: o,
 					keyword: "propertyNames",
@@ -1248,7 +1284,7 @@ Known schemas:
 				});
 			}
 		}
-		if (ie !== void 0) for (let [t, l] of Object.entries(ie)) {
+		if (A !== void 0) for (let [t, l] of Object.entries(A)) {
 			let u = `${s}/dependentSchemas`;
 			if (Q(e, t)) {
 				let s = $(e, l, n, r, i, a, o, `${u}/${Y(t)}`, c);
@@ -1260,10 +1296,10 @@ Known schemas:
 				}, ...s.errors);
 			}
 		}
-		if (ae !== void 0) {
+		if (ie !== void 0) {
 			let t = `${s}/dependencies`;
-			for (let s in ae) if (Q(e, s)) {
-				let c = ae[s];
+			for (let s in ie) if (Q(e, s)) {
+				let c = ie[s];
 				if (Array.isArray(c)) for (let n of c) Q(e, n) || K.push({
 					instanceLocation: o,
 					keyword: "dependencies",
@@ -1342,17 +1378,17 @@ Known schemas:
 			keyword: "maxItems",
 			keywordLocation: `${s}/maxItems`,
 			error: `Array has too many items (${e.length} > ${I}).`
-		}), se !== void 0 && e.length < se && K.push({
+		}), F !== void 0 && e.length < F && K.push({
 			instanceLocation: o,
 			keyword: "minItems",
 			keywordLocation: `${s}/minItems`,
-			error: `Array has too few items (${e.length} < ${se}).`
+			error: `Array has too few items (${e.length} < ${F}).`
 		});
 		let t = e.length, l = 0, u = !1;
-		if (oe !== void 0) {
-			let d = `${s}/prefixItems`, f = Math.min(oe.length, t);
+		if (ae !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(ae.length, t);
 			for (; l < f; l++) {
-				let t = $(e[l], oe[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				let t = $(e[l], ae[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
 				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "prefixItems",
@@ -1361,12 +1397,12 @@ Known schemas:
 				}, ...t.errors), u)) break;
 			}
 		}
-		if (A !== void 0) {
+		if (j !== void 0) {
 			let d = `${s}/items`;
-			if (Array.isArray(A)) {
-				let s = Math.min(A.length, t);
+			if (Array.isArray(j)) {
+				let s = Math.min(j.length, t);
 				for (; l < s; l++) {
-					let t = $(e[l], A[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
 					if (c[l] = !0, !t.valid && (u = i, K.push({
 						instanceLocation: o,
 						keyword: "items",
@@ -1375,7 +1411,7 @@ Known schemas:
 					}, ...t.errors), u)) break;
 				}
 			} else for (; l < t; l++) {
-				let t = $(e[l], A, n, r, i, a, `${o}/${l}`, d);
+				let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
 				if (c[l] = !0, !t.valid && (u = i, K.push({
 					instanceLocation: o,
 					keyword: "items",
@@ -1383,10 +1419,10 @@ Known schemas:
 					error: "Items did not match schema."
 				}, ...t.errors), u)) break;
 			}
-			if (!u && j !== void 0) {
+			if (!u && oe !== void 0) {
 				let d = `${s}/additionalItems`;
 				for (; l < t; l++) {
-					let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
+					let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, d);
 					c[l] = !0, t.valid || (u = i, K.push({
 						instanceLocation: o,
 						keyword: "additionalItems",
@@ -1396,48 +1432,48 @@ Known schemas:
 				}
 			}
 		}
-		if (N !== void 0) {
-			if (t === 0 && P === void 0) K.push({
+		if (M !== void 0) {
+			if (t === 0 && N === void 0) K.push({
 				instanceLocation: o,
 				keyword: "contains",
 				keywordLocation: `${s}/contains`,
 				error: "Array is empty. It must contain at least one item matching the schema."
 			});
-			else if (P !== void 0 && t < P) K.push({
+			else if (N !== void 0 && t < N) K.push({
 				instanceLocation: o,
 				keyword: "minContains",
 				keywordLocation: `${s}/minContains`,
-				error: `Array has less items (${t}) than minContains (${P}).`
+				error: `Array has less items (${t}) than minContains (${N}).`
 			});
 			else {
 				let l = `${s}/contains`, u = K.length, d = 0;
 				for (let s = 0; s < t; s++) {
-					let t = $(e[s], N, n, r, i, a, `${o}/${s}`, l);
+					let t = $(e[s], M, n, r, i, a, `${o}/${s}`, l);
 					t.valid ? (c[s] = !0, d++) : K.push(...t.errors);
 				}
-				d >= (P || 0) && (K.length = u), P === void 0 && d === 0 ? K.splice(u, 0, {
+				d >= (N || 0) && (K.length = u), N === void 0 && d === 0 ? K.splice(u, 0, {
 					instanceLocation: o,
 					keyword: "contains",
 					keywordLocation: l,
 					error: "Array does not contain item matching schema."
-				}) : P !== void 0 && d < P ? K.push({
+				}) : N !== void 0 && d < N ? K.push({
 					instanceLocation: o,
 					keyword: "minContains",
 					keywordLocation: `${s}/minContains`,
-					error: `Array must contain at least ${P} items matching schema. Only ${d} items were found.`
-				}) : F !== void 0 && d > F && K.push({
+					error: `Array must contain at least ${N} items matching schema. Only ${d} items were found.`
+				}) : P !== void 0 && d > P && K.push({
 					instanceLocation: o,
 					keyword: "maxContains",
 					keywordLocation: `${s}/maxContains`,
-					error: `Array may contain at most ${F} items matching schema. ${d} items were found.`
+					error: `Array may contain at most ${P} items matching schema. ${d} items were found.`
 				});
 			}
 		}
-		if (!u && M !== void 0) {
+		if (!u && se !== void 0) {
 			let u = `${s}/unevaluatedItems`;
 			for (; l < t; l++) {
 				if (c[l]) continue;
-				let t = $(e[l], M, n, r, i, a, `${o}/${l}`, u);
+				let t = $(e[l], se, n, r, i, a, `${o}/${l}`, u);
 				c[l] = !0, t.valid || K.push({
 					instanceLocation: o,
 					keyword: "unevaluatedItems",
@@ -1489,14 +1525,14 @@ Known schemas:
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
 		error: `${e} is greater than or equal to ${V}.`
-	})), H !== void 0 && (ic(e, H) || K.push({
+	})), H !== void 0 && (el(e, H) || K.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
 		error: `${e} is not a multiple of ${H}.`
 	}));
 	else if (u === "string") {
-		let t = U === void 0 && W === void 0 ? 0 : nc(e);
+		let t = U === void 0 && W === void 0 ? 0 : uc(e);
 		U !== void 0 && t < U && K.push({
 			instanceLocation: o,
 			keyword: "minLength",
@@ -1512,7 +1548,7 @@ Known schemas:
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), S !== void 0 && ss[S] && !ss[S](e) && K.push({
+		}), S !== void 0 && rc[S] && !rc[S](e) && K.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
@@ -1525,7 +1561,7 @@ Known schemas:
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var ac = class {
+var tl = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1543,17 +1579,17 @@ var ac = class {
 		}), X(e, this.lookup);
 	}
 };
-function oc(e, t) {
+function nl(e, t) {
 	let n = function(e, t) {
 		try {
-			return new ac(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new tl(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
-			throw e instanceof URIError ? new O("invalid_input", "Names must be valid Unicode.") : e;
+			throw e instanceof URIError ? new k("invalid_input", "Names must be valid Unicode.") : e;
 		}
 	}(e, t);
 	if (n) {
 		let e = decodeURI(n.instanceLocation.slice(2)).replaceAll("/", "."), t = n.keyword === "false" ? "There is no such argument." : n.error;
-		throw new O("invalid_input", e ? `${e}: ${t}` : t);
+		throw new k("invalid_input", e ? `${e}: ${t}` : t);
 	}
 	let r = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
 	return {
@@ -1561,14 +1597,14 @@ function oc(e, t) {
 		...t
 	};
 }
-function sc(e) {
+function rl(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return an({
+	return cn({
 		name: t,
 		title: n,
 		description: r,
@@ -1578,27 +1614,29 @@ function sc(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(oc(s, t), { signal: n }));
+	}, async (t, n) => e.execute(nl(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var cc = [
+var il = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], lc = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function uc(e, t, n) {
-	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, u;
-	async function d() {
-		let r;
-		clearTimeout(u);
+], al = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function ol(e, t, n) {
+	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, l = 0, d;
+	async function f() {
+		let r, o = l;
+		clearTimeout(d);
 		try {
-			a = await p.call(e, t ?? {}, {
+			let n = await m.call(e, t ?? {}, {
 				signal: i,
 				query: !0
-			}), c = 0;
+			});
+			if (o !== l) return;
+			a = n, c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = k(e), cc.includes(r.code) && (u = setTimeout(f, Math.min(1e3 * 2 ** c++, 3e4)));
+			r = A(e), il.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** c++, 3e4)));
 		}
 		i.aborted || n({
 			data: a,
@@ -1606,30 +1644,40 @@ function uc(e, t, n) {
 			loading: !1
 		});
 	}
-	function f() {
-		return i.aborted ? Promise.resolve() : o ? s ??= o.then(() => (s = void 0, f())) : (o = d().catch(console.error).then(() => {
+	function p() {
+		return i.aborted ? Promise.resolve() : o ? s ??= o.then(() => (s = void 0, p())) : (o = f().catch(console.error).then(() => {
 			o = void 0;
-		}), l(o), o);
+		}), u(o), o);
 	}
-	function m() {
-		let { toolName: r, toolInput: i, toolResult: o } = T.get();
-		!a && o && r === e && lc(i ?? {}) === lc(t ?? {}) && (a = o, n({
+	function h() {
+		let { toolName: r, toolInput: i, toolResult: o } = E.get();
+		!a && o && r === e && al(i ?? {}) === al(t ?? {}) && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
 		}));
 	}
-	let h = [te(f), T.subscribe(m)];
-	return m(), f(), {
-		refetch: f,
+	let g = [
+		te(p),
+		E.subscribe(h),
+		D.subscribe(function() {
+			D.get().signedOut && (l++, a = void 0, n({
+				data: a,
+				error: ie(),
+				loading: !1
+			}));
+		})
+	];
+	return h(), p(), {
+		refetch: p,
 		stop() {
-			r.abort(), clearTimeout(u);
-			for (let e of h) e();
+			r.abort(), clearTimeout(d);
+			for (let e of g) e();
 		}
 	};
 }
 // web/client/hooks.ts
-function dc(i) {
+function sl(i) {
 	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
@@ -1639,22 +1687,22 @@ function dc(i) {
 			c.current = !1, e();
 		};
 	}, [a]);
-	let u = e((e) => {
-		c.current && l(new Promise((e) => s.push(e))), o({ value: e });
+	let l = e((e) => {
+		c.current && u(new Promise((e) => s.push(e))), o({ value: e });
 	}, [s]);
-	return [a.value, u];
+	return [a.value, l];
 }
-function el(e) {
+function cl(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function tl(r, ...[i, a]) {
-	let o = lc(i ?? {}), s = a?.enabled ?? !0, [c, l] = dc(void 0), u = n(void 0);
+function ll(r, ...[i, a]) {
+	let o = al(i ?? {}), s = a?.enabled ?? !0, [c, l] = sl(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = uc(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = ol(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1673,7 +1721,7 @@ function tl(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function nl(t) {
+function ul(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1686,12 +1734,12 @@ function nl(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await p.call(t, e ?? {}, {
+			return await ua(t, e, {
 				...n,
 				onProgress: r
 			});
 		} catch (e) {
-			n?.signal?.aborted || (i = { error: k(e) });
+			n?.signal?.aborted || (i = { error: A(e) });
 		} finally {
 			o.current--, s({
 				...i,
@@ -1705,13 +1753,13 @@ function nl(t) {
 		reset: l
 	};
 }
-function rl(e) {
-	let r = n(e), [, i] = dc(void 0);
+function dl(e) {
+	let r = n(e), [, i] = sl(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => sc({
+	t(() => rl({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1719,10 +1767,51 @@ function rl(e) {
 		}
 	}), [a, i]);
 }
-var il = () => el(T), al = () => el(E);
-function ol(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => aa.setViewState({ [t]: e instanceof Function ? e(a(D.get())) : e }), [t, a]);
-	return [a(el(D)), o];
+var eu = () => cl(E), tu = () => cl(D);
+function nu(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => to.setViewState({ [t]: e instanceof Function ? e(a(O.get())) : e }), [t, a]);
+	return [a(cl(O)), o];
+}
+// web/client/outbox.ts
+var ru = 36e5, iu = /* @__PURE__ */ new Set();
+function au(e, n) {
+	let [i, a] = nu(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
+	c.onSaved = n;
+	let l = (e, t) => s((n) => ({
+		...n,
+		[e]: t
+	})), u = (e) => a((t) => t?.filter((t) => t.key !== e));
+	async function d({ key: t, args: n }) {
+		l(t);
+		try {
+			let r = await ua(e, n, { idempotencyKey: t });
+			await p(), u(t), c.onSaved?.(r);
+		} catch (e) {
+			l(t, A(e));
+		}
+	}
+	return t(() => {
+		for (let t of i ?? []) iu.has(t.key) || (iu.add(t.key), la(e).then((e) => e && Date.now() - t.at < ru ? d(t) : l(t.key, ae())));
+	}), {
+		entries: (i ?? []).map(({ key: e, args: t }) => ({
+			key: e,
+			args: t,
+			error: o[e]
+		})),
+		send(e) {
+			let t = {
+				key: ca(),
+				args: e,
+				at: Date.now()
+			};
+			iu.add(t.key), a((e) => [...e ?? [], t]), d(t);
+		},
+		retry(e) {
+			let t = i?.find((t) => t.key === e);
+			t && o[e] && d(t);
+		},
+		discard: u
+	};
 }
 // web/client/index.ts
 (function() {
@@ -1730,15 +1819,15 @@ function ol(t, r) {
 	let e = document.getElementById("bothways-page")?.textContent, t = function() {
 		let e = document.currentScript;
 		if (e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/`)) return /^(.*)\/bothways\/client\.js$/.exec(new URL(e.src).pathname)?.[1];
-	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => T.set({ theme: r.matches ? "dark" : "light" });
-	T.set({
+	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => E.set({ theme: r.matches ? "dark" : "light" });
+	E.set({
 		locale: navigator.language,
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
-		p = e;
-	}(n ? na() : nr(e ? JSON.parse(e) : void 0)), (n || e) && (T.subscribe(ra), ra());
+		m = e;
+	}(n ? aa() : ar(e ? JSON.parse(e) : void 0)), (n || e) && (E.subscribe(oa), oa());
 })();
-export { O as ToolError, ia as call, se as configure, aa as host, ee as onChange, cn as refreshSession, sc as registerSiteTool, nl as useAction, il as useHost, tl as useQuery, al as useSession, rl as useSiteTool, ol as useViewState, uc as watch };
+export { k as ToolError, ua as call, R as configure, to as host, eo as ignoreDoubleClicks, ee as onChange, o as pageUrl, dn as refreshSession, rl as registerSiteTool, p as settled, ul as useAction, eu as useHost, au as useOutbox, ll as useQuery, tu as useSession, dl as useSiteTool, nu as useViewState, ol as watch };
 /*!
 @cfworker/json-schema
 

@@ -19,8 +19,11 @@ export interface Manifest extends Omit<Session, "signedOut"> {
     originTrial: string | null;
     tools: (ToolDescriptor & {
         readOnly: boolean;
+        retrySafe?: boolean;
         siteTool: boolean;
     })[];
 }
 export declare function setBasePath(path: string): void;
+/** On a page, the address of one of the app's own paths, such as "/export", wherever the app is mounted. */
+export declare const pageUrl: (path: string) => string;
 export declare const endpoint: (path: string) => string;
