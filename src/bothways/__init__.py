@@ -1,10 +1,55 @@
 """Let people and AI agents use the same web app."""
 
-from bothways.app import App, Db
-from bothways.auth import SiteLogin
-from bothways.core.caller import Caller, User
-from bothways.core.errors import SetupError, ToolError
-from bothways.core.job import Job, JobStatus
-from bothways.core.reply import Image, Reply
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["App", "Caller", "Db", "Image", "Job", "JobStatus", "Reply", "SetupError", "SiteLogin", "ToolError", "User"]
+if TYPE_CHECKING:
+    from bothways.app import App
+    from bothways.auth import SiteLogin
+    from bothways.core.caller import Caller, User
+    from bothways.core.errors import SetupError, ToolError
+    from bothways.core.job import Job, JobStatus
+    from bothways.core.markers import Depends
+    from bothways.core.middleware import ToolCall
+    from bothways.core.reply import Image, Reply
+    from bothways.toolset import Db, Toolset
+
+__all__ = [
+    "App",
+    "Caller",
+    "Db",
+    "Depends",
+    "Image",
+    "Job",
+    "JobStatus",
+    "Reply",
+    "SetupError",
+    "SiteLogin",
+    "ToolCall",
+    "ToolError",
+    "Toolset",
+    "User",
+]
+_MODULES = {
+    "app": ["App"],
+    "auth": ["SiteLogin"],
+    "core.caller": ["Caller", "User"],
+    "core.errors": ["SetupError", "ToolError"],
+    "core.job": ["Job", "JobStatus"],
+    "core.markers": ["Depends"],
+    "core.middleware": ["ToolCall"],
+    "core.reply": ["Image", "Reply"],
+    "toolset": ["Db", "Toolset"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Import a name on first use, so that the command line and the browser host load no server."""
+        for module, names in _MODULES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"bothways.{module}"), name))
+        raise AttributeError(f"module 'bothways' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

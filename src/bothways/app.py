@@ -1,45 +1,38 @@
-"""`App`: where tools, views, routes and jobs are declared."""
+"""`App`: a toolset that can be served."""
 
 import asyncio
 import copy
-import inspect
 import re
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar
 
-from mcp.server.mcpserver import Context
-from sqlalchemy import Connection
-from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocket
 
 from bothways.auth import SiteLogin, stored_user_names
-from bothways.core.caller import Caller, Surface
-from bothways.core.definition import AppRoute, Definition
+from bothways.core.callables import is_async, name_of
+from bothways.core.definition import Declarations, Definition, McpFunction
 from bothways.core.errors import SetupError
-from bothways.core.job import Job, JobKind
-from bothways.core.signature import Signature, type_hints
-from bothways.core.tool import SURFACES, Access, Hints, Tool, read_docstring
-from bothways.core.view import DisplayMode, Permission, View
+from bothways.core.execution import in_transaction
+from bothways.core.injection import Plan
+from bothways.core.middleware import Middleware
+from bothways.core.options import in_words
+from bothways.core.tool import Access
 from bothways.http.wsgi import as_asgi
-from bothways.mcp import revision
-from bothways.mcp.server import NATIVE_RESULTS, new_registry
+from bothways.mcp.registry import Registry
 from bothways.service.refresh import refreshing_on_write
 from bothways.service.runner import Runner
 from bothways.service.service import Service, ServiceOptions, open_database
 from bothways.settings import Settings
 from bothways.store.database import EVERYONE, Database
 from bothways.store.jobs import Jobs
+from bothways.toolset import INJECTABLE, Db, Toolset, beside_caller, checked
 
-F = TypeVar("F", bound=Callable[..., Any])
-Db = Connection
-"""The call's transaction. Annotate a parameter with it, and it is filled in."""
+T = TypeVar("T")
+M = TypeVar("M", bound=Middleware)
 
 
 @dataclass
@@ -51,7 +44,7 @@ class _Live:
     """Opened on demand in a process that does not serve, such as a script."""
 
 
-class App:
+class App(Toolset):
     """An ASGI application that serves its tools and views on every surface.
 
     Args:
@@ -83,130 +76,44 @@ class App:
             raise SetupError(f"The name {name!r} is the framework's own. Choose another.")
         if public and sign_in:
             raise SetupError("A public app has no sign-in. Drop public=True, and mark single tools anonymous=True.")
-        folder = None if migrations is None else _beside_caller(migrations)
+        folder = None if migrations is None else beside_caller(migrations)
         if folder and not folder.is_dir():
             raise SetupError(f"There is no migrations folder at {folder}. Create it, or correct the path.")
-        self._definition = Definition(
+        self._declared = self._definition = Definition(
             name=name,
-            title=title or _in_words(name),
+            title=title or in_words(name),
             instructions=instructions,
             public=public,
             migrations=folder,
             scopes=dict(scopes or {}),
             sign_in=sign_in,
             lifespan=lifespan,
+            provided={Toolset: self},
         )
         self._site: ASGIApp | None = None
         self._live = _Live()
         self.name = name
-        self.tools: Mapping[str, Tool] = MappingProxyType(self._definition.tools)
         self.jobs = Jobs(name, self._definition.jobs)
-        self.mcp = new_registry(name)
-        """The SDK's server, for `prompt()`, `resource()` and `completion()`."""
+        self.mcp = Registry(name, lambda function, label: checked(Plan(function, label, INJECTABLE)))
+        """The MCP SDK's server, for `completion()` and the protocol's own middleware."""
 
-    def view(
-        self,
-        name: str,
-        file: str | Path,
-        *,
-        path: str | None = None,
-        anonymous: bool = False,
-        connect_domains: Sequence[str] = (),
-        resource_domains: Sequence[str] = (),
-        frame_domains: Sequence[str] = (),
-        permissions: Sequence[Permission] = (),
-        display_modes: Sequence[DisplayMode] = (),
-        widget_file: str | Path | None = None,
-    ) -> View:
-        """Declare an HTML file as a page, and as the widget of the tools that point to it."""
-        if name in self._definition.views:
-            raise SetupError(f"Two views are named {name!r}. Rename one.")
-        anonymous = anonymous or self._definition.public
-        view = View(
-            name,
-            _beside_caller(file),
-            path,
-            anonymous,
-            connect_domains=_many(connect_domains),
-            resource_domains=_many(resource_domains),
-            frame_domains=_many(frame_domains),
-            permissions=_many(permissions),
-            display_modes=_many(display_modes),
-            widget_file=_beside_caller(widget_file) if widget_file else None,
-        )
-        self._definition.views[name] = view
-        return view
+    @property
+    def dependency_overrides(self) -> dict[Callable[..., Any], Callable[..., Any]]:
+        """For tests: maps a dependency to the function that runs in its place."""
+        return self._definition.overrides
 
-    @overload
-    def tool(self, function: F, /) -> F: ...
+    @dependency_overrides.setter
+    def dependency_overrides(self, overrides: Mapping[Callable[..., Any], Callable[..., Any]]) -> None:
+        overrides = dict(overrides)
+        self._definition.overrides.clear()
+        self._definition.overrides.update(overrides)
 
-    @overload
-    def tool(
-        self,
-        *,
-        name: str | None = None,
-        title: str | None = None,
-        read_only: bool = False,
-        destructive: bool = False,
-        consequential: bool = False,
-        idempotent: bool = False,
-        open_world: bool = False,
-        untrusted: bool = False,
-        scopes: Sequence[str] = (),
-        anonymous: bool = False,
-        view: View | None = None,
-        surfaces: Sequence[Surface] = SURFACES,
-        invoking: str | None = None,
-        invoked: str | None = None,
-    ) -> Callable[[F], F]: ...
-
-    def tool(self, function: Any = None, **options: Any) -> Any:
-        """Declare a function as a tool. Its annotations are its schemas, and its docstring its description."""
-        if function is not None and not callable(function):
-            raise SetupError(f"To name a tool, write @app.tool(name={function!r}).")
-
-        def declare(function: F) -> F:
-            self._add_tool(function, **options)
-            return function
-
-        return declare(function) if function else declare
-
-    def route(
-        self,
-        path: str,
-        *,
-        methods: Sequence[str] = ("GET",),
-        anonymous: bool = False,
-        scopes: Sequence[str] = (),
-    ) -> Callable[[F], F]:
-        """Declare a route. Its parameters are filled in by type: `Request` or `WebSocket`, `Caller` and `Db`."""
-        if not isinstance(path, str) or not path.startswith("/"):
-            raise SetupError(
-                f'A route needs a path that starts with a slash, as in @app.route("/export"), not {path!r}.'
-            )
-
-        def declare(function: F) -> F:
-            label = f"Route {path!r}"
-            hints = type_hints(function, label)
-            injected = {name: hints.get(name, object) for name in inspect.signature(function).parameters}
-            for name, kind in injected.items():
-                if kind not in (Request, WebSocket, Caller, Db):
-                    raise SetupError(f"{label}: annotate `{name}` as Request, WebSocket, Caller or Db.")
-            if WebSocket in injected.values() and not inspect.iscoroutinefunction(function):
-                raise SetupError(f"{label} takes a WebSocket, so make it `async def`.")
-            _check_db(label, function, injected)
-            access = self._access(anonymous, scopes)
-            self._definition.routes.append(AppRoute(path, function, injected, _many(methods), access))
-            return function
-
-        return declare
-
-    def job(self, function: F) -> F:
-        """Declare a function as a background job, for `app.jobs.start`. Stored jobs refer to it by name."""
-        name = function.__name__
-        if name in self._definition.jobs:
-            raise SetupError(f"Two jobs are named {name!r}. Rename one.")
-        self._definition.jobs[name] = JobKind(function, Signature(function, f"Job {name!r}", [Job, Caller]))
+    def middleware(self, function: M) -> M:
+        """Declare `async def function(call, call_next)` to run around every tool call. The first is outermost."""
+        self._open()
+        if not is_async(function):
+            raise SetupError(f"The middleware {name_of(function)!r} must be `async def`, to await call_next(call).")
+        self._definition.middleware.append(function)
         return function
 
     def changed(self, *user_ids: str) -> None:
@@ -222,6 +129,12 @@ class App:
     def transaction(self, *, write: bool = False) -> AbstractContextManager[Db]:
         """A transaction outside a tool. It blocks, so use it from a thread."""
         return self._database.transaction(write=write)
+
+    async def run_in_transaction(self, function: Callable[[Db], T], *, write: bool = False) -> T:
+        """Run `function(db)` in a thread, and commit. If the call's dependencies hold `Db`, this joins them."""
+        if execution := in_transaction.get():
+            return await execution.join(function)
+        return await asyncio.to_thread(self._transact, function, write)
 
     def user_names(self, ids: Iterable[str]) -> dict[str, str]:
         """These users' names, by id. An unknown id is left out. It blocks, so use it from a `def` tool or a thread."""
@@ -259,49 +172,24 @@ class App:
         self._live.database = self._live.database or open_database(self._definition, Settings.load())
         return self._live.database
 
-    def _access(self, anonymous: bool, scopes: Sequence[str]) -> Access:
-        access = Access(anonymous or self._definition.public, _many(scopes))
-        for scope in access.scopes:
-            self._definition.scopes.setdefault(scope, scope)
-        return access
+    def _transact(self, function: Callable[[Db], T], write: bool) -> T:
+        with self.transaction(write=write) as db:
+            return function(db)
 
-    def _add_tool(
-        self,
-        function: Callable[..., Any],
-        *,
-        name: str | None = None,
-        title: str | None = None,
-        scopes: Sequence[str] = (),
-        anonymous: bool = False,
-        view: View | None = None,
-        surfaces: Sequence[Surface] = SURFACES,
-        invoking: str | None = None,
-        invoked: str | None = None,
-        **hints: bool,
-    ) -> None:
-        name = function.__name__ if name is None else name
-        label = f"Tool {name!r}"
-        if name in self.tools or name == revision.NAME:
-            raise SetupError(f"Two tools are named {name!r}. Rename one, or pass name=.")
-        if unknown := hints.keys() - vars(Hints()):
-            raise SetupError(f"{label}: there is no option {min(unknown)!r}. The hints are {', '.join(vars(Hints()))}.")
-        signature = Signature(function, label, [Caller, Db, Context], NATIVE_RESULTS)
-        _check_db(label, function, signature.injected)
-        if (signature.is_native or Context in signature.injected.values()) and {"page", "site_tool"} & {*surfaces}:
-            raise SetupError(f'{label} uses the MCP SDK\'s own types, which pages lack. Pass surfaces=["mcp"].')
-        self._definition.tools[name] = Tool(
-            function=function,
-            signature=signature,
-            name=name,
-            title=title or _in_words(name),
-            description=read_docstring(function, signature.input_schema),
-            hints=Hints(**hints),
-            access=self._access(anonymous, scopes),
-            surfaces=frozenset(surfaces),
-            view=view,
-            invoking=invoking,
-            invoked=invoked,
-        )
+    def _open(self) -> Declarations:
+        if self._live.services:
+            raise SetupError(f"The app {self.name!r} is already running. Declare this before it starts.")
+        return self._definition
+
+    def _export(self) -> Declarations:
+        raise SetupError("An App cannot be included, as its sign-in and middleware would be left out. Use a Toolset.")
+
+    def _access(self, access: Access) -> Access:
+        return super()._access(replace(access, anonymous=True) if self._definition.public else access)
+
+    def _add_mcp_function(self, declared: McpFunction) -> None:
+        self._open()
+        getattr(self.mcp, declared.kind)(**declared.options)(declared.function)
 
 
 def runner_for(app: App, settings: Settings | None, options: ServiceOptions | None = None) -> Runner:
@@ -311,22 +199,3 @@ def runner_for(app: App, settings: Settings | None, options: ServiceOptions | No
         return Service(app._definition, app.mcp, app._site, settings or Settings.load(), options or ServiceOptions())
 
     return Runner(build, app._site, app._live.services)
-
-
-def _check_db(label: str, function: Callable[..., Any], injected: Mapping[str, type]) -> None:
-    if Db in injected.values() and inspect.iscoroutinefunction(function):
-        raise SetupError(f"{label} takes Db, whose calls block. Make it a plain `def`, which runs in a thread.")
-
-
-def _beside_caller(path: str | Path) -> Path:
-    """A relative path starts at the file that names it, so an app runs from any working directory."""
-    caller = sys._getframe(2).f_globals.get("__file__")
-    return ((Path(caller).parent if caller else Path()) / path).absolute()
-
-
-def _many(values: Sequence[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)
-
-
-def _in_words(name: str) -> str:
-    return re.sub("[_-]+", " ", name).strip().capitalize()

@@ -5,10 +5,16 @@ import re
 from typing import Any
 
 from bothways.core.errors import ToolError
-from bothways.core.schema import field_path
+from bothways.core.validation import field_path
 
 MAX_DEPTH = 32
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+def as_object(arguments: Any) -> dict[str, Any]:
+    if not isinstance(arguments, dict):
+        raise ToolError("invalid_input", "arguments: Expected a JSON object.")
+    return arguments
 
 
 def check_json(value: Any, path: tuple[int | str, ...] = ()) -> Any:

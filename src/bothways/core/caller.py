@@ -5,16 +5,12 @@ import hashlib
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError
-
-from bothways.core.arguments import check_json
 from bothways.core.errors import ToolError
-from bothways.core.schema import describe_errors, form_schema
+from bothways.core.forms import Form, form_schema, read_answer
 
 Surface = Literal["mcp", "widget", "page", "site_tool"]
-Form = TypeVar("Form", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -74,12 +70,14 @@ class Caller:
     surface: Surface
     base_url: str = ""
     """The app's origin as this caller reaches it, for absolute links."""
+    address: str = ""
+    """Their IP address, or an IPv6 caller's /64 network. A chat host's users share its addresses."""
     cancelled: bool = field(default=False, init=False)
     """True once the caller has given up. A long `def` tool should look at it, and return."""
-    _address: str = ""
     _answers: Mapping[str, Any] = field(default_factory=dict)
     _on_progress: Callable[[Progress], None] | None = None
     _asked: int = field(default=0, init=False)
+    _idempotency_key: str | None = field(default=None, init=False)
 
     @property
     def id(self) -> str:
@@ -123,10 +121,7 @@ class Caller:
         content = self._answer(message, form_schema(form))
         if content is None:
             raise ToolError("forbidden", "The user declined to answer, so nothing was done. Do not try again.")
-        try:
-            return form.model_validate(check_json(content))
-        except ValidationError as error:
-            raise ToolError("invalid_input", f"The answer is not valid: {describe_errors(error)}") from None
+        return read_answer(form, content)
 
     async def _site_headers(self) -> dict[str, str]:
         """The headers, in lower case, with which the wrapped site takes a request as this caller's. May be empty."""

@@ -1,12 +1,15 @@
-"""Everything that an app declares, apart from any running server."""
+"""Everything that a toolset or an app declares, apart from any running server."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from bothways.core.callables import AnyCallable
+from bothways.core.injection import Plan
 from bothways.core.job import JobKind
+from bothways.core.middleware import Middleware
 from bothways.core.tool import Access, Tool
 from bothways.core.view import View
 
@@ -14,27 +17,47 @@ from bothways.core.view import View
 @dataclass(frozen=True)
 class AppRoute:
     path: str
-    function: Callable[..., Any]
-    injected: dict[str, type]
+    plan: Plan
     methods: tuple[str, ...]
     access: Access
+    timeout: float | None = None
+    max_body_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class McpFunction:
+    """A resource or a prompt, with the options for the MCP SDK's decorator."""
+
+    kind: Literal["resource", "prompt"]
+    function: AnyCallable
+    options: Mapping[str, Any]
 
 
 @dataclass(kw_only=True)
-class Definition:
+class Declarations:
+    scopes: dict[str, str]
+    """Every scope, with what the consent page says of it."""
+    tools: dict[str, Tool] = field(default_factory=dict)
+    views: dict[str, View] = field(default_factory=dict)
+    routes: list[AppRoute] = field(default_factory=list)
+    jobs: dict[str, JobKind] = field(default_factory=dict)
+    topics: list[Plan] = field(default_factory=list)
+    mcp_functions: list[McpFunction] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Definition(Declarations):
     name: str
     title: str
     instructions: str | None
     public: bool
     migrations: Path | None
-    scopes: dict[str, str]
-    """Every scope, with what the consent page says of it."""
     sign_in: Any
     lifespan: Callable[[], AbstractAsyncContextManager[object]] | None
-    tools: dict[str, Tool] = field(default_factory=dict)
-    views: dict[str, View] = field(default_factory=dict)
-    routes: list[AppRoute] = field(default_factory=list)
-    jobs: dict[str, JobKind] = field(default_factory=dict)
+    middleware: list[Middleware] = field(default_factory=list)
+    overrides: dict[AnyCallable, AnyCallable] = field(default_factory=dict)
+    provided: dict[type, Any] = field(default_factory=dict)
+    """What is filled in by type in every function of the app."""
 
     @property
     def welcomes_anonymous(self) -> bool:

@@ -39,5 +39,8 @@ class JobStatus(BaseModel):
 
 @dataclass(frozen=True)
 class JobKind:
-    function: Callable[..., Any]
     signature: Signature
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return self.signature.plan.function

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeVar
 
+from pydantic_core import from_json
+
 T = TypeVar("T")
 
 
@@ -37,3 +39,8 @@ class Outcome:
     revision: int | None = None
     native: Any = None
     """One of the MCP SDK's own result types, passed through."""
+
+    @property
+    def data(self) -> Any:
+        """A copy of the result as JSON values, for middleware."""
+        return from_json(self.json)

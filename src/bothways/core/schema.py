@@ -1,40 +1,98 @@
-"""JSON Schemas that every host accepts, and validation errors that a model can act on."""
+"""Generates JSON Schemas that every chat host accepts, and that every result really fits."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
-from pydantic_core import core_schema
 
 Schema = dict[str, Any]
 _MAPS = {"properties", "patternProperties", "dependentSchemas", "$defs"}
-_DATA = {"default", "const", "enum", "examples", "discriminator"}
+_DATA = {"default", "const", "enum", "examples", "required"}
+# Python's values of these types need not fit the format: a datetime may have no offset, a duration a fraction.
+_LOOSE_FORMATS = {
+    "date-time": "An ISO 8601 date and time, with an offset if one is known.",
+    "time": "An ISO 8601 time of day.",
+    "duration": "An ISO 8601 duration.",
+    "uri": "A URL.",
+    "email": "An email address.",
+    "ipv6": "An IPv6 address.",
+}
 
 
 class _Generator(GenerateJsonSchema):
+    """Overrides only the hooks that Pydantic documents."""
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        inner = schema["schema"]
-        if self.mode == "validation" and inner["type"] == "nullable" and schema.get("default", ...) is None:
-            # Some models reject nullable schemas. Leaving the field out says the same.
-            return self.generate_inner({**inner["schema"], **_metadata(inner)})
-        return super().default_schema(schema)
-
-    def _named_required_fields_schema(self, named_required_fields: Any) -> JsonSchemaValue:
-        schema = super()._named_required_fields_schema(named_required_fields)
-        # Unknown fields are refused at every depth.
-        return {**schema, "additionalProperties": False} if self.mode == "validation" else schema
 
     def field_is_required(self, field: Any, total: bool) -> bool:
         if self.mode == "serialization" and field["type"] != "typed-dict-field":
             return field.get("serialization_exclude_if") is None  # a default is sent like any other value
         return super().field_is_required(field, total)
 
+    def datetime_schema(self, schema: Any) -> JsonSchemaValue:
+        generated = super().datetime_schema(schema)
+        return generated | {"x-has-offset": True} if schema.get("tz_constraint") == "aware" else generated
 
-def _metadata(outer: Any) -> dict[str, Any]:
-    return {"metadata": {**outer["schema"].get("metadata", {}), **outer.get("metadata", {})}}
+    def tuple_schema(self, schema: Any) -> JsonSchemaValue:
+        generated = super().tuple_schema(schema)
+        # Some models refuse an array with no `items`. After `prefixItems` and `maxItems`, it changes nothing.
+        fixed = generated.get("prefixItems") or [{}]
+        kinds = [each for index, each in enumerate(fixed) if each not in fixed[:index]]
+        return {"items": kinds[0] if len(kinds) == 1 else {"anyOf": kinds}} | generated
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        return self._record(super().model_schema(schema), schema)
+
+    def dataclass_schema(self, schema: Any) -> JsonSchemaValue:
+        return self._record(super().dataclass_schema(schema), schema)
+
+    def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
+        return self._record(super().typed_dict_schema(schema), schema)
+
+    def _record(self, generated: JsonSchemaValue, schema: Any) -> JsonSchemaValue:
+        if "properties" not in generated:
+            return generated
+        for name, text in _described_fields(schema.get("cls")):
+            if name in generated["properties"]:
+                generated["properties"][name].setdefault("description", text)
+        # Unknown fields are refused at every depth.
+        return generated | {"additionalProperties": False} if self.mode == "validation" else generated
+
+
+def _described_fields(record: type | None) -> Iterator[tuple[str, str]]:
+    """The fields written as `Annotated[str, "The city"]`, whose text Pydantic ignores."""
+    hints: dict[str, Any] = {}
+    if fields := getattr(record, "__pydantic_fields__", None):
+        hints = {each.alias or name: each.rebuild_annotation() for name, each in fields.items()}
+    elif record:
+        with suppress(NameError):
+            hints = get_type_hints(record, include_extras=True)
+    return ((name, text) for name, hint in hints.items() if (text := _description(hint)))
+
+
+def _description(annotation: Any) -> str | None:
+    if get_origin(annotation) is Annotated:
+        texts = [getattr(each, "documentation", each) for each in reversed(annotation.__metadata__)]
+        return next((each for each in texts if isinstance(each, str)), None) or _description(annotation.__origin__)
+    return next(filter(None, map(_description, get_args(annotation))), None)
+
+
+def transform(node: Any, change: Callable[[Schema], Schema]) -> Any:
+    """A copy of a schema in which `change` has been applied to each subschema, the innermost first."""
+    if isinstance(node, list):
+        return [transform(each, change) for each in node]
+    if not isinstance(node, dict):
+        return node
+    copy = {}
+    for key, value in node.items():
+        if key in _MAPS:
+            copy[key] = {name: transform(each, change) for name, each in value.items()}
+        else:
+            copy[key] = value if key in _DATA else transform(value, change)
+    return change(copy)
 
 
 def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
@@ -43,52 +101,58 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
     definitions: dict[str, Schema] = schema.pop("$defs", {})
     recursive: list[str] = []
 
-    def inline(node: Any, trail: tuple[str, ...]) -> Any:
-        if isinstance(node, list):
-            return [inline(each, trail) for each in node]
-        if not isinstance(node, dict):
+    def inline(root: Schema, trail: tuple[str, ...]) -> Schema:
+        def change(node: Schema) -> Schema:
+            name = str(node.get("$ref", "")).removeprefix("#/$defs/")
+            if name in trail:
+                recursive.append(name)
+            elif name in definitions:
+                del node["$ref"]
+                node = inline(definitions[name], (*trail, name)) | node
+            node.pop("discriminator", None)
             return node
-        name = node.get("$ref", "").removeprefix("#/$defs/")
-        if name in trail:
-            recursive.append(name)
-        elif name in definitions:
-            siblings = {key: value for key, value in node.items() if key != "$ref"}
-            return inline({**definitions[name], **siblings}, (*trail, name))
-        return {key: member(key, value, trail) for key, value in node.items() if key != "discriminator"}
 
-    def member(key: str, value: Any, trail: tuple[str, ...]) -> Any:
-        if key in _MAPS:
-            return {name: inline(each, trail) for name, each in value.items()}
-        return value if key in _DATA else inline(value, trail)
+        inlined: Schema = transform(root, change)
+        return inlined
 
-    result: Schema = inline(schema, ())
+    result = inline(schema, ())
     for name in recursive:  # grows while it is read
         if name not in result.setdefault("$defs", {}):
             result["$defs"][name] = inline(definitions[name], (name,))
-    return result
+
+    def keep_true_format(node: Schema) -> Schema:
+        if not node.pop("x-has-offset", False) and mode == "serialization" and node.get("format") in _LOOSE_FORMATS:
+            node.setdefault("description", _LOOSE_FORMATS[node.pop("format")])
+        return node
+
+    finished: Schema = transform(result, keep_true_format)
+    return finished
 
 
-def form_schema(form: type[BaseModel]) -> Schema:
-    """The schema of a question's form. MCP allows only flat ones."""
-    schema = json_schema(TypeAdapter(form), "validation")
-    for name, field in schema["properties"].items():
-        choices = field.get("type") == "array" and "enum" in field.get("items", {})
-        if not choices and field.get("type") not in ("string", "number", "integer", "boolean"):
-            raise TypeError(f"{form.__name__}.{name}: a form holds only text, numbers, booleans and choices.")
-    return {"type": "object", "properties": schema["properties"], "required": schema.get("required", [])}
+def allows_null(schema: Schema) -> bool:
+    choices = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    return schema.get("type") == "null" or None in schema.get("enum", ()) or any(map(allows_null, choices))
 
 
-def field_path(location: tuple[int | str, ...]) -> str:
-    """`("tasks", 0, "title")` as `tasks[0].title`."""
-    parts = (f"[{part}]" if isinstance(part, int) else f".{part[:60]}" for part in location)
-    return "".join(parts).removeprefix(".")
+def without_null(schema: Schema) -> Schema:
+    """Some models refuse a nullable schema, so a field that may be null is advertised as one that may be left out."""
 
+    def make_optional(node: Schema) -> Schema:
+        fields = node.get("properties", {})
+        if required := [name for name in node.pop("required", ()) if not allows_null(fields.get(name, {}))]:
+            node["required"] = required
+        return node
 
-def describe_errors(error: ValidationError) -> str:
-    """Name each bad field, without repeating its value."""
-    problems = []
-    for each in error.errors(include_input=False, include_url=False)[:10]:
-        unknown = each["type"] in ("extra_forbidden", "unexpected_keyword_argument")
-        text = "Unknown field" if unknown else each["msg"].removeprefix("Value error, ").rstrip(".")[:300]
-        problems.append(f"{field_path(each['loc']) or 'arguments'}: {text}.")
-    return " ".join(problems)
+    def drop_null(node: Schema) -> Schema:
+        if node.get("default", ...) is None:
+            del node["default"]
+        if node.get("type") == "null":
+            return {key: value for key, value in node.items() if key != "type"} | {"const": None}
+        if None in node.get("enum", ()):
+            node["enum"] = [each for each in node["enum"] if each is not None]
+        if kinds := [each for each in node.pop("anyOf", ()) if each.get("const", ...) is not None]:
+            return (kinds[0] if len(kinds) == 1 else {"anyOf": kinds}) | node
+        return node
+
+    stripped: Schema = transform(transform(schema, make_optional), drop_null)
+    return stripped

@@ -1,148 +1,153 @@
-"""A typed function's inputs and output, as schemas and as checks. Tools and jobs share it."""
+"""A function's arguments and result, as schemas and as checks. Tools and jobs share it."""
 
 import inspect
-from collections.abc import Callable, Collection
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from functools import cached_property
 from itertools import islice
-from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any
 
-from jsonschema import Draft202012Validator
-from pydantic import Field, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import to_json
-from typing_extensions import TypedDict
 
-from bothways.core.arguments import check_json
+from bothways.core.arguments import as_object, check_json
+from bothways.core.callables import AnyCallable, yields
+from bothways.core.caller import Caller
 from bothways.core.errors import SetupError, ToolError
-from bothways.core.reply import Outcome, Reply
-from bothways.core.schema import Schema, describe_errors, field_path, json_schema
+from bothways.core.injection import Plan
+from bothways.core.repair import repair
+from bothways.core.results import ResultType, compiled, describe, record
+from bothways.core.schema import Schema, json_schema, without_null
+from bothways.core.validation import Validator, describe_errors, field_path
 
 
-def type_hints(function: Callable[..., Any], label: str) -> dict[str, Any]:
-    try:
-        return get_type_hints(function, include_extras=True)
-    except NameError as error:
-        raise SetupError(f"{label}: {error}. Define or import that type at the top of the module.") from None
+class Signature(ABC):
+    """A handler with its schemas."""
+
+    input_schema: Schema
+    """What is advertised."""
+    accepted_schema: Schema
+    """The same, with the nulls that are accepted too."""
+
+    def __init__(self, plan: Plan, result: ResultType) -> None:
+        if yields(plan.function):
+            raise SetupError(f"{plan.label} yields. Return one result, and report progress with `progress()`.")
+        self.plan = plan
+        self.result = result
+        self.encode = result.encode
+        self.is_native = result.is_native
+
+    @abstractmethod
+    def parse(self, arguments: Any) -> dict[str, Any]:
+        """The handler's keyword arguments, or a `ToolError` that names the bad fields."""
 
 
-def _members(annotation: Any) -> tuple[Any, ...]:
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+class TypedSignature(Signature):
+    """Read from a function's annotations. `injectable` types are filled in, and `native` results passed through."""
+
+    def __init__(
+        self, function: AnyCallable, label: str, injectable: Collection[type], native: tuple[type, ...] = ()
+    ) -> None:
+        plan = Plan(function, label, injectable)
+        fields = {each.name: _field(each, label) for each in plan.arguments}
+        self._input = record("Arguments", fields)
+        self.accepted_schema = json_schema(self._input, "validation")
+        del self.accepted_schema["title"]
+        self.input_schema = without_null(self.accepted_schema)
+        returned = plan.signature.return_annotation
+        returned = Any if returned is inspect.Signature.empty or yields(function) else returned
+        super().__init__(plan, ResultType(returned, label, native))
+
+    def parse(self, arguments: Any) -> dict[str, Any]:
+        known = self.input_schema["properties"]
+        if not as_object(arguments).keys() <= known.keys():
+            unknown = islice((name for name in arguments if name not in known), 10)
+            named = " ".join(f"{field_path((check_json(name),))}: Unknown field." for name in unknown)
+            raise ToolError("invalid_input", f"{named} The arguments are: {', '.join(known) or 'none'}.")
+        arguments = check_json(arguments)
+        try:
+            return self._validate(arguments, strict=True)
+        except ValidationError as error:
+            # Repairing, or listing the errors of, a large bad input would hold the event loop for seconds.
+            if error.error_count() > 100 and len(to_json(arguments)) > 100_000:
+                raise self._refusal(arguments, error) from None
+        arguments = check_json(repair(arguments, self.accepted_schema, fill_nulls=True))
+        try:
+            return self._validate(arguments, strict=True)
+        except ValidationError as error:
+            # After a "before" validator, strict Pydantic wants Python's date or tuple, which JSON cannot
+            # send. So where it objects to types alone, the schema that the caller was given decides.
+            if not self._validator.is_valid(arguments) or not _is_about_types(error):
+                raise self._refusal(arguments, error) from None
+        try:
+            return self._validate(arguments, strict=None)
+        except ValidationError as error:
+            raise self._refusal(arguments, error) from None
+
+    def _validate(self, arguments: dict[str, Any], *, strict: bool | None) -> dict[str, Any]:
+        parsed: dict[str, Any] = self._input.validate_json(to_json(arguments), strict=strict, extra="forbid")
+        return parsed
+
+    def _refusal(self, arguments: dict[str, Any], error: ValidationError) -> ToolError:
+        if error.error_count() > 100 and (place := self._validator.first_problem(arguments)) is not None:
+            problem = f"Not valid, the first of {error.error_count()} problems."
+            return ToolError("invalid_input", f"{field_path(place) or 'arguments'}: {problem}")
+        return ToolError("invalid_input", describe_errors(error))
+
+    @cached_property
+    def _validator(self) -> Validator:
+        return Validator(self.accepted_schema, formats=False)
 
 
-def _record(name: str, fields: dict[str, Any]) -> TypeAdapter[Any]:
-    return TypeAdapter(TypedDict(name, fields))  # type: ignore[operator]  # made at run time
-
-
-class Signature:
-    """`injectable` types are filled in by the framework, and `native` results are passed through."""
+class SchemaSignature(Signature):
+    """Given as JSON Schemas, for a `handler(arguments, caller)`. Any further parameters are filled in."""
 
     def __init__(
         self,
-        function: Callable[..., Any],
+        handler: AnyCallable,
         label: str,
         injectable: Collection[type],
-        native: tuple[type, ...] = (),
+        input_schema: Schema,
+        output_schema: Schema | None,
     ) -> None:
-        self._label = label
-        self._native = native
-        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-            raise SetupError(f"{label} yields. Return one result, and report progress with `progress()`.")
-        hints = type_hints(function, label)
-        self.is_async = inspect.iscoroutinefunction(function)
-        self.injected: dict[str, type] = {}
-        fields = {}
-        for name, parameter in inspect.signature(function).parameters.items():
-            kind: Any = get_origin(hints.get(name)) or hints.get(name)
-            if kind in injectable:
-                self.injected[name] = kind
-            else:
-                fields[name] = self._field(parameter, hints)
-        self._input = _record("Arguments", fields)
-        self.input_schema = json_schema(self._input, "validation")
-        del self.input_schema["title"]
-        self._read_output(hints.get("return", Any))
+        for option, schema in (("input_schema", input_schema), ("output_schema", output_schema or {"type": "object"})):
+            if not isinstance(schema, dict) or schema.get("type") != "object":
+                raise SetupError(f'{label}: {option} must be a JSON Schema with "type": "object".')
+        plan = Plan(handler, label, injectable, by_position=(None, Caller))
+        kinds = [each.kind for each in plan.signature.parameters.values()][:2]
+        if len(kinds) < 2 or max(kinds) > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+            raise SetupError(f"{label}: write its handler as `def handler(arguments, caller)`.")
+        self._name = plan.arguments.pop(0).name
+        plan.arguments = [each for each in plan.arguments if each.default is each.empty]
+        plan.refuse_arguments()
+        self.input_schema = self.accepted_schema = input_schema
+        self._validator = compiled(input_schema, f"{label}: its input schema")
+        super().__init__(plan, ResultType(Any, label, schema=output_schema))
 
     def parse(self, arguments: Any) -> dict[str, Any]:
-        """Validate JSON arguments. Nothing is coerced, and nothing is dropped."""
-        if not isinstance(arguments, dict):
-            raise ToolError("invalid_input", "arguments: Expected a JSON object.")
-        known = self.input_schema["properties"]
-        if unknown := list(islice((name for name in arguments if name not in known), 10)):
-            named = " ".join(f"{field_path((check_json(name),))}: Unknown field." for name in unknown)
-            raise ToolError("invalid_input", f"{named} The arguments are: {', '.join(known) or 'none'}.")
-        try:
-            return self._validate(check_json(arguments))
-        except ValidationError as error:
-            raise ToolError("invalid_input", describe_errors(error)) from None
+        arguments = check_json(as_object(arguments))
+        if not self._validator.is_valid(arguments):
+            arguments = check_json(repair(arguments, self.input_schema))
+            if not self._validator.is_valid(arguments):
+                raise ToolError("invalid_input", self._validator.problems(arguments, "arguments"))
+        return {self._name: arguments}
 
-    def _validate(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        text = to_json(arguments)
-        try:
-            return dict(self._input.validate_json(text, strict=True, extra="forbid"))
-        except ValidationError as error:
-            breaches = Draft202012Validator(self.input_schema).iter_errors(arguments)
-            # Listing every error of a large input would hold the event loop for seconds.
-            if error.error_count() > 100 and (first := next(breaches, None)):
-                place = field_path(tuple(first.absolute_path)) or "arguments"
-                raise ToolError(
-                    "invalid_input", f"{place}: Not valid, the first of {error.error_count()} problems."
-                ) from None
-            # After a "before" validator, strict Pydantic wants Python's date or tuple, which JSON cannot
-            # send. So where it objects to types alone, the schema that the caller was given decides.
-            types_alone = all(each["type"].endswith(("_type", "is_instance_of")) for each in error.errors())
-            if not types_alone or next(breaches, None):
-                raise
-        return dict(self._input.validate_json(text, extra="forbid"))
 
-    def encode(self, result: Any) -> Outcome:
-        """Check a result against the annotation. What is no JSON object is sent as `{"result": ...}`."""
-        if self.is_native and isinstance(result, self._native):
-            return Outcome(b"{}", native=result)
-        data, text, images = (
-            (result.data, result.text, result.images) if isinstance(result, Reply) else (result, None, ())
+def _field(parameter: inspect.Parameter, label: str) -> Any:
+    name, annotation, default = parameter.name, parameter.annotation, parameter.default
+    if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+        raise SetupError(
+            f"{label}: arguments come by name, so make `{parameter}` a named parameter. "
+            "If it is a decorator's, add @functools.wraps to the decorator."
         )
-        body = self._output.dump_json(self._output.validate_python(data), by_alias=True, warnings="error")
-        if body == b"null" and not self._wrapped:
-            body = b"{}"
-        elif self._wrapped or not body.startswith(b"{"):
-            body = b'{"result":%b}' % body
-        if text is None and isinstance(data, str):
-            text = data
-        return Outcome(body, text and text.encode().decode(), [image.as_dict() for image in images])
+    if annotation is parameter.empty:
+        raise SetupError(f"{label}: `{name}` has no type. Annotate it, as in `{name}: str`.")
+    describe(annotation, "validation", f"{label}: the type of `{name}`")
+    if default is parameter.empty:
+        return annotation
+    return Annotated[annotation, default if isinstance(default, FieldInfo) else Field(default=default)]
 
-    def _field(self, parameter: inspect.Parameter, hints: dict[str, Any]) -> Any:
-        name, default = parameter.name, parameter.default
-        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-            raise SetupError(f"{self._label}: arguments come by name, so make `{parameter}` a named parameter.")
-        if name not in hints:
-            raise SetupError(f"{self._label}: `{name}` has no type. Annotate it, as in `{name}: str`.")
-        self._describe(hints[name], "validation", f"the type of `{name}`")
-        if default is parameter.empty:
-            return hints[name]
-        return Annotated[hints[name], default if isinstance(default, FieldInfo) else Field(default=default)]
 
-    def _read_output(self, annotation: Any) -> None:
-        self.is_native = any(each in self._native for each in _members(annotation))
-        if self.is_native or annotation is Reply:
-            annotation = Any
-        elif get_origin(annotation) is Reply:
-            annotation = get_args(annotation)[0]
-        self._output, schema = self._describe(annotation, "serialization", "its return type")
-        self._wrapped = annotation not in (Any, None, NoneType) and schema.get("type") != "object"
-        self.output_schema: Schema | None = schema
-        if self._wrapped:
-            self.output_schema = json_schema(_record("Result", {"result": annotation}), "serialization")
-        elif annotation in (None, NoneType):
-            self.output_schema = {"type": "object", "properties": {}}
-        elif annotation is Any:
-            self.output_schema = None
-
-    def _describe(self, annotation: Any, mode: Any, what: str) -> tuple[TypeAdapter[Any], Schema]:
-        try:
-            adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-            return adapter, json_schema(adapter, mode)
-        except PydanticUserError as error:
-            fix = "Use JSON types, dates, a Pydantic model or a dataclass."
-            if error.code == "typed-dict-version":
-                fix = "Before Python 3.12, import TypedDict from typing_extensions."
-            raise SetupError(f"{self._label}: {what}, {annotation!r}, has no JSON Schema. {fix}") from None
+def _is_about_types(error: ValidationError) -> bool:
+    return all(each["type"].endswith(("_type", "is_instance_of")) for each in error.errors(include_input=False))

@@ -1,19 +1,20 @@
 """A tool: one declaration that every surface is derived from."""
 
-import inspect
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 import docstring_parser
 
+from bothways.core.callables import docstring_of
 from bothways.core.caller import ANONYMOUS, Surface, User
 from bothways.core.errors import SetupError, ToolError
 from bothways.core.schema import Schema
 from bothways.core.signature import Signature
 from bothways.core.view import View
 
+REVISION_TOOL = "bothways_revision"
 SURFACES: tuple[Surface, ...] = get_args(Surface)
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what MCP, WebMCP, ChatGPT and Claude all accept
 _SCOPE = re.compile(r"[!#-\[\]-~]+")  # RFC 6749
@@ -22,6 +23,7 @@ _SCOPE = re.compile(r"[!#-\[\]-~]+")  # RFC 6749
 @dataclass(frozen=True)
 class Hints:
     read_only: bool = False
+    additive: bool = False
     destructive: bool = False
     consequential: bool = False
     idempotent: bool = False
@@ -54,9 +56,8 @@ class Access:
 
 @dataclass(frozen=True, kw_only=True)
 class Tool:
-    function: Callable[..., Any]
-    signature: Signature
     name: str
+    signature: Signature
     title: str
     description: str
     hints: Hints
@@ -65,12 +66,19 @@ class Tool:
     view: View | None = None
     invoking: str | None = None
     invoked: str | None = None
+    timeout: float | None = None
+    max_body_bytes: int | None = None
+    icons: tuple[dict[str, Any], ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    internal: bool = False
+    """The framework's own. It passes no middleware, and is not traced."""
 
     def __post_init__(self) -> None:
         problems = {
             "has an invalid name. Pass name= with 1 to 64 of A-Z, a-z, 0-9, _ and -": not _NAME.fullmatch(self.name),
             "has no description. Give it a docstring that tells a model when to use it": not self.description,
             "is both read_only and destructive. Drop one": self.hints.read_only and self.hints.destructive,
+            "is both additive and destructive. Drop one": self.hints.additive and self.hints.destructive,
             f"needs surfaces= to be a list of one or more of {', '.join(SURFACES)}": (
                 not self.surfaces or not self.surfaces.issubset(SURFACES)
             ),
@@ -84,19 +92,24 @@ class Tool:
                 raise SetupError(f"Tool {self.name!r} {problem}.")
 
     @property
+    def function(self) -> Callable[..., Any]:
+        return self.signature.plan.function
+
+    @property
     def input_schema(self) -> Schema:
         return self.signature.input_schema
 
     @property
     def output_schema(self) -> Schema | None:
-        return self.signature.output_schema
+        return self.signature.result.schema
 
 
-def read_docstring(function: Callable[..., Any], input_schema: Schema) -> str:
-    """Return the description, and move each entry of an `Args:` section into the schema."""
-    text = inspect.getdoc(function) or ""
+def read_docstring(function: Callable[..., Any], signature: Signature) -> str:
+    """Return the description, and move each entry of an `Args:` section into the schemas."""
+    text = docstring_of(function)
     parsed = docstring_parser.parse(text)
     for parameter in parsed.params:
-        if parameter.description and (field := input_schema["properties"].get(parameter.arg_name)) is not None:
-            field["description"] = " ".join(parameter.description.split())
+        for schema in (signature.input_schema, signature.accepted_schema):
+            if parameter.description and parameter.arg_name in schema["properties"]:
+                schema["properties"][parameter.arg_name]["description"] = " ".join(parameter.description.split())
     return ((parsed.description or "") if parsed.params else text).strip()

@@ -1,10 +1,12 @@
 """Limits on how often one caller may call, and how many streams may stay open."""
 
+import ipaddress
 import math
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -16,9 +18,20 @@ from bothways.core.errors import ToolError
 from bothways.settings import Settings
 
 
-def address(connection: HTTPConnection) -> str:
+def client_address(connection: HTTPConnection) -> str:
+    """The address that a client is counted under. One IPv6 customer has a whole /64."""
     client = connection.scope.get("client")
-    return str(client[0]) if client else ""
+    host = str(client[0]) if client else ""
+    return _ipv6_network(host) if ":" in host else host
+
+
+@lru_cache(maxsize=1024)
+def _ipv6_network(host: str) -> str:
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
 class Limits:
@@ -56,4 +69,4 @@ class Limits:
 
 
 def _key(caller: Caller) -> str:
-    return f"user {caller.id}" if caller.signed_in else f"address {caller._address}"
+    return f"user {caller.id}" if caller.signed_in else f"address {caller.address}"

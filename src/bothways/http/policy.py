@@ -7,17 +7,17 @@ from starlette.requests import HTTPConnection
 
 from bothways.core.caller import Caller, Surface, User
 from bothways.http.authenticator import Authenticator
-from bothways.http.limits import Limits, address
+from bothways.http.limits import Limits, client_address
 from bothways.http.origins import Origins
 
 
 @dataclass(frozen=True)
 class HttpPolicy:
-    """Who may come in, from where, and how often."""
+    """Authentication, origin checks and rate limits for HTTP routes."""
 
     authenticator: Authenticator
     origins: Origins
     limits: Limits
 
     def caller(self, connection: HTTPConnection, user: User, surface: Surface, **line: Any) -> Caller:
-        return Caller(user, surface, self.origins.base_url(connection), address(connection), **line)
+        return Caller(user, surface, self.origins.base_url(connection), client_address(connection), **line)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from pydantic_core import to_json
+from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from bothways.core.errors import ErrorCode, ToolError
@@ -21,6 +22,14 @@ STATUS: dict[ErrorCode, int] = {
     "timeout": 504,
 }
 PRIVATE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+
+def as_refusal(error: BaseException) -> ToolError | None:
+    """What a 4xx `HTTPException` stands for. A FastAPI site's dependencies refuse a caller with one."""
+    if not isinstance(error, HTTPException) or not 400 <= error.status_code < 500:
+        return None
+    code = next((code for code, status in STATUS.items() if status == error.status_code), "invalid_input")
+    return ToolError(code, str(error.detail))
 
 
 def json_response(body: Any, status: int = 200) -> Response:

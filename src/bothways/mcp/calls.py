@@ -12,10 +12,11 @@ from pydantic_core import from_json
 
 from bothways.core.caller import Caller, InputRequired, Progress, Surface
 from bothways.core.errors import ToolError
-from bothways.core.pipeline import Pipeline
+from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.tool import Tool
 from bothways.mcp.descriptors import failure, success
+from bothways.mcp.native import takes_context
 from bothways.mcp.request import RequestContext, mcp_request_of
 
 
@@ -45,8 +46,8 @@ class McpToolCalls:
         mcp_request, meta = mcp_request_of(ctx), ctx.meta or {}
         mcp_request.reached_pipeline = True
         arguments = mcp_request.arguments or params.arguments or {}
-        takes_context = tool and Context in tool.signature.injected.values()
-        provided: dict[type, Any] = {Context: self._context(ctx, params)} if takes_context else {}
+        provided = {Context: self._context(ctx, params)} if tool and takes_context(tool) else None
+        envelope = Envelope(ctx.request.headers if ctx.request else {}, meta, mcp_request.cancelled, provided)
 
         async def send(progress: Progress) -> None:
             await ctx.session.report_progress(progress.done, progress.total, progress.message)
@@ -56,9 +57,7 @@ class McpToolCalls:
             caller = Caller(
                 mcp_request.user, _surface(tool, meta), mcp_request.base_url, mcp_request.address, answers, listener
             )
-            outcome = await self._pipeline.call(
-                params.name, arguments, caller, provided=provided, cancelled=mcp_request.cancelled
-            )
+            outcome = await self._pipeline.call(params.name, arguments, caller, envelope)
         if outcome.native:
             return outcome.native
         result = success(self._pipeline.tools[params.name], outcome)

@@ -11,13 +11,15 @@ from bothways.mcp.widgets import Widgets
 def describe(tool: Tool, widgets: Widgets, *, has_sign_in: bool) -> dict[str, Any]:
     hints = tool.hints
     audiences = [name for name, surface in (("model", "mcp"), ("app", "widget")) if surface in tool.surfaces]
+    ui = {"visibility": audiences} | ({"resourceUri": widgets.uri(tool.view)} if tool.view else {})
     meta: dict[str, Any] = {
-        "ui": {"visibility": audiences} | ({"resourceUri": widgets.uri(tool.view)} if tool.view else {}),
+        "ui": tool.meta.get("ui", {}) | ui,
         "securitySchemes": _security_schemes(tool, has_sign_in),
         "openai/widgetAccessible": "app" in audiences,
         "openai/outputTemplate": tool.view and widgets.uri(tool.view),
         "openai/toolInvocation/invoking": tool.invoking,
         "openai/toolInvocation/invoked": tool.invoked,
+        "anthropic/requiresUserInteraction": hints.consequential or None,  # Claude Code then always asks
     }
     return {
         "name": tool.name,
@@ -25,14 +27,16 @@ def describe(tool: Tool, widgets: Widgets, *, has_sign_in: bool) -> dict[str, An
         "description": tool.description,
         "inputSchema": tool.input_schema,
         **({"outputSchema": tool.output_schema} if tool.output_schema else {}),
+        **({"icons": list(tool.icons)} if tool.icons else {}),
         "annotations": {
             "title": tool.title,
             "readOnlyHint": hints.read_only,
-            "destructiveHint": hints.destructive,
+            # MCP's false means "only adds". And it has no other word for a call that a person should confirm.
+            "destructiveHint": not hints.read_only and (hints.consequential or not hints.additive),
             "idempotentHint": hints.idempotent or hints.read_only,
             "openWorldHint": hints.open_world,
         },
-        "_meta": {key: value for key, value in meta.items() if value is not None},
+        "_meta": {**tool.meta, **{key: value for key, value in meta.items() if value is not None}},
     }
 
 

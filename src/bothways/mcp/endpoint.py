@@ -9,7 +9,6 @@ from typing import Any
 from mcp.server.auth.middleware.auth_context import auth_context_var
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
-from mcp.server.mcpserver import Context
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp_types import INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR
 from starlette.requests import Request
@@ -20,13 +19,14 @@ from bothways.core.caller import ANONYMOUS, User
 from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
 from bothways.http.body import mark_cancelled, replay, until_disconnect
-from bothways.http.limits import address
+from bothways.http.limits import client_address
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
 from bothways.mcp import quick
 from bothways.mcp.authorization import Authorization, Challenge
 from bothways.mcp.descriptors import failure
 from bothways.mcp.message import Incoming
+from bothways.mcp.native import takes_context
 from bothways.mcp.request import KEY, McpRequest
 from bothways.mcp.server import McpServer
 from bothways.settings import Settings
@@ -74,7 +74,7 @@ class McpEndpoint:
 
     async def _forward(self, request: Request, incoming: Incoming, user: User, send: Send) -> None:
         scope = request.scope
-        mcp_request = scope[KEY] = McpRequest(user, self._policy.origins.base_url(request), address(request))
+        mcp_request = scope[KEY] = McpRequest(user, self._policy.origins.base_url(request), client_address(request))
         body, mcp_request.arguments = incoming.for_sdk()
         receive = replay(body, request.receive)
         # The SDK ties a session to this, and prompts and resources read it with get_access_token().
@@ -118,7 +118,7 @@ class McpEndpoint:
         self, request: Request, incoming: Incoming, mcp_request: McpRequest, receive: Receive, send: Send
     ) -> None:
         tool = self._server.tools.get(incoming.name)
-        if incoming.wants_progress or (tool and Context in tool.signature.injected.values()):
+        if incoming.wants_progress or (tool and takes_context(tool)):
             return await self._streaming.handle_request(request.scope, receive, send)
         ordinary = incoming.readable and not self._server.has_middleware and tool and not tool.signature.is_native
         if ordinary and tool and (body := await quick.answer(self._server.sdk, tool, request, incoming, mcp_request)):

@@ -5,11 +5,9 @@ from sqlalchemy import Connection
 
 from bothways.core.caller import Caller
 from bothways.core.definition import Definition
-from bothways.core.signature import Signature
-from bothways.core.tool import Access, Hints, Tool
+from bothways.core.signature import TypedSignature
+from bothways.core.tool import REVISION_TOOL, Access, Hints, Tool
 from bothways.store.database import Database
-
-NAME = "bothways_revision"
 
 
 class Revision(BaseModel):
@@ -25,13 +23,13 @@ def revision_tools(app: Definition, database: Database) -> dict[str, Tool]:
         return Revision(revision=database.revision(db, caller.id))
 
     tool = Tool(
-        function=read,
-        signature=Signature(read, NAME, [Caller, Connection]),
-        name=NAME,
+        signature=TypedSignature(read, REVISION_TOOL, [Caller, Connection]),
+        name=REVISION_TOOL,
         title="Check for changes",
         description="For widgets only. Returns a number that rises when the user's data changes.",
         hints=Hints(read_only=True),
         access=Access(anonymous=app.welcomes_anonymous),
         surfaces=frozenset(["widget"]),
+        internal=True,
     )
-    return {NAME: tool}
+    return {REVISION_TOOL: tool}

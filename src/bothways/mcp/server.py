@@ -1,11 +1,10 @@
 """The SDK server. Tools and widgets are ours; prompts, resources and completions stay the SDK's own."""
 
-from functools import cached_property
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mcp import MCPError
 from mcp.server import MCPServer, Server
 from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 from mcp.server.context import CallNext, HandlerResult
@@ -15,37 +14,26 @@ from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import ListenHandler, SubscriptionBus
 from mcp_types import (
     CallToolRequestParams,
-    CallToolResult,
-    InputRequiredResult,
     ListResourcesResult,
     ListToolsResult,
     ReadResourceRequestParams,
     ReadResourceResult,
 )
 
+from bothways.core import telemetry
+from bothways.core.caller import Caller
 from bothways.core.definition import Definition
+from bothways.core.execution import Execution
+from bothways.core.injection import Plan
 from bothways.core.pipeline import Pipeline
 from bothways.mcp.calls import McpToolCalls
 from bothways.mcp.descriptors import describe
+from bothways.mcp.registry import run_plan
 from bothways.mcp.request import RequestContext, mcp_request_of
+from bothways.mcp.sdk import OpenTelemetryMiddleware, request_handler
 from bothways.mcp.widgets import Widgets
 
-NATIVE_RESULTS = (CallToolResult, InputRequiredResult)
-NATIVE_ERRORS = (MCPError,)
 _BORROWED = ("prompts/list", "prompts/get", "resources/templates/list", "completion/complete")
-
-
-def new_registry(name: str) -> MCPServer:
-    """`app.mcp`, where an app registers its prompts, resources, completions and middleware."""
-    registry: MCPServer = MCPServer(name, log_level=None)
-    registry.middleware.clear()  # the SDK's tracing, and a signing key that workers would not share
-    return registry
-
-
-class _Server(Server[Any]):
-    @cached_property
-    def server_info_stamp(self) -> dict[str, Any]:
-        return super().server_info_stamp  # else deep-copied for every reply
 
 
 class McpServer:
@@ -66,9 +54,10 @@ class McpServer:
         self.listener = ListenHandler(bus)
         self.has_middleware = bool(registry.middleware)
         self._registry = registry
+        self._executor = pipeline.executor
         self._bus = bus
         self._has_sign_in = has_sign_in
-        self.sdk = _Server(
+        self.sdk = Server(
             app.name,
             title=app.title,
             version=version("bothways"),
@@ -81,11 +70,13 @@ class McpServer:
             on_subscriptions_listen=self.listener,
         )
         for method in _BORROWED:
-            if entry := self._registered(method):
+            if entry := request_handler(registry, method):
                 self.sdk.add_request_handler(method, entry.params_type, entry.handler)
         self.sdk.extensions[EXTENSION_ID] = {"mimeTypes": [APP_MIME_TYPE]}
         security = RequestStateSecurity(keys=[signing_key], bind_principal=lambda ctx: mcp_request_of(ctx).user.id)
         self.sdk.middleware[:] = [
+            _trace,
+            self._provide_runner,
             _mirror_security_schemes,
             RequestStateBoundary(security, default_audience=app.name),
             *registry.middleware,
@@ -95,9 +86,17 @@ class McpServer:
         async with stdio_server() as (read, write):
             await self.sdk.run(read, write, self.sdk.create_initialization_options())
 
-    def _registered(self, method: str) -> Any:
-        # MCPServer has no public way to its handlers.
-        return self._registry._lowlevel_server.get_request_handler(method)
+    async def _provide_runner(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+        previous = run_plan.set(partial(self._run_plan, ctx))
+        try:
+            return await call_next(ctx)
+        finally:
+            run_plan.reset(previous)
+
+    async def _run_plan(self, ctx: RequestContext, plan: Plan, arguments: dict[str, Any]) -> Any:
+        request = mcp_request_of(ctx)
+        caller = Caller(request.user, "mcp", request.base_url, request.address)
+        return await Execution(self._executor, plan, arguments, caller).run()
 
     def _context(self, ctx: RequestContext, params: CallToolRequestParams) -> Context:
         return Context(request_context=ctx, mcp_server=self._registry, input_params=params, subscriptions=self._bus)
@@ -115,7 +114,7 @@ class McpServer:
             return ReadResourceResult.model_validate(
                 {"contents": [self.widgets.contents(view, params.uri, _host(ctx))]}
             )
-        return await self._registered("resources/read").handler(ctx, params)
+        return await request_handler(self._registry, "resources/read").handler(ctx, params)
 
 
 def _host(ctx: RequestContext) -> str:
@@ -123,6 +122,13 @@ def _host(ctx: RequestContext) -> str:
     client = ctx.session.client_params
     agent = ctx.request.headers.get("user-agent", "") if ctx.request else ""
     return f"{client.client_info.name if client else ''} {agent}"
+
+
+async def _trace(ctx: RequestContext, call_next: CallNext) -> HandlerResult:
+    """The SDK's span, for all but a tool's call, which has the pipeline's."""
+    if ctx.method == "tools/call" or not telemetry.is_tracing():
+        return await call_next(ctx)
+    return await OpenTelemetryMiddleware()(ctx, call_next)
 
 
 async def _mirror_security_schemes(ctx: RequestContext, call_next: CallNext) -> HandlerResult:

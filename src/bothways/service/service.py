@@ -16,15 +16,18 @@ from bothways import auth
 from bothways.core.caller import LOCAL
 from bothways.core.definition import Definition
 from bothways.core.errors import SetupError
+from bothways.core.execution import Executor
 from bothways.core.log import logger, to_logger
 from bothways.core.pipeline import Pipeline
 from bothways.http.authenticator import Authenticator
 from bothways.http.limits import Limits
 from bothways.http.origins import Origins, is_public
 from bothways.http.policy import HttpPolicy
+from bothways.http.responses import as_refusal
 from bothways.mcp.endpoint import McpEndpoint
+from bothways.mcp.native import NATIVE_ERRORS
 from bothways.mcp.revision import revision_tools
-from bothways.mcp.server import NATIVE_ERRORS, McpServer
+from bothways.mcp.server import McpServer
 from bothways.service.bus import SharedBus
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
@@ -39,6 +42,11 @@ _OPEN_TO_ALL = f"""
 {"!" * 100}
 WARNING: --no-auth on a public address. ANYONE who can reach it can read and change everything.
 {"!" * 100}"""
+
+_RETURNS_BYTES = (
+    "The tool %r returns `bytes`, which are sent as UTF-8 text, so binary data fails the call. "
+    "For a picture, return Reply(data, images=[Image(...)]). For other data, Reply(data, files=[File(...)])."
+)
 
 
 @dataclass(frozen=True)
@@ -79,12 +87,14 @@ class Service:
         self.database, self.authenticator = self._open(origins, options.authenticator)
         self._feed = Feed(self.database)
         policy = HttpPolicy(self.authenticator, origins, Limits(settings))
+        self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout)
         self._pipeline = Pipeline(
             app.tools | revision_tools(app, self.database),
-            self.database,
+            tuple(app.middleware),
+            self._executor,
             admit=policy.limits.admit,
             log=options.log,
-            timeout=settings.tool_timeout,
+            as_refusal=as_refusal,
             passthrough_errors=NATIVE_ERRORS,
         )
         self.mcp = McpServer(
@@ -134,6 +144,8 @@ class Service:
             stack.enter_context(closing(self))
             if stray := await self._registry.list_tools():
                 raise SetupError(f"Declare {stray[0].name!r} with @app.tool, not @app.mcp.tool, so that it is checked.")
+            for name in (name for name, tool in self._app.tools.items() if tool.signature.result.holds_bytes):
+                logger.warning(_RETURNS_BYTES, name)
             if self.authenticator.everyone and is_public(self.settings):
                 logger.warning(_OPEN_TO_ALL)
             await stack.enter_async_context(self.authenticator.running())
@@ -143,11 +155,12 @@ class Service:
             await stack.enter_async_context(_background(self._feed.run()))
             await stack.enter_async_context(_background(self._end_listens_at_shutdown()))
             if self._app.jobs:
-                await stack.enter_async_context(_background(Worker(self.database, self._app.jobs).run()))
+                await stack.enter_async_context(
+                    _background(Worker(self.database, self._executor, self._app.jobs).run())
+                )
             yield
 
     def close(self) -> None:
-        self._pipeline.close()
         self.database.close()
 
     async def _end_listens_at_shutdown(self) -> None:

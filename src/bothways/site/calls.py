@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from bothways.core.caller import InputRequired, Progress, Surface
 from bothways.core.errors import ToolError
-from bothways.core.pipeline import Pipeline
+from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.reply import Outcome
 from bothways.http.body import parse_json, until_disconnect
@@ -39,7 +39,8 @@ class PageToolCalls:
             async with ProgressRelay(lines.progress) as relay:
                 listener = relay.report if _NDJSON in request.headers.get("accept", "") else None
                 caller = self._policy.caller(request, user, surface, _answers=answers, _on_progress=listener)
-                status, body = await _answer(self._pipeline.call(name, arguments, caller, cancelled=gone))
+                envelope = Envelope(request.headers, cancelled=gone)
+                status, body = await _answer(self._pipeline.call(name, arguments, caller, envelope))
         await lines.finish(status, body + b"\n")
 
     async def _read(self, request: Request, name: str) -> tuple[Any, dict[str, Any]]:

@@ -1,18 +1,15 @@
-"""An app's own routes, with the pages' login, CSRF check and transactions."""
+"""An app's own routes, with the pages' login, CSRF check, limits and transactions."""
 
 import asyncio
-import inspect
-from typing import Any
+import math
 
-from sqlalchemy import Connection
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import HTTPConnection, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
-from bothways.core.caller import Caller
 from bothways.core.definition import AppRoute
+from bothways.core.execution import Execution, Executor
 from bothways.http.policy import HttpPolicy
 from bothways.site.pages import ViewPages
 from bothways.site.session import page_user, same_origin_user
@@ -20,14 +17,17 @@ from bothways.store.database import Database
 
 
 class RouteEndpoint:
-    def __init__(self, route: AppRoute, policy: HttpPolicy, database: Database, pages: ViewPages) -> None:
+    def __init__(
+        self, route: AppRoute, policy: HttpPolicy, executor: Executor, database: Database, pages: ViewPages
+    ) -> None:
         self._route = route
         self._policy = policy
+        self._executor = executor
         self._database = database
         self._pages = pages
 
     def as_route(self) -> BaseRoute:
-        if WebSocket in self._route.injected.values():
+        if WebSocket in self._route.plan.types:
             return WebSocketRoute(self._route.path, self._socket)
         return Route(self._route.path, self._request, methods=list(self._route.methods))
 
@@ -40,11 +40,9 @@ class RouteEndpoint:
                 return self._pages.sign_in(request)
             raise refusal
         caller = self._policy.caller(request, user, "page")
-        if inspect.iscoroutinefunction(self._route.function):
-            response: Response = await self._call(request, caller)
-        else:
-            response = await run_in_threadpool(self._transact, request, caller, write)
-        if write and response.status_code < 400 and Connection not in self._route.injected.values():
+        execution = Execution(self._executor, self._route.plan, {}, caller, write=write, provided={Request: request})
+        response: Response = await execution.run(self._route.timeout)
+        if write and response.status_code < 400 and not execution.has_transaction:
             await asyncio.to_thread(self._database.changed, caller.id)
         for name, value in self._pages.headers().items():
             response.headers.setdefault(name, value)
@@ -56,16 +54,4 @@ class RouteEndpoint:
             raise refusal
         caller = self._policy.caller(socket, user, "page")
         with self._policy.limits.stream(caller):
-            await self._call(socket, caller)
-
-    def _transact(self, request: Request, caller: Caller, write: bool) -> Any:
-        if Connection not in self._route.injected.values():
-            return self._call(request, caller)
-        with self._database.transaction(write=write) as db:
-            if write:
-                self._database.changed(caller.id)
-            return self._call(request, caller, db)
-
-    def _call(self, connection: HTTPConnection, caller: Caller, db: Connection | None = None) -> Any:
-        values = {Request: connection, WebSocket: connection, Caller: caller, Connection: db}
-        return self._route.function(**{name: values[kind] for name, kind in self._route.injected.items()})
+            await Execution(self._executor, self._route.plan, {}, caller, provided={WebSocket: socket}).run(math.inf)

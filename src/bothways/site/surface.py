@@ -48,7 +48,7 @@ class PageSurface:
             *(Route(f"/bothways/views/{view.name}", partial(pages.view, view)) for view in views),
         ]
         self.app_routes: list[BaseRoute] = [
-            *(RouteEndpoint(route, policy, database, pages).as_route() for route in app.routes),
+            *(RouteEndpoint(route, policy, pipeline.executor, database, pages).as_route() for route in app.routes),
             *(Route(view.path, partial(pages.view, view)) for view in views if view.path),
         ]
         self.home = Route("/", pages.home)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, delete, func, insert, select
 
+from bothways.core.callables import name_of
 from bothways.core.caller import Caller
 from bothways.core.errors import SetupError, ToolError
 from bothways.core.job import JobKind, JobStatus
@@ -28,10 +29,11 @@ class Jobs:
 
     def start(self, job: Callable[..., Any], db: Connection, caller: Caller, /, **arguments: Any) -> JobStatus:
         """Queue a job in `db`'s transaction, so that it runs only if the call succeeds."""
-        if job.__name__ not in self._kinds:
-            raise SetupError(f"{job.__name__} is not a job. Decorate it with @app.job.")
+        name = next((name for name, kind in self._kinds.items() if kind.function == job), name_of(job))
+        if name not in self._kinds:
+            raise SetupError(f"{name} is not a job. Decorate it with @app.job.")
         arguments = to_jsonable_python(arguments)
-        self._kinds[job.__name__].signature.parse(arguments)
+        self._kinds[name].signature.parse(arguments)
         self._make_room(db, caller.id)
         scopes = None if caller.scopes is None else sorted(caller.scopes)
         row = {
@@ -46,7 +48,7 @@ class Jobs:
                 "surface": caller.surface,
                 "base_url": caller.base_url,
             },
-            "name": job.__name__,
+            "name": name,
             "arguments": arguments,
             "state": "queued",
             "created": time.time(),

@@ -1,20 +1,18 @@
 """Running background jobs. A lease gives each to one process, and lets another resume it after a crash."""
 
 import asyncio
+import math
 import secrets
-import threading
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
-from pydantic_core import from_json
 from sqlalchemy import Connection, Row, delete, select, update
 
 from bothways.core.caller import ANONYMOUS, Caller, User
 from bothways.core.errors import ToolError
+from bothways.core.execution import Execution, Executor
 from bothways.core.job import Job, JobKind
 from bothways.core.log import logger, unexpected
 from bothways.store.database import Database
@@ -29,8 +27,9 @@ _TICK = 0.25
 
 
 class Worker:
-    def __init__(self, database: Database, kinds: Mapping[str, JobKind]) -> None:
+    def __init__(self, database: Database, executor: Executor, kinds: Mapping[str, JobKind]) -> None:
         self._database = database
+        self._executor = executor
         self._kinds = kinds
         self._prune_at = 0.0
 
@@ -94,12 +93,14 @@ class Worker:
             }
         kind, limit = self._kinds[row.name], asyncio.timeout(TIME_LIMIT)
         try:
-            keywords = kind.signature.parse(row.arguments)
-            keywords |= {name: job if each is Job else _caller(row) for name, each in kind.signature.injected.items()}
-            work = partial(kind.function, **keywords)
+            signature, caller = kind.signature, _caller(row)
+            arguments, given = signature.parse(row.arguments), {Job: job}
+            run = Execution(
+                self._executor, signature.plan, arguments, caller, write=True, finish=signature.encode, provided=given
+            )
             async with limit:
-                result = await (work() if kind.signature.is_async else _in_daemon_thread(work))
-            return {"state": "done", "result": from_json(kind.signature.encode(result).json)}
+                outcome = await run.run(math.inf)
+            return {"state": "done", "result": outcome.data}
         except ToolError as error:
             return {"state": "failed", "error": error.message}
         except BaseException:  # a job's own SystemExit or CancelledError must not end the worker
@@ -132,18 +133,3 @@ def _caller(row: Row[Any]) -> Caller:
     profile = {"email": row.caller.get("email"), "claims": row.caller.get("claims", {})}
     user = User(row.owner, row.caller["name"], None if scopes is None else frozenset(scopes), **profile)
     return Caller(ANONYMOUS if user == ANONYMOUS else user, row.caller["surface"], row.caller["base_url"])
-
-
-def _in_daemon_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
-    """Unlike a pool's thread, this one does not hold the process open at shutdown."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="bothways-job", daemon=True).start()
-    return asyncio.wrap_future(future)

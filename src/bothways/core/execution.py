@@ -1,0 +1,278 @@
+"""Runs a function with its dependencies, in its transaction and within its time."""
+
+import asyncio
+import contextvars
+import inspect
+import math
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from functools import cached_property, partial
+from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
+
+from bothways.core.caller import Caller
+from bothways.core.errors import ToolError
+from bothways.core.held_thread import HeldThread
+from bothways.core.injection import Overrides, Plan, Step, Values
+from bothways.core.threads import run_in_thread
+
+T = TypeVar("T")
+THREADS = 40
+
+in_transaction: contextvars.ContextVar["Execution | None"] = contextvars.ContextVar("in_transaction", default=None)
+"""The call whose dependencies hold a transaction open while its async code runs."""
+
+
+class Storage(Protocol):
+    handle: type
+    """The type that a parameter is annotated with to get the transaction."""
+
+    def transaction(self, *, write: bool = False) -> AbstractContextManager[Any]: ...
+    def changed(self, *audiences: str) -> None: ...
+    def revision(self, db: Any, user_id: str) -> int: ...
+
+
+class Executor:
+    """What all of a process's executions share. `provided` is given to every one of them, by type."""
+
+    def __init__(self, storage: Storage, overrides: Overrides, provided: Values, timeout: float) -> None:
+        self.storage = storage
+        self.overrides = overrides
+        self.provided = provided
+        self.timeout = timeout
+        self.threads = asyncio.Semaphore(THREADS)
+        self.write_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+class Execution:
+    """One run of a function. A thread cannot be killed, so giving up and committing race, and just one wins.
+
+    Args:
+        write: Whether its transaction may write. If so, the caller's revision is incremented in it.
+        announce: Whether to increment the caller's revision even if it takes no transaction.
+        finish: Turns the function's result into the run's, while the dependencies are still open.
+        provided: Further values, by type.
+    """
+
+    def __init__(
+        self,
+        executor: Executor,
+        plan: Plan,
+        arguments: Mapping[str, Any],
+        caller: Caller,
+        *,
+        write: bool = False,
+        announce: bool = False,
+        finish: Callable[[Any], Any] = lambda result: result,
+        provided: Values | None = None,
+    ) -> None:
+        self._executor = executor
+        self._storage = executor.storage
+        self._plan = plan.overridden(executor.overrides) if executor.overrides and plan.steps else plan
+        self._arguments = arguments
+        self._caller = caller
+        self._write = write
+        self._finish = finish
+        self._values: Values = {Caller: caller, **executor.provided, **(provided or {})}
+        self.has_transaction = self._storage.handle in self._plan.types
+        self._announces = announce and not self.has_transaction
+        self._decided = threading.Lock()
+        self._on_abandon: list[Callable[[], object]] = []
+        self._held: HeldThread | None = None
+        self.revision: int | None = None
+
+    async def run(self, timeout: float | None = None, cancelled: asyncio.Future[None] | None = None) -> Any:
+        """The result. Past `timeout` seconds, or once `cancelled` is done, a `ToolError`."""
+        self._loop = asyncio.get_running_loop()
+        self._timeout, self._cancelled = timeout or self._executor.timeout, cancelled
+        limit = asyncio.timeout(None)
+
+        def stop(_: object = None) -> None:
+            if self._abandon():  # else it is too late: the result is being saved
+                limit.reschedule(0)
+
+        timer = self._loop.call_later(self._timeout, stop) if math.isfinite(self._timeout) else None
+        if cancelled:
+            cancelled.add_done_callback(stop)
+        try:
+            async with limit:
+                return await self._run()
+        except asyncio.CancelledError:
+            self._abandon()
+            raise
+        except TimeoutError:
+            if limit.expired():
+                raise self._stopped() from None
+            raise
+        finally:
+            self._decided.acquire(blocking=False)
+            if timer:
+                timer.cancel()
+
+    def join(self, work: Callable[[Any], T]) -> Awaitable[T]:
+        """Run `work` in this call's open transaction."""
+        return self._in_thread(lambda: work(self._values[self._storage.handle]))
+
+    async def _run(self) -> Any:
+        plan, values = self._plan, self._values
+        for step in plan.leading:
+            values[step] = await step.call(values)
+        async with self._write_lock():
+            if plan.rest_is_sync:
+                return await self._in_thread(self._run_in_one_thread)
+            result = await self._run_across_threads()
+        if self._announces:
+            await run_in_thread(self._announce)
+        return result
+
+    def _run_in_one_thread(self) -> Any:
+        """The commonest case, at the cost of one hand-over."""
+        with ExitStack() as stack:
+            if self.has_transaction:
+                stack.enter_context(self._transaction())
+            for step in self._plan.rest:
+                made = self._call_blocking(step)
+                self._values[step] = stack.enter_context(_never_suppressing(made)) if step.is_context else made
+            result = self._call_last_blocking()
+        if self._announces:
+            self._announce()
+        return result
+
+    async def _run_across_threads(self) -> Any:
+        """Async steps run in this task. Blocking steps that stay open, and all after them, share one thread."""
+        plan, values = self._plan, self._values
+        async with AsyncExitStack() as stack:
+            if self.has_transaction:
+                await self._enter_in_thread(stack, self._transaction)
+                stack.callback(in_transaction.reset, in_transaction.set(self))
+            for step in plan.rest:
+                if step.is_async and step.is_context:
+                    values[step] = await stack.enter_async_context(_never_suppressing_async(step.call(values)))
+                elif step.is_async:
+                    values[step] = await step.call(values)
+                elif step.is_context:
+                    values[step] = await self._enter_in_thread(stack, partial(step.call, values))
+                else:
+                    values[step] = await self._in_thread(partial(self._call_blocking, step))
+            if plan.last.is_async:
+                return self._finish(await plan.last.call(values, self._arguments))
+            return await self._in_thread(self._call_last_blocking)
+
+    async def _enter_in_thread(self, stack: AsyncExitStack, make: Callable[[], AbstractContextManager[Any]]) -> Any:
+        if self._held is None:
+            await stack.enter_async_context(self._executor.threads)
+            self._held = HeldThread(self._context)
+            stack.callback(self._release_thread)
+        value = await self._held.enter(lambda: _never_suppressing(make()))
+        stack.push_async_exit(self._held.leave)
+        return value
+
+    def _release_thread(self) -> None:
+        assert self._held
+        self._held.release()
+        self._held = None
+
+    @cached_property
+    def _context(self) -> contextvars.Context:
+        return contextvars.copy_context()
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        if self._held:
+            return await self._held.run(work)
+        async with self._executor.threads:
+            return await run_in_thread(partial(self._context.run, work))
+
+    def _call_blocking(self, step: Step, arguments: Mapping[str, Any] | None = None) -> Any:
+        made = step.call(self._values, arguments or {})
+        if not inspect.iscoroutine(made):
+            return made
+        # A plain function has wrapped an async one, as many decorators do.
+        running = asyncio.run_coroutine_threadsafe(made, self._loop)
+        self._on_abandon.append(running.cancel)
+        return running.result()
+
+    def _call_last_blocking(self) -> Any:
+        result = self._finish(self._call_blocking(self._plan.last, self._arguments))
+        if self._caller.cancelled and self._plan.rest:
+            raise self._stopped()  # so that a dependency with a transaction of its own rolls it back
+        return result
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._storage.transaction(write=self._write) as db:
+            # Incremented first: its row lock puts one user's writes in order on PostgreSQL, as on SQLite.
+            revision = self._increment_revision(db) if self._write else None
+            self._values[self._storage.handle] = db
+            yield
+            if not self._decided.acquire(blocking=False):
+                raise self._stopped()
+        self.revision = revision
+
+    def _announce(self) -> None:
+        """Tell pages of a write to the app's own storage. It is saved, so a failure here is no failed call."""
+        self._decided.acquire(blocking=False)
+        with suppress(ToolError), self._storage.transaction(write=True) as db:
+            self.revision = self._increment_revision(db)
+
+    def _increment_revision(self, db: Any) -> int:
+        self._storage.changed(self._caller.id)
+        return self._storage.revision(db, self._caller.id)
+
+    def _write_lock(self) -> AbstractAsyncContextManager[object]:
+        """One user's writes take turns anyway. Here they wait without holding a thread or a connection."""
+        if not (self._write and self.has_transaction):
+            return nullcontext()
+        return self._executor.write_locks.setdefault(self._caller.id, asyncio.Lock())
+
+    def _abandon(self) -> bool:
+        """Forbid the commit. False if it has begun."""
+        if not self._decided.acquire(blocking=False):
+            return False
+        self._caller.cancelled = True
+        for stop in self._on_abandon:
+            stop()
+        return True
+
+    def _stopped(self) -> ToolError:
+        timed_out = not (self._cancelled and self._cancelled.done())
+        cause = f"took more than its {self._timeout:g} seconds" if timed_out else "was cancelled"
+        unsaved = self.has_transaction or not self._write
+        effect = "Nothing was saved." if unsaved else "It may have had an effect: read before you try again."
+        return ToolError("timeout", f"The call {cause}. {effect}")
+
+
+@contextmanager
+def _never_suppressing(context: AbstractContextManager[T]) -> Iterator[T]:
+    """A dependency that catches an error and does not raise it again must not turn a failure into a commit."""
+    failure = None
+    with context as value:
+        try:
+            yield value
+        except BaseException as error:
+            failure = error
+            raise
+    if failure:
+        raise failure
+
+
+@asynccontextmanager
+async def _never_suppressing_async(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
+    failure = None
+    async with context as value:
+        try:
+            yield value
+        except BaseException as error:
+            failure = error
+            raise
+    if failure:
+        raise failure

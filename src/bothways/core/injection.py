@@ -1,0 +1,150 @@
+"""Works out, once, how each parameter of a tool, route, job, resource or prompt is filled in."""
+
+import inspect
+from collections.abc import Collection, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from itertools import takewhile
+from types import MappingProxyType, NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
+
+from bothways.core.callables import AnyCallable, is_async, name_of, signature_of, yields
+from bothways.core.errors import SetupError
+from bothways.core.markers import Depends, bare_type, dependency_of
+
+Overrides = Mapping[AnyCallable, AnyCallable]
+Values = dict[Any, Any]
+"""What is known in one call: a value for each injectable type, and for each step that has run."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One function to call. `needs` maps each injected parameter to a type or to an earlier step."""
+
+    function: AnyCallable
+    needs: Mapping[str, "type | Step"]
+    positional: tuple[str, ...]
+    is_async: bool
+    is_context: bool = False
+    """Whether calling it gives a context manager, to be left before the call is acknowledged."""
+
+    def call(self, values: Values, arguments: Mapping[str, Any] = MappingProxyType({})) -> Any:
+        keywords = dict(arguments)
+        for name, source in self.needs.items():
+            keywords[name] = values[source]
+        if not self.positional:
+            return self.function(**keywords)
+        return self.function(*[keywords.pop(name) for name in self.positional if name in keywords], **keywords)
+
+
+class Plan:
+    """A function, and the dependencies that run before it, in order.
+
+    Args:
+        injectable: The types that are filled in wherever a parameter is annotated with one.
+        by_position: What the first parameters get, whatever their annotations say: a type, or None for an argument.
+    """
+
+    def __init__(
+        self,
+        function: AnyCallable,
+        label: str,
+        injectable: Collection[type],
+        *,
+        by_position: tuple[type | None, ...] = (),
+        overrides: Overrides = MappingProxyType({}),
+    ) -> None:
+        self.function = function
+        self.label = label
+        self.signature = signature_of(function, label)
+        self._injectable = injectable
+        self._by_position = by_position
+        self._overrides = overrides
+        self._cached: list[tuple[AnyCallable, Step]] = []
+        self.steps: list[Step] = []
+        self.arguments: list[inspect.Parameter] = []
+        """The parameters that are left for the caller to give."""
+        self.last = self._main_step()
+        self.types = {
+            each for step in (*self.steps, self.last) for each in step.needs.values() if type(each) is not Step
+        }
+        self.leading = list(takewhile(lambda step: step.is_async and not step.is_context, self.steps))
+        """The first dependencies, which need nothing but the event loop and leave nothing open."""
+        self.rest = self.steps[len(self.leading) :]
+        self.rest_is_sync = not any(step.is_async for step in (*self.rest, self.last))
+
+    def overridden(self, overrides: Overrides) -> "Plan":
+        return Plan(self.function, self.label, self._injectable, by_position=self._by_position, overrides=overrides)
+
+    def refuse_arguments(self) -> None:
+        """For a function that no caller gives arguments to."""
+        for parameter in self.arguments:
+            raise SetupError(f"{self.label}: annotate `{parameter.name}` as {self._choices()}.")
+
+    def _main_step(self) -> Step:
+        needs: dict[str, type | Step] = {}
+        positional = []
+        for index, parameter in enumerate(self.signature.parameters.values()):
+            fixed = index < len(self._by_position)
+            if fixed or parameter.kind is parameter.POSITIONAL_ONLY:
+                positional.append(parameter.name)
+            if source := self._by_position[index] if fixed else self._source(parameter, self.label, ()):
+                needs[parameter.name] = source
+            else:
+                self.arguments.append(parameter)
+        return Step(self.function, needs, tuple(positional), is_async(self.function))
+
+    def _source(self, parameter: inspect.Parameter, label: str, trail: tuple[AnyCallable, ...]) -> "type | Step | None":
+        if depends := dependency_of(parameter, label):
+            return self._dependency(depends, trail)
+        kind = bare_type(parameter.annotation)
+        if get_origin(kind) in (Union, UnionType):  # `caller: Caller | None = None` is no argument either
+            members = [bare_type(each) for each in get_args(kind) if each is not NoneType]
+            kind = members[0] if len(members) == 1 else None
+        classes = getattr(get_origin(kind) or kind, "__mro__", ())
+        return next((each for each in self._injectable if each in classes), None)
+
+    def _dependency(self, depends: Depends, trail: tuple[AnyCallable, ...]) -> Step:
+        if not callable(depends.dependency):
+            raise SetupError(f"{self.label}: Depends takes a function, not its result. Drop the brackets after it.")
+        # Compared with ==, since two reads of one method are equal, and a callable object may have no hash.
+        function = next((new for old, new in self._overrides.items() if old == depends.dependency), depends.dependency)
+        label = f"{self.label}, in its dependency {name_of(function)}"
+        if function in trail:
+            raise SetupError(f"{label}: it depends on itself. Break the cycle.")
+        for known, step in self._cached if depends.use_cache else ():
+            if known == function:
+                return step
+        parameters = signature_of(function, label).parameters.values()
+        needs = {each.name: found for each in parameters if (found := self._needed(each, label, (*trail, function)))}
+        positional = tuple(each.name for each in parameters if each.kind is each.POSITIONAL_ONLY)
+        step = Step(_as_context(function), needs, positional, is_async(function), yields(function))
+        self.steps.append(step)
+        self._cached.append((function, step))
+        return step
+
+    def _needed(self, parameter: inspect.Parameter, label: str, trail: tuple[AnyCallable, ...]) -> "type | Step | None":
+        source = self._source(parameter, label, trail)
+        # A default that is a Pydantic field, such as FastAPI's Query(...), describes a value and is none.
+        has_default = parameter.default is not parameter.empty and not hasattr(parameter.default, "default_factory")
+        if source or has_default or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            return source
+        raise SetupError(f"{label}: nothing fills in `{parameter.name}`. Annotate it as {self._choices()}.")
+
+    def _choices(self) -> str:
+        names = {"Connection": "Db", "Toolset": "App"}
+        return f"{', '.join(names.get(each.__name__, each.__name__) for each in self._injectable)}, or with Depends"
+
+
+def _as_context(function: AnyCallable) -> AnyCallable:
+    """A generator function as one that gives a context manager. One under `@contextmanager` is so already."""
+    if not yields(function):
+        return function
+
+    def context(*positional: Any, **keywords: Any) -> Any:
+        made = function(*positional, **keywords)
+        if inspect.isgenerator(made):
+            return contextmanager(lambda: made)()
+        return asynccontextmanager(lambda: made)() if inspect.isasyncgen(made) else made
+
+    return context

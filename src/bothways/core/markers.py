@@ -1,0 +1,96 @@
+"""`Depends`, and the markers with which other frameworks say that a parameter is not the caller's to set."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum
+from typing import Annotated, Any, get_args, get_origin
+
+from pydantic import BaseModel
+
+from bothways.core.errors import SetupError
+
+_FRAMEWORKS = {
+    *("fastapi", "fastmcp", "mcp", "uncalled_for", "docket", "fast_depends", "faststream", "litestar", "ninja"),
+    *("dependency_injector", "dishka", "injector", "lagom", "svcs", "that_depends", "wireup"),
+    *("taskiq_dependencies", "langchain_core", "langgraph"),
+}
+_MARKER_NAME = re.compile(r"_?(Inject\w*|Autowire\w*|Provide|Dependency|Resolve|Security|\w*Depends)")
+_ARGUMENT_NAMES = {"Query", "Path", "Body", "Form"}  # FastAPI's ways to describe what a caller does set
+
+
+@dataclass(frozen=True)
+class Depends:
+    """Fills in a parameter with what a function returns or yields: `team: Annotated[Team, Depends(current_team)]`.
+
+    Args:
+        dependency: Its own parameters are filled in too. By default, the parameter's class.
+        use_cache: Whether it runs once in a call, however many parameters ask for it.
+    """
+
+    dependency: Callable[..., Any] | None = None
+    _: KW_ONLY
+    use_cache: bool = True
+
+
+def unalias(annotation: Any) -> Any:
+    """The type behind a `type X = ...` statement."""
+    while type(annotation).__name__ == "TypeAliasType":
+        annotation = annotation.__value__
+    return annotation
+
+
+def bare_type(annotation: Any) -> Any:
+    """The type without its `Annotated` metadata."""
+    annotation = unalias(annotation)
+    return bare_type(annotation.__origin__) if get_origin(annotation) is Annotated else annotation
+
+
+def dependency_of(parameter: inspect.Parameter, label: str) -> Depends | None:
+    """The parameter's dependency, if it has one. A marker that cannot be filled in is refused, never ignored."""
+    markers = [each for each in (*_metadata(parameter.annotation, set()), parameter.default) if _is_marker(each)]
+    if not markers:
+        return None
+    name, marker = parameter.name, markers[-1]
+    for each in markers:
+        if not (isinstance(each, Depends) or _is_fastapi_depends(each)):
+            kind = each if inspect.isclass(each) else type(each)
+            raise SetupError(
+                f"{label}: `{name}` is marked with {kind.__module__}.{kind.__name__}, which Bothways cannot fill in. "
+                f"Write `{name}: Annotated[..., Depends(function)]` with Depends from bothways or fastapi, where the "
+                "function takes Caller, Db or other dependencies."
+            )
+    if getattr(marker, "scopes", None):
+        raise SetupError(f"{label}: the scopes of `{name}`'s Security would not be checked. Pass scopes= to the tool.")
+    return Depends(marker.dependency or bare_type(parameter.annotation), use_cache=marker.use_cache)
+
+
+def _metadata(annotation: Any, seen: set[int]) -> Iterator[Any]:
+    """Every piece of `Annotated` metadata, also inside a union or an alias."""
+    if id(annotation) in seen:  # an alias may refer to itself
+        return
+    seen.add(id(annotation))
+    annotation = unalias(annotation)
+    if get_origin(annotation) is Annotated:
+        yield from _metadata(annotation.__origin__, seen)
+        yield from annotation.__metadata__
+    elif origin := get_origin(annotation):
+        for each in (origin, *get_args(annotation)):
+            yield from _metadata(each, seen)
+
+
+def _is_fastapi_depends(value: Any) -> bool:
+    return any((each.__module__, each.__name__) == ("fastapi.params", "Depends") for each in type(value).__mro__)
+
+
+def _is_marker(value: Any) -> bool:
+    kind = value if inspect.isclass(value) else type(value)
+    if kind.__module__ == "fastapi.params" and kind.__name__ in _ARGUMENT_NAMES:
+        return False
+    if isinstance(value, str | int | Enum | BaseModel):  # a default such as `Security.HIGH` is data
+        return False
+    return any(
+        each.__module__.partition(".")[0] in _FRAMEWORKS or _MARKER_NAME.fullmatch(each.__name__)
+        for each in kind.__mro__
+    )

@@ -1,0 +1,88 @@
+"""The options of `@app.tool` and `app.add_tool`, and the `Tool` that they make."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from bothways.core.caller import Surface
+from bothways.core.errors import SetupError
+from bothways.core.signature import Signature
+from bothways.core.tool import SURFACES, Access, Hints, Tool
+from bothways.core.view import View
+
+
+class ToolOptions(TypedDict, total=False):
+    name: str | None
+    title: str | None
+    description: str | None
+    read_only: bool
+    additive: bool
+    destructive: bool
+    consequential: bool
+    idempotent: bool
+    open_world: bool
+    untrusted: bool
+    scopes: Sequence[str]
+    anonymous: bool
+    view: View | None
+    surfaces: Sequence[Surface]
+    invoking: str | None
+    invoked: str | None
+    timeout: float | None
+    max_body_bytes: int | None
+    icons: Sequence[Any] | None
+    meta: Mapping[str, Any] | None
+
+
+def make_tool(signature: Signature, options: Mapping[str, Any]) -> Tool:
+    label = signature.plan.label
+    if unknown := options.keys() - ToolOptions.__optional_keys__:
+        known = ", ".join(ToolOptions.__annotations__)
+        raise SetupError(f"{label}: there is no option {min(unknown)!r}. The options are {known}.")
+    limits: dict[str, Any] = {name: options.get(name) for name in ("timeout", "max_body_bytes")}
+    check_limits(label, **limits)
+    return Tool(
+        name=options["name"],
+        signature=signature,
+        title=options.get("title") or in_words(options["name"]),
+        description=(options.get("description") or "").strip(),
+        hints=Hints(**{name: options[name] for name in vars(Hints()) if name in options}),
+        access=Access(options.get("anonymous", False), many(options.get("scopes", ()))),
+        surfaces=frozenset(options.get("surfaces", SURFACES)),
+        view=options.get("view"),
+        invoking=options.get("invoking"),
+        invoked=options.get("invoked"),
+        icons=_icons(label, options.get("icons") or ()),
+        meta=_json(label, "meta", dict(options.get("meta") or {})),
+        **limits,
+    )
+
+
+def check_limits(label: str, **limits: Any) -> None:
+    for name, value in limits.items():
+        if value is not None and not (isinstance(value, int | float) and value > 0):
+            raise SetupError(f"{label}: {name}= must be a number above 0, not {value!r}.")
+
+
+def many(values: Sequence[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def in_words(name: str) -> str:
+    return re.sub("[_-]+", " ", name).strip().capitalize()
+
+
+def _icons(label: str, given: Any) -> tuple[dict[str, Any], ...]:
+    icons = tuple({"src": each} if isinstance(each, str) else _json(label, "icons", each) for each in many(given))
+    if not all(isinstance(each, dict) and isinstance(each.get("src"), str) for each in icons):
+        raise SetupError(f'{label}: icons= must list URLs, MCP `Icon`s, or dicts such as {{"src": URL}}.')
+    return icons
+
+
+def _json(label: str, option: str, value: Any) -> Any:
+    try:
+        return to_jsonable_python(value, by_alias=True, exclude_none=True)
+    except PydanticSerializationError:
+        raise SetupError(f"{label}: {option}= must hold JSON values only.") from None

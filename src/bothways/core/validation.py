@@ -1,0 +1,55 @@
+"""Checks JSON against a schema, and words the problems so that a model can act on them."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import jsonschema_rs
+from pydantic import ValidationError
+
+from bothways.core.schema import Schema
+
+
+class InvalidResult(Exception):
+    """A result that does not fit its schema. It is logged, so the message holds none of the result's values."""
+
+
+class Validator:
+    """A compiled schema. Formats are checked, as strict clients check them, and no `$ref` is ever fetched."""
+
+    def __init__(self, schema: Schema, *, formats: bool = True) -> None:
+        self._compiled = jsonschema_rs.validator_for(schema, validate_formats=formats, mask="The value", offline=True)
+        self.is_valid = self._compiled.is_valid
+
+    def problems(self, value: object, root: str) -> str:
+        found = islice(self._compiled.iter_errors(value), 10)
+        return " ".join(f"{field_path(each.instance_path) or root}: {each.message[:300]}." for each in found)
+
+    def first_problem(self, value: object) -> Sequence[int | str] | None:
+        """Where the first problem is, if there is one."""
+        try:
+            self._compiled.validate(value)
+        except jsonschema_rs.ValidationError as error:
+            return error.instance_path
+        return None
+
+    def check_result(self, value: object) -> None:
+        if not self.is_valid(value):
+            problems = self.problems(value, "result")
+            hint = " NaN and infinity are no JSON numbers: return None for them." if '"number"' in problems else ""
+            raise InvalidResult(f"The result does not fit its schema. {problems}{hint}")
+
+
+def field_path(location: Sequence[int | str]) -> str:
+    """`("tasks", 0, "title")` as `tasks[0].title`."""
+    parts = (f"[{part}]" if isinstance(part, int) else f".{part[:60]}" for part in location)
+    return "".join(parts).removeprefix(".")
+
+
+def describe_errors(error: ValidationError) -> str:
+    """Name each bad field, without repeating its value."""
+    problems = []
+    for each in error.errors(include_input=False, include_url=False)[:10]:
+        unknown = each["type"] in ("extra_forbidden", "unexpected_keyword_argument")
+        text = "Unknown field" if unknown else each["msg"].removeprefix("Value error, ").rstrip(".")[:300]
+        problems.append(f"{field_path(each['loc']) or 'arguments'}: {text}.")
+    return " ".join(problems)

@@ -1,0 +1,62 @@
+"""`app.mcp`: the SDK's server, whose resources and prompts have their parameters filled in as tools do."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from mcp import MCPError
+from mcp.server import MCPServer
+from mcp_types import INTERNAL_ERROR, INVALID_PARAMS
+
+from bothways.core.callables import AnyCallable, docstring_of, name_of
+from bothways.core.errors import ToolError
+from bothways.core.injection import Plan
+from bothways.core.log import unexpected
+from bothways.http.responses import STATUS, as_refusal
+
+F = TypeVar("F", bound=AnyCallable)
+
+run_plan: ContextVar[Callable[[Plan, dict[str, Any]], Awaitable[Any]]] = ContextVar("run_plan")
+"""Runs a function for whoever sent the request in hand."""
+
+
+class Registry(MCPServer):
+    def __init__(self, name: str, plan: Callable[[AnyCallable, str], Plan]) -> None:
+        super().__init__(name, log_level=None)
+        self._plan = plan
+        self.middleware.clear()  # the running server has its own tracing, and a signing key that workers share
+
+    def resource(self, uri: str, **options: Any) -> Callable[[F], F]:
+        return self._injecting(super().resource(uri, **options), f"Resource {uri!r}")
+
+    def prompt(self, *positional: Any, **options: Any) -> Callable[[F], F]:
+        return self._injecting(super().prompt(*positional, **options), None)
+
+    def _injecting(self, register: Callable[[Any], object], label: str | None) -> Callable[[F], F]:
+        def declare(function: F) -> F:
+            plan = self._plan(function, label or f"Prompt {name_of(function)!r}")
+            register(function if inspect.isroutine(function) and not plan.last.needs else _injected(plan))
+            return function
+
+        return declare
+
+
+def _injected(plan: Plan) -> AnyCallable:
+    """A function that shows the SDK only the parameters that the caller gives, and the SDK's own `Context`."""
+
+    async def run(**arguments: Any) -> Any:
+        try:
+            return await run_plan.get()(plan, arguments)
+        except MCPError:
+            raise
+        except Exception as error:
+            known = error if isinstance(error, ToolError) else as_refusal(error) or unexpected(plan.label)
+            code = INTERNAL_ERROR if STATUS[known.code] >= 500 else INVALID_PARAMS
+            raise MCPError(code, str(known), known.as_dict()) from None
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in plan.arguments]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters if each.annotation is not each.empty}
+    run.__name__, run.__doc__ = name_of(plan.function), docstring_of(plan.function)
+    return run
