@@ -12,10 +12,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AnyHttpUrl, Field, SecretStr
+from pydantic_settings import SettingsConfigDict
 
 from bothways import SetupError
+from bothways.settings import EnvironmentSettings
 
 if TYPE_CHECKING:
     import httpx2
@@ -39,10 +40,8 @@ _VENDORS = {
 }
 
 
-class ModelSettings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="BOTHWAYS_", env_ignore_empty=True, frozen=True, str_strip_whitespace=True, protected_namespaces=()
-    )
+class ModelSettings(EnvironmentSettings):
+    model_config = SettingsConfigDict(str_strip_whitespace=True, protected_namespaces=())
 
     model: str | None = Field(
         default=None,
@@ -57,11 +56,6 @@ class ModelSettings(BaseSettings):
         description="Its API key, if it needs one. For a vendor, by default, that vendor's usual variable.",
     )
     model_timeout: float = Field(default=60, gt=0, description="The seconds that one answer from the model may take.")
-
-    @classmethod
-    def variable(cls, name: str) -> str:
-        """The environment variable behind a field."""
-        return f"BOTHWAYS_{name.upper()}"
 
 
 class ModelError(Exception):
@@ -121,11 +115,7 @@ class Model:
     @classmethod
     def from_environment(cls) -> "Model | None":
         """The model that BOTHWAYS_MODEL names, or None. Raises `SetupError` if the settings cannot work."""
-        try:
-            settings = ModelSettings()
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise SetupError(f"{ModelSettings.variable(str(first['loc'][0]))} is not valid: {first['msg']}") from None
+        settings = ModelSettings.load()
         if not settings.model:
             return None
         key = settings.model_key.get_secret_value().strip() if settings.model_key else None

@@ -144,7 +144,7 @@ async def test_the_flow_works_behind_a_proxy_that_ends_tls_and_rewrites_the_host
 
 
 async def test_the_conformance_suites_authorization_scenarios_pass(site, flow, tmp_path):
-    clients.save(site.database, clients.Client("conformance", "operator", "Suite", ["http://127.0.0.1/callback"]))
+    clients.save(site.database, clients.OAuthClient("conformance", "operator", "Suite", ["http://127.0.0.1/callback"]))
     port = free_port()
     options = ["--url", site.url, "--client-id", "conformance", "--resource", f"{site.url}/mcp", "--port", str(port)]
     suite = await asyncio.create_subprocess_exec(

@@ -265,13 +265,13 @@ async def test_a_new_key_works_at_once_and_a_withdrawn_one_stops(open_with, outs
 
 
 async def test_unknown_keys_cause_one_reading_and_an_outage_is_no_401(open_with, outside, monkeypatch):
-    asked, fetch_json, broken = [], providers.fetch_json, []
+    asked, fetch, broken = [], providers.fetch, []
 
     async def counted(url, **options):
         asked.append(url)
-        return await fetch_json(url + "".join(broken), **options)
+        return await fetch(url + "".join(broken), **options)
 
-    monkeypatch.setattr(providers, "fetch_json", counted)
+    monkeypatch.setattr(providers, "fetch", counted)
     monkeypatch.setattr(providers, "RETRY", 600)
     async with open_with(tokens=True, jwt_keys_url=f"{outside.issuer}/jwks") as site:
         for number in range(5):

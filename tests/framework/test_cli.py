@@ -60,7 +60,7 @@ def test_a_flag_beats_the_environment_and_a_bad_value_names_its_variable(monkeyp
     monkeypatch.setenv("PORT", "9000")
     assert (Settings.load(port=None).port, Settings.load(port=9001).port) == (9000, 9001)
     monkeypatch.setenv("PUBLIC_BASE_URL", "https://app.example/mcp")
-    with pytest.raises(SetupError, match="PUBLIC_BASE_URL is not valid: expected an origin with no path"):
+    with pytest.raises(SetupError, match="PUBLIC_BASE_URL is not valid: leave out /mcp"):
         Settings.load()
 
 

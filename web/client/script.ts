@@ -6,6 +6,7 @@ export { onChange } from "./changes";
 export { ignoreDoubleClicks } from "./clicks";
 export { ToolError } from "./errors";
 export { host } from "./host";
+export { pageUrl } from "./manifest";
 export { refreshSession } from "./page";
 export { configure } from "./page-headers";
 export { registerSiteTool } from "./page-tools";

@@ -11,6 +11,7 @@ from bothways.auth.login.password import PasswordLogin
 from bothways.auth.pages import read_form, redirect, render
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
+from bothways.http.paths import base_path
 
 NOTICES = {
     "revoke": "Access was revoked.",
@@ -27,7 +28,7 @@ class AccountPage:
     async def handle(self, request: Request) -> Response:
         user = await self._login.user(request)
         if user is None:
-            return redirect(self._login.url(ACCOUNT))
+            return redirect(self._login.url(request, base_path(request) + ACCOUNT))
         account, error = await self._database.run(lambda db: accounts.by_id(db, user.id)), None
         if account is None:
             # From here on, the operator can make a personal token for someone who signs in elsewhere.
@@ -40,6 +41,7 @@ class AccountPage:
         grants = await self._database.run(lambda db: self._grants(db, user))
         return render(
             self._context,
+            request,
             "account",
             error,
             user=user,
@@ -57,8 +59,8 @@ class AccountPage:
         form = await read_form(request)
         if "revoke" in form:
             await self._database.run(lambda db: credentials.revoke(db, form["revoke"], account["id"]), write=True)
-            return redirect(f"{ACCOUNT}?done=revoke")
+            return redirect(f"{base_path(request)}{ACCOUNT}?done=revoke")
         if not (isinstance(self._login, PasswordLogin) and account["login"]):
             raise ToolError("This account has no password here.")
         cookie = await self._login.change_password(request, account, form)
-        return await self._context.hand_over(request, redirect(f"{ACCOUNT}?done=password"), cookie)
+        return await self._context.hand_over(request, redirect(f"{base_path(request)}{ACCOUNT}?done=password"), cookie)

@@ -1,12 +1,14 @@
 """Who has an account."""
 
+import json
 import re
 import secrets
 import time
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
-from pydantic_core import to_json
+from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, RowMapping, delete, select, update
 
 from bothways.auth import credentials, tables
@@ -102,7 +104,9 @@ def remember(database: Database, user: User) -> None:
     profile = {
         "name": tidy(user.name),
         "email": tidy(user.email or "", MAX_EMAIL) or None,
-        "claims": to_json(dict(user.claims), fallback=str).decode() if user.claims else None,
+        "claims": json.dumps(dict(user.claims), default=partial(to_jsonable_python, fallback=str))
+        if user.claims
+        else None,
     }
     row = database.insert(users).values(id=user.id, created=time.time(), **profile)
     with database.transaction(write=True) as db:

@@ -16,7 +16,7 @@ from bothways.auth.login.password import PasswordLogin
 from bothways.auth.login.site import ExistingLogin
 from bothways.auth.oauth.consent import Consent
 from bothways.auth.oauth.endpoints import Endpoints
-from bothways.auth.oauth.metadata import AUTHORIZE, RESOURCE_METADATA, as_typed, resource_routes, server_route
+from bothways.auth.oauth.metadata import AUTHORIZE, as_typed, resource_routes, server_routes
 from bothways.auth.pages import page_route
 from bothways.auth.provider import Provider
 from bothways.auth.prune import pruning
@@ -24,6 +24,7 @@ from bothways.auth.site_users import SiteUsers
 from bothways.core.caller import User
 from bothways.core.errors import SetupError
 from bothways.http.authenticator import Authenticator
+from bothways.http.paths import RESOURCE_METADATA
 
 _DESCRIPTIONS = {
     "invalid_token": "The token is not valid, has expired or was revoked.",
@@ -32,7 +33,7 @@ _DESCRIPTIONS = {
 
 
 class SignInAuthenticator(Authenticator):
-    account_url = ACCOUNT
+    account_path = ACCOUNT
 
     def __init__(self, context: AuthContext, site: SiteLogin | None) -> None:
         super().__init__()
@@ -55,7 +56,7 @@ class SignInAuthenticator(Authenticator):
             self.routes = [
                 *routes,
                 *resource_routes(context),
-                server_route(context),
+                *server_routes(context),
                 consent,
                 *Endpoints(context, self._site_users).routes(),
             ]
@@ -92,8 +93,8 @@ class SignInAuthenticator(Authenticator):
         }
         return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in fields.items() if value)
 
-    def login_url(self, next_path: str) -> str | None:
-        return self._login.url(next_path)
+    def login_url(self, connection: HTTPConnection, next_path: str) -> str | None:
+        return self._login.url(connection, next_path)
 
     def welcome(self, base_url: str) -> str | None:
         return self._login.welcome(base_url)

@@ -12,6 +12,7 @@ from bothways.auth.settings import AuthSettings
 from bothways.auth.urls import split_plain
 from bothways.core.caller import User
 from bothways.http.origins import Origins, is_loopback
+from bothways.http.paths import base_path
 from bothways.store.database import Database
 
 
@@ -25,19 +26,21 @@ class AuthContext:
     origins: Origins
 
     def issuer(self, connection: HTTPConnection) -> str:
-        """The configured origin. With none, the Host header chooses among loopback origins and no others."""
-        origin = self.origins.base_url(connection)
-        if self.origins.public or (is_loopback(origin) and split_plain(origin)):
-            return origin
-        _, port = connection.scope.get("server") or (None, None)
-        return f"http://localhost:{port or 80}"
+        """The app's address. Where none is configured, the Host header chooses among loopback origins and no others."""
+        origin = self.origins.origin(connection)
+        if not (self.origins.configured_origin(connection) or (is_loopback(origin) and split_plain(origin))):
+            _, port = connection.scope.get("server") or (None, None)
+            origin = f"http://localhost:{port or 80}"
+        return origin + base_path(connection)
 
     def resource(self, connection: HTTPConnection) -> str:
         return f"{self.issuer(connection)}/mcp"
 
     def cookie_name(self, connection: HTTPConnection, purpose: str = "login") -> str:
-        # Cookies ignore ports, so each app needs its own name. The prefix keeps sibling domains out.
-        return f"{'__Host-' if self._is_https(connection) else ''}bothways_{self.name}_{purpose}"
+        # Cookies ignore ports, so each app needs its own name. The prefix keeps sibling domains out, but
+        # allows no Path, so copies of one app under different paths need their own names too.
+        under = f"_{credentials.digest(base)[:8]}" if (base := base_path(connection)) else ""
+        return f"{'__Host-' if self._is_https(connection) else ''}bothways_{self.name}{under}_{purpose}"
 
     def set_cookie(
         self, connection: HTTPConnection, response: Response, value: str, seconds: int, purpose: str = "login"
@@ -67,4 +70,4 @@ class AuthContext:
                 self.database.changed(user_id)  # makes open change streams check their login
 
     def _is_https(self, connection: HTTPConnection) -> bool:
-        return self.origins.base_url(connection).startswith("https:")
+        return self.origins.origin(connection).startswith("https:")

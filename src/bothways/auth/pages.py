@@ -17,8 +17,9 @@ from starlette.routing import Route
 from bothways.auth.context import AuthContext
 from bothways.auth.passwords import MIN_LENGTH
 from bothways.auth.throttle import Throttled
-from bothways.auth.urls import destination
+from bothways.auth.urls import destination, own_path
 from bothways.core.errors import ToolError
+from bothways.http.paths import base_path
 from bothways.http.responses import PRIVATE, STATUS, page_headers
 
 Handler = Callable[[Request], Awaitable[Response]]
@@ -41,8 +42,12 @@ _TEMPLATES.globals.update(style=_STYLE, min_password=MIN_LENGTH)
 _TEMPLATES.filters.update(day=day, destination=destination)
 
 
-def render(context: AuthContext, template: str, error: ToolError | None = None, **values: Any) -> Response:
-    html = _TEMPLATES.get_template(f"{template}.html").render(app=context.title, error=error, **values)
+def render(
+    context: AuthContext, request: Request, template: str, error: ToolError | None = None, **values: Any
+) -> Response:
+    html = _TEMPLATES.get_template(f"{template}.html").render(
+        app=context.title, base=base_path(request), error=error, **values
+    )
     headers = {**_HEADERS, **(error.headers if isinstance(error, Throttled) else {})}
     return HTMLResponse(html, STATUS[error.code] if error else 200, headers)
 
@@ -50,6 +55,11 @@ def render(context: AuthContext, template: str, error: ToolError | None = None, 
 def redirect(url: str) -> Response:
     """Always 303: a 307 would post the form again, password and all, to the next address."""
     return RedirectResponse(url, 303, PRIVATE)
+
+
+def next_path(request: Request) -> str:
+    """Where the person was going, if that is on this site."""
+    return own_path(request.query_params.get("next"), base_path(request))
 
 
 def page_route(context: AuthContext, path: str, handler: Handler, methods: Sequence[str] = ("GET", "POST")) -> Route:
@@ -61,7 +71,7 @@ def page_route(context: AuthContext, path: str, handler: Handler, methods: Seque
                 raise ToolError("forbidden", "This form was sent from another site, so nothing was done.")
             return await handler(request)
         except ToolError as error:
-            return render(context, "problem", error)
+            return render(context, request, "problem", error)
 
     return Route(path, endpoint, methods=list(methods))
 

@@ -1,22 +1,17 @@
 """What an operator can configure about sign-in."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from bothways.auth.urls import is_secure, with_scheme
 from bothways.core.errors import SetupError
+from bothways.settings import EnvironmentSettings, Words
 
-Words = Annotated[tuple[str, ...], NoDecode]
 _NEVER_A_REDIRECT = {"http", "javascript", "data", "file", "blob", "vbscript", "about"}
 
 
-class AuthSettings(BaseSettings):
-    """Lists are separated by commas."""
-
-    model_config = SettingsConfigDict(env_prefix="BOTHWAYS_", env_ignore_empty=True, frozen=True)
-
+class AuthSettings(EnvironmentSettings):
     sign_up: bool = Field(default=False, description="Let anyone create an account, once the first one exists.")
     login_seconds: int = Field(default=30 * 86400, gt=0, description="How long a browser stays signed in.")
     access_token_seconds: int = Field(default=3600, gt=0, description="How long an access token lasts.")
@@ -53,11 +48,6 @@ class AuthSettings(BaseSettings):
         description="What the provider puts in front of this app's scope names, such as `api://todo/`.",
     )
 
-    @field_validator("client_hosts", "redirect_schemes", "jwt_client_ids", mode="before")
-    @classmethod
-    def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
-
     @field_validator("redirect_schemes")
     @classmethod
     def _safe_schemes(cls, value: tuple[str, ...]) -> tuple[str, ...]:
@@ -87,17 +77,3 @@ class AuthSettings(BaseSettings):
                 "or a person's page and their connector would be different users."
             )
         return self
-
-    @classmethod
-    def variable(cls, name: str) -> str:
-        """The environment variable behind a field."""
-        return f"BOTHWAYS_{name.upper()}"
-
-    @classmethod
-    def load(cls) -> Self:
-        try:
-            return cls()
-        except ValidationError as error:
-            first = error.errors()[0]
-            reason = first["msg"].removeprefix("Value error, ")
-            raise SetupError(f"{cls.variable(str(first['loc'][0]))} is not valid: {reason}") from None

@@ -62,11 +62,11 @@ def destination(redirect: str) -> str:
     return parts.netloc
 
 
-def own_path(path: str | None) -> str:
+def own_path(path: str | None, base: str = "") -> str:
     """`path` if it stays on this site, else the front page."""
     if path and path.isprintable() and re.match(r"/(?![/\\])", path):
         return path
-    return "/"
+    return f"{base}/"
 
 
 def _is_local(parts: SplitResult) -> bool:

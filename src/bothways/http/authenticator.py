@@ -15,7 +15,7 @@ class Authenticator:
     routes: Sequence[BaseRoute] = ()
     """Served behind the Host check and the body limit. CSRF and CORS are each route's own matter."""
 
-    account_url: str | None = None
+    account_path: str | None = None
 
     def __init__(self, everyone: User | None = None) -> None:
         self.everyone = everyone
@@ -36,7 +36,7 @@ class Authenticator:
         """The `WWW-Authenticate` value. `error` is None, `invalid_token` or `insufficient_scope`."""
         return "Bearer"
 
-    def login_url(self, next_path: str) -> str | None:
+    def login_url(self, connection: HTTPConnection, next_path: str) -> str | None:
         """Where a signed-out person is sent. None if there is nowhere."""
         return None
 

@@ -1,14 +1,18 @@
 """Which hosts we answer as, and which origins may call us."""
 
 import ipaddress
+import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
+from bothways.http.paths import base_path
 from bothways.settings import Settings
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_HOST_NAME = re.compile(r"[a-z0-9._-]+")
 
 
 @lru_cache(maxsize=256)
@@ -29,7 +33,8 @@ def is_loopback(origin: str) -> bool:
 
 def is_public(settings: Settings) -> bool:
     """Whether other machines are meant to reach this server."""
-    return settings.host not in LOOPBACK or not is_loopback(settings.public_base_url or "http://localhost")
+    named = [settings.public_origin or "http://localhost", *(f"http://{name}" for name in settings.allowed_hosts)]
+    return settings.host not in LOOPBACK or not all(map(is_loopback, named))
 
 
 def _is_address(name: str) -> bool:
@@ -42,21 +47,38 @@ def _is_address(name: str) -> bool:
 
 class Origins:
     def __init__(self, settings: Settings) -> None:
-        self.public = settings.public_base_url
+        self.public = settings.public_origin
+        self.public_path = (settings.public_base_url or "").removeprefix(self.public or "")
+        self._hosts = settings.allowed_hosts
         self._configured = settings.allowed_origins
 
     def knows_host(self, connection: HTTPConnection) -> bool:
         """Stops DNS rebinding. That needs a name, so a bare address, as on a LAN, is always safe."""
         origin = f"http://{connection.headers.get('host', '')}"
         name = _split(origin)[0]
-        return is_loopback(origin) or (bool(self.public) and name == _split(self.public)[0]) or _is_address(name)
+        if is_loopback(origin) or (self.public and name == _split(self.public)[0]):
+            return True
+        return _is_address(name) or self._is_allowed(name)
+
+    def configured_origin(self, connection: HTTPConnection) -> str | None:
+        """The allowed host that this request came to, or else the public origin. Each host has its own cookies."""
+        if self._hosts:
+            reached = self._reached_at(connection).lower()
+            name = _split(reached)[0]
+            if self._is_allowed(name) and not (self.public and name == _split(self.public)[0]):
+                # A proxy that ends TLS may not say so.
+                return reached.replace("http:", "https:") if (self.public or "").startswith("https:") else reached
+        return self.public
+
+    def origin(self, connection: HTTPConnection) -> str:
+        """The origin for links: a configured one, or else the known host that this request came to."""
+        return self.configured_origin(connection) or self._reached_at(connection)
 
     def base_url(self, connection: HTTPConnection) -> str:
-        """The origin for links: the configured one, or else the known host that this request came to."""
-        return self.public or self._reached_at(connection)
+        return self.origin(connection) + base_path(connection)
 
     def is_own(self, connection: HTTPConnection, origin: str) -> bool:
-        return origin in (self.public, self._reached_at(connection))
+        return origin in (self.configured_origin(connection), self._reached_at(connection))
 
     def is_trusted(self, connection: HTTPConnection) -> bool:
         """Whether this request may call `/mcp` without a token."""
@@ -70,6 +92,9 @@ class Origins:
             return site not in ("same-origin", "none")
         origin = connection.headers.get("origin")
         return origin is not None and not self.is_own(connection, origin)
+
+    def _is_allowed(self, name: str) -> bool:
+        return bool(_HOST_NAME.fullmatch(name)) and any(fnmatchcase(name, pattern) for pattern in self._hosts)
 
     def _reached_at(self, connection: HTTPConnection) -> str:
         scheme = "https" if connection.scope.get("scheme") in ("https", "wss") else "http"

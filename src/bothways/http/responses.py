@@ -54,13 +54,13 @@ def page_headers(frame_ancestors: Sequence[str] = (), **sources: Sequence[str]) 
     return {**PRIVATE, "content-security-policy": "; ".join(policy), "referrer-policy": "same-origin"}
 
 
-def notice_page(title: str, body: str, status: int = 200, *, head: str = "") -> Response:
-    """A plain page. `title` is text; `body` and `head` are HTML."""
+def notice_page(title: str, body: str, status: int = 200, *, head: str = "", base: str = "") -> Response:
+    """A plain page. `title` is text; `body` and `head` are HTML. `base` is the path that the app is under."""
     html = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<title>{escape(title)}</title><link rel="icon" href="data:,">'
-        f'<link rel="stylesheet" href="/bothways/theme.css">{head}</head>'
+        f'<link rel="stylesheet" href="{base}/bothways/theme.css">{head}</head>'
         f'<body><main class="narrow"><h1>{escape(title)}</h1>{body}</main></body></html>'
     )
     return HTMLResponse(html, status, page_headers())

@@ -13,6 +13,7 @@ from bothways.core.errors import ToolError
 from bothways.core.log import unexpected
 from bothways.http.body import TooLarge, read_body, replay
 from bothways.http.origins import Origins
+from bothways.http.paths import base_path, readings, route_path
 from bothways.http.responses import PRIVATE, error_response, notice_page
 from bothways.service.probes import PROBES
 
@@ -25,7 +26,7 @@ class Router:
         self._body_limit = body_limit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        route = self._match(scope)
+        route = self._locate(scope)
         if route is None and self._site:
             await self._site(scope, receive, send)
             return
@@ -54,13 +55,28 @@ class Router:
     ) -> Response | None:
         scope = connection.scope
         # Platforms probe by whatever name they know a machine under.
-        if scope["path"] not in PROBES and not self._origins.knows_host(connection):
+        if route_path(scope) not in PROBES and not self._origins.knows_host(connection):
             return _wrong_host(connection)
         if route is None:
             raise ToolError("not_found", "There is nothing at this address.")
         if scope["type"] == "http":
             receive = replay(await read_body(connection, receive, self._body_limit), receive)
         await route.handle(scope, receive, send)
+        return None
+
+    def _locate(self, scope: Scope) -> BaseRoute | None:
+        """Find the route, under the path that the app is served at. A wrapped site's scope stays as it came."""
+        if not (self._origins.public_path or scope.get("root_path")):
+            return self._match(scope)
+        candidates = [
+            {**scope, **each} for each in readings(scope, self._origins.public_path, wraps_site=bool(self._site))
+        ]
+        for candidate in candidates:
+            if route := self._match(candidate):
+                scope.update(candidate)
+                return route
+        if not self._site:
+            scope.update(candidates[0])
         return None
 
     def _match(self, scope: Scope) -> BaseRoute | None:
@@ -73,15 +89,16 @@ class Router:
             if match is Match.PARTIAL and wrong_method is None:
                 wrong_method = route
         # A wrapped site may serve the same path with other methods.
-        return wrong_method if not self._site or scope["path"].startswith("/bothways/") else None
+        return wrong_method if not self._site or route_path(scope).startswith("/bothways/") else None
 
 
 def _wrong_host(connection: HTTPConnection) -> Response:
     message = (
         f"This server does not answer as {connection.headers.get('host', '')[:100]!r}. If that is your tunnel or "
-        "proxy, restart the server with PUBLIC_BASE_URL set to its address, such as https://app.example.com."
+        "proxy, restart the server with PUBLIC_BASE_URL set to its address, such as https://app.example.com. "
+        "Further names go in BOTHWAYS_ALLOWED_HOSTS."
     )
-    return PlainTextResponse(message, 200 if connection.scope["path"] == "/" else 421, PRIVATE)
+    return PlainTextResponse(message, 200 if route_path(connection.scope) == "/" else 421, PRIVATE)
 
 
 def _failure(error: Exception, connection: HTTPConnection) -> Response:
@@ -90,6 +107,7 @@ def _failure(error: Exception, connection: HTTPConnection) -> Response:
     known = error if isinstance(error, ToolError) else unexpected("The request")
     response = error_response(known, 413 if isinstance(error, TooLarge) else None)
     if connection.headers.get("sec-fetch-mode") == "navigate":
-        body = f'<p>{escape(known.message)}</p><p><a href="/">Go to the start page</a></p>'
-        return notice_page(known.code.replace("_", " ").capitalize(), body, response.status_code)
+        base = base_path(connection)
+        body = f'<p>{escape(known.message)}</p><p><a href="{base}/">Go to the start page</a></p>'
+        return notice_page(known.code.replace("_", " ").capitalize(), body, response.status_code, base=base)
     return response

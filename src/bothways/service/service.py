@@ -104,7 +104,7 @@ class Service:
             SharedBus(self.database, self._feed),
             signing_key=self.database.secret("mcp request state"),
             static=STATIC,
-            public_base_url=settings.public_base_url,
+            public_base_url=settings.public_origin,
             has_sign_in=self.has_sign_in,
         )
         self._endpoint = McpEndpoint(app, self.mcp, policy, settings, has_sign_in=self.has_sign_in)

@@ -2,8 +2,11 @@
 
 import base64
 import hashlib
+import re
 from functools import lru_cache
 from html.parser import HTMLParser
+
+_OWN_LINK = re.compile(r"""(?<=\s)(?:src|href|action)=["']?(?=/bothways/)""", re.I)
 
 
 class Markup(HTMLParser):
@@ -53,4 +56,7 @@ def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-read_markup = lru_cache(maxsize=32)(Markup)
+@lru_cache(maxsize=32)
+def read_markup(html: str, base: str) -> Markup:
+    """A view names our files from the root, such as `/bothways/client.js`, whatever path it is served under."""
+    return Markup(_OWN_LINK.sub(lambda found: found[0] + base, html) if base else html)

@@ -13,6 +13,7 @@ from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
 from bothways.core.tool import Tool
 from bothways.core.view import View
+from bothways.http.paths import base_path, route_path
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import json_response, notice_page, page_headers
 from bothways.settings import Settings
@@ -37,14 +38,15 @@ class ViewPages:
         self._frame_ancestors = frame_ancestors
 
     async def manifest(self, request: Request) -> Response:
-        return json_response(await self._manifest(await same_origin_user(self._policy, request), "/"))
+        user = await same_origin_user(self._policy, request)
+        return json_response(await self._manifest(request, user, f"{base_path(request)}/"))
 
     async def view(self, view: View, request: Request) -> Response:
         user = await page_user(self._policy, request)
         if user is ANONYMOUS and not view.anonymous:
             return self.sign_in(request)
-        markup = read_markup(view.html)
-        manifest = htmlsafe_json_dumps(await self._manifest(user, _here(request)))
+        markup = read_markup(view.html, base_path(request))
+        manifest = htmlsafe_json_dumps(await self._manifest(request, user, _here(request)))
         html = markup.with_head(
             f'<script type="application/json" id="bothways-page">{manifest}</script>'
             # Styles need no nonce, but a view may look for one to pass to its libraries.
@@ -68,18 +70,18 @@ class ViewPages:
                 return await self.view(view, request)
             return await self._landing(request, await page_user(self._policy, request))
         except ToolError as error:
-            return self._notice(f"<p>{escape(error.message)}</p>")
+            return self._notice(request, f"<p>{escape(error.message)}</p>")
 
     def sign_in(self, request: Request) -> Response:
         """Send a signed-out person to sign in. From `/` the page does it, so that the answer is still 200."""
-        url = self._policy.authenticator.login_url(_here(request))
+        url = self._policy.authenticator.login_url(request, _here(request))
         if url is None:
-            status = 200 if request.url.path == "/" else 401
-            return self._notice("<p>This server has no sign-in for its pages.</p>", status)
-        if request.url.path != "/":
+            status = 200 if route_path(request.scope) == "/" else 401
+            return self._notice(request, "<p>This server has no sign-in for its pages.</p>", status)
+        if route_path(request.scope) != "/":
             return RedirectResponse(url, 303)
         head = f'<meta http-equiv="refresh" content="0; url={escape(url)}">'
-        return self._notice(f'<p><a href="{escape(url)}">Sign in</a></p>', head=head)
+        return self._notice(request, f'<p><a href="{escape(url)}">Sign in</a></p>', head=head)
 
     def headers(self, **sources: Sequence[str]) -> dict[str, str]:
         trial = {"origin-trial": self._origin_trial} if self._origin_trial else {}
@@ -89,26 +91,33 @@ class ViewPages:
         if user is ANONYMOUS and not self._app.welcomes_anonymous:
             return self.sign_in(request)
         url = f"{self._policy.origins.base_url(request)}/mcp"
-        tools = (await self._manifest(user, "/"))["tools"]
+        tools = (await self._manifest(request, user, "/"))["tools"]
         items = "".join(f"<dt><code>{each['name']}</code></dt><dd>{escape(each['description'])}</dd>" for each in tools)
-        account = self._policy.authenticator.account_url if user is not ANONYMOUS else None
+        account = self._account_url(request) if user is not ANONYMOUS else None
         body = f"<p>Connect an MCP client to <code>{escape(url)}</code>.</p><dl>{items}</dl>"
         body += f'<p><a href="{escape(account)}">Account</a></p>' if account else ""
-        return self._notice(body, head='<script src="/bothways/client.js" defer></script>')
+        return self._notice(
+            request, body, head=f'<script src="{base_path(request)}/bothways/client.js" defer></script>'
+        )
 
-    def _notice(self, body: str, status: int = 200, *, head: str = "") -> Response:
-        page = notice_page(self._app.title, body, status, head=head)
+    def _notice(self, request: Request, body: str, status: int = 200, *, head: str = "") -> Response:
+        page = notice_page(self._app.title, body, status, head=head, base=base_path(request))
         page.headers.update(self.headers())
         return page
 
-    async def _manifest(self, user: User, path: str) -> dict[str, Any]:
+    def _account_url(self, request: Request) -> str | None:
+        path = self._policy.authenticator.account_path
+        return path and base_path(request) + path
+
+    async def _manifest(self, request: Request, user: User, path: str) -> dict[str, Any]:
         usable = [tool for tool in self._app.tools.values() if not tool.access.refusal(user)]
         return {
             "app": self._app.name,
             "user": None if user is ANONYMOUS else {"id": user.id, "name": user.name},
             "revision": await self._database.run(lambda db: self._database.revision(db, user.id)),
-            "accountUrl": self._policy.authenticator.account_url,
-            "loginUrl": self._policy.authenticator.login_url(path),
+            "basePath": base_path(request),
+            "accountUrl": self._account_url(request),
+            "loginUrl": self._policy.authenticator.login_url(request, path),
             "originTrial": self._origin_trial,
             "framed": bool(self._frame_ancestors),
             "tools": [_describe(tool) for tool in usable if tool.surfaces & {"page", "site_tool"}],

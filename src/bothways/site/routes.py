@@ -10,6 +10,7 @@ from starlette.websockets import WebSocket
 
 from bothways.core.definition import AppRoute
 from bothways.core.execution import Execution, Executor
+from bothways.http.paths import route_path
 from bothways.http.policy import HttpPolicy
 from bothways.site.pages import ViewPages
 from bothways.site.session import page_user, same_origin_user
@@ -35,7 +36,7 @@ class RouteEndpoint:
         write = request.method not in ("GET", "HEAD", "OPTIONS")
         user = await (same_origin_user if write else page_user)(self._policy, request)
         if refusal := self._route.access.refusal(user):
-            navigating = "text/html" in request.headers.get("accept", "") or request.url.path == "/"
+            navigating = "text/html" in request.headers.get("accept", "") or route_path(request.scope) == "/"
             if refusal.code == "unauthenticated" and navigating and not write:
                 return self._pages.sign_in(request)
             raise refusal

@@ -11,6 +11,7 @@ from bothways.auth.context import AuthContext
 from bothways.auth.pages import page_route, redirect
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
+from bothways.http.paths import base_path
 
 LOGIN = "/bothways/login"
 ACCOUNT = "/bothways/account"
@@ -33,8 +34,8 @@ class Login:
     async def user(self, connection: HTTPConnection) -> User | None:
         return await self.context.logged_in(connection)
 
-    def url(self, next_path: str) -> str:
-        return f"{LOGIN}?{urlencode({'next': next_path})}"
+    def url(self, connection: HTTPConnection, next_path: str) -> str:
+        return f"{base_path(connection)}{LOGIN}?{urlencode({'next': next_path})}"
 
     def welcome(self, base_url: str) -> str | None:
         return None
@@ -44,4 +45,4 @@ class Login:
         raise ToolError("not_found", message)
 
     async def _log_out(self, request: Request) -> Response:
-        return await self.context.hand_over(request, redirect(LOGIN), "")
+        return await self.context.hand_over(request, redirect(base_path(request) + LOGIN), "")

@@ -17,12 +17,13 @@ from starlette.routing import Route
 from bothways.auth import accounts, credentials
 from bothways.auth.context import AuthContext
 from bothways.auth.login import LOGIN, Login
-from bothways.auth.pages import page_route, redirect, render
+from bothways.auth.pages import next_path, page_route, redirect, render
 from bothways.auth.provider import Provider
 from bothways.auth.urls import own_path
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
 from bothways.core.log import logger
+from bothways.http.paths import base_path
 
 CALLBACK = f"{LOGIN}/callback"
 ATTEMPT_SECONDS = 900
@@ -58,8 +59,9 @@ class OidcLogin(Login):
 
     async def page(self, request: Request) -> Response:
         # Not a redirect: the provider's own login would undo signing out at once.
-        next_path = own_path(request.query_params.get("next"))
-        return render(self.context, "provider", next=next_path, host=urlsplit(self._provider.url).netloc)
+        return render(
+            self.context, request, "provider", next=next_path(request), host=urlsplit(self._provider.url).netloc
+        )
 
     async def _start(self, request: Request) -> Response:
         seed = secrets.token_urlsafe(32)
@@ -75,14 +77,14 @@ class OidcLogin(Login):
             code_challenge_method="S256",
         )
         response = redirect(str(url))
-        cookie = f"{seed}.{quote(own_path(request.query_params.get('next')), safe='')}"
+        cookie = f"{seed}.{quote(next_path(request), safe='')}"
         self.context.set_cookie(request, response, cookie, ATTEMPT_SECONDS, _cookie_for(attempt.state))
         return response
 
     async def _finish(self, request: Request) -> Response:
         query = request.query_params
         state = query.get("state", "")
-        seed, _, next_path = request.cookies.get(self.context.cookie_name(request, _cookie_for(state)), "").partition(
+        seed, _, way_back = request.cookies.get(self.context.cookie_name(request, _cookie_for(state)), "").partition(
             "."
         )
         attempt = Attempt(seed)
@@ -99,7 +101,7 @@ class OidcLogin(Login):
             accounts.remember(self.context.database, user)
             return credentials.log_in(db, self.context.name, user.id, self.context.settings.login_seconds)
 
-        response = redirect(own_path(unquote(next_path)))
+        response = redirect(own_path(unquote(way_back), base_path(request)))
         self.context.set_cookie(request, response, "", 0, _cookie_for(state))
         return await self.context.hand_over(request, response, await self.context.database.run(log_in, write=True))
 

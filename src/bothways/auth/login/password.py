@@ -14,10 +14,9 @@ from starlette.routing import Route
 from bothways.auth import accounts, credentials
 from bothways.auth.context import AuthContext
 from bothways.auth.login import Login
-from bothways.auth.pages import page_route, read_form, redirect, render
+from bothways.auth.pages import next_path, page_route, read_form, redirect, render
 from bothways.auth.passwords import check_password, hash_password
 from bothways.auth.throttle import Limit, address_of
-from bothways.auth.urls import own_path
 from bothways.core.errors import ToolError
 
 T = TypeVar("T")
@@ -52,17 +51,16 @@ class PasswordLogin(Login):
 
     async def page(self, request: Request) -> Response:
         form, error = await read_form(request), None
-        next_path = own_path(request.query_params.get("next"))
         if request.method == "POST":
             try:
                 account = await self._verify(request, form.get("username", ""), form.get("password", ""))
                 cookie = await self._database.run(lambda db: self._log_in(db, account), write=True)
-                return await self.context.hand_over(request, redirect(next_path), cookie)
+                return await self.context.hand_over(request, redirect(next_path(request)), cookie)
             except ToolError as failure:
                 error = failure
         started = await self._database.run(accounts.any_exist)
         values = {"username": form.get("username", ""), "sign_up": self.context.settings.sign_up}
-        return render(self.context, "login", error, next=next_path, started=started, **values)
+        return render(self.context, request, "login", error, next=next_path(request), started=started, **values)
 
     async def change_password(self, request: Request, account: RowMapping, form: QueryParams) -> str:
         """Sign every browser out, and return a new login for this one."""
@@ -127,7 +125,7 @@ class PasswordLogin(Login):
 
     async def _create(self, request: Request, setup_code: str | None) -> Response:
         form, error = await read_form(request), None
-        name, next_path = form.get("username", ""), own_path(request.query_params.get("next"))
+        name = form.get("username", "")
 
         def create(db: Connection) -> str:
             if setup_code is not None and not accounts.spend_setup_code(db, setup_code):
@@ -138,10 +136,12 @@ class PasswordLogin(Login):
             try:
                 hashed = await self._slowly(hash_password, form.get("password", ""))
                 cookie = await self._database.run(create, write=True)
-                return await self.context.hand_over(request, redirect(next_path), cookie)
+                return await self.context.hand_over(request, redirect(next_path(request)), cookie)
             except ToolError as failure:
                 error = failure
-        return render(self.context, "create", error, username=name, first=setup_code is not None, next=next_path)
+        return render(
+            self.context, request, "create", error, username=name, first=setup_code is not None, next=next_path(request)
+        )
 
     async def _slowly(self, work: Callable[..., T], *arguments: object) -> T:
         return await anyio.to_thread.run_sync(work, *arguments, limiter=self._hashing)

@@ -11,11 +11,11 @@ from starlette.routing import Route
 from bothways.auth import accounts, credentials
 from bothways.auth.context import AuthContext
 from bothways.auth.login import LOGIN, Login
-from bothways.auth.pages import page_route, redirect
+from bothways.auth.pages import next_path, page_route, redirect
 from bothways.auth.site_users import SiteUsers
-from bothways.auth.urls import own_path
 from bothways.core.caller import User
 from bothways.core.errors import SetupError, ToolError
+from bothways.http.paths import site_path
 from bothways.http.responses import PRIVATE
 
 SESSION_SECONDS = 600
@@ -51,14 +51,16 @@ class ExistingLogin(Login):
         user = await credentials.holder(self.context.database, cookie, ["session"])
         return user and await self._users.current(user)
 
-    def url(self, next_path: str) -> str:
-        login, public = URL(self._login_url), self.context.origins.public
-        # A login page on another host cannot find its way back by a path alone.
-        elsewhere = login.netloc and public and login.netloc != URL(public).netloc
-        return str(login.include_query_params(next=f"{public}{next_path}" if elsewhere else next_path))
+    def url(self, connection: HTTPConnection, next_path: str) -> str:
+        login, public = URL(self._login_url), self.context.origins.configured_origin(connection)
+        if not login.netloc:
+            login = URL(site_path(connection, self._login_url))
+        elif public and login.netloc != URL(public).netloc:
+            next_path = public + next_path  # a login page on another host cannot find its way back by a path alone
+        return str(login.include_query_params(next=next_path))
 
     async def page(self, request: Request) -> Response:
-        return redirect(self.url(own_path(request.query_params.get("next"))))
+        return redirect(self.url(request, next_path(request)))
 
     async def _sync_session(self, request: Request) -> Response:
         """Give a single-page app's user a brief cookie, or take it away once they have signed out.

@@ -17,6 +17,7 @@ from bothways.auth.oauth.server import OAuthServer
 from bothways.auth.pages import parse_fields, read_form, redirect, render
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
+from bothways.http.paths import base_path
 
 
 class Consent:
@@ -29,7 +30,7 @@ class Consent:
         # Signing in comes first, so that no stranger can make us fetch a document or redirect anywhere.
         user = await self._login.user(request)
         if user is None:
-            return redirect(self._login.url(f"{AUTHORIZE}?{query}"))
+            return redirect(self._login.url(request, f"{base_path(request)}{AUTHORIZE}?{query}"))
         await documents.refresh(self._context, query.get("client_id", ""), user.id)
         form = await read_form(request) if request.method == "POST" else QueryParams()
         # If another tab has switched accounts since the page was shown, the person is asked again.
@@ -58,6 +59,7 @@ class Consent:
         client = grant.request.client
         return render(
             self._context,
+            request,
             "consent",
             user=user,
             account=credentials.digest(user.id),

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urljoin
 
 from authlib.oauth2.rfc6749 import (
     AuthorizationCodeGrant,
@@ -80,7 +81,7 @@ class GrantStore:
 
     def check_resource(self, request: Request) -> None:
         """Clients send the URL as it was typed, or its origin, or nothing."""
-        own = {_normal(self.resource), _normal(self.issuer)}
+        own = {_normal(self.resource), _normal(self.issuer), _normal(urljoin(self.issuer, "/"))}
         if any(_normal(named) not in own for named in request.payload.datalist.get("resource", [])):
             raise InvalidTargetError()
 

@@ -11,13 +11,14 @@ from bothways.auth.oauth.clients import AUTH_METHODS
 from bothways.auth.pages import Handler
 from bothways.auth.throttle import Throttled
 from bothways.core.errors import ToolError
+from bothways.http.paths import RESOURCE_METADATA, SERVER_METADATA, base_path, route_path
 from bothways.http.responses import STATUS, json_response
 
-RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
 AUTHORIZE = "/bothways/oauth/authorize"
 TOKEN = "/bothways/oauth/token"
 REGISTER = "/bothways/oauth/register"
 REVOKE = "/bothways/oauth/revoke"
+KEYS = "/bothways/oauth/keys"
 
 
 def client_route(path: str, handler: Handler, method: str) -> Route:
@@ -43,7 +44,7 @@ def client_route(path: str, handler: Handler, method: str) -> Route:
 
 def as_typed(connection: HTTPConnection) -> str:
     """The endpoint's path as this client spells it, since clients compare the resource with their own URL."""
-    return "/mcp/" if connection.scope["path"].endswith("/mcp/") else "/mcp"
+    return "/mcp/" if route_path(connection.scope).endswith("/mcp/") else "/mcp"
 
 
 def resource_routes(context: AuthContext, outside_issuer: str | None = None) -> list[Route]:
@@ -61,7 +62,7 @@ def resource_routes(context: AuthContext, outside_issuer: str | None = None) -> 
     return [client_route(RESOURCE_METADATA + path, describe, "GET") for path in ("/mcp", "/mcp/", "")]
 
 
-def server_route(context: AuthContext) -> Route:
+def server_routes(context: AuthContext) -> list[Route]:
     """RFC 8414. It names no OpenID scope, since ChatGPT asks for every one that it sees."""
 
     async def describe(request: Request) -> Response:
@@ -81,9 +82,19 @@ def server_route(context: AuthContext) -> Route:
             "client_id_metadata_document_supported": True,
             "authorization_response_iss_parameter_supported": True,
         }
+        if base_path(request):
+            # Under a path, clients may find this only at OpenID's address, and there some insist on these fields.
+            document |= {
+                "jwks_uri": issuer + KEYS,
+                "subject_types_supported": ["public"],
+                "id_token_signing_alg_values_supported": ["RS256"],
+            }
         return json_response(document | _scopes(context))
 
-    return client_route("/.well-known/oauth-authorization-server", describe, "GET")
+    async def no_keys(request: Request) -> Response:
+        return json_response({"keys": []})
+
+    return [client_route(SERVER_METADATA, describe, "GET"), client_route(KEYS, no_keys, "GET")]
 
 
 def _scopes(context: AuthContext) -> dict[str, Any]:
