@@ -6,7 +6,8 @@ from bothways.auth import credentials
 from bothways.auth.oauth import clients, endpoints
 from bothways.auth.throttle import Limit
 from bothways.auth.urls import is_allowed_redirect, redirect_matches
-from tests.auth.site import error_of
+from tests.auth.flow import query_of
+from tests.auth.site import error_of, open_site
 
 DYNAMIC = {
     "Cursor": [
@@ -136,3 +137,18 @@ async def test_a_clients_name_stays_text(flow):
         assert "&lt;/title&gt;&lt;img src=x&gt;[2J &amp;lt;b&amp;gt;" in html
         assert "<img" not in html
         assert "<b>" not in html
+
+
+async def test_an_apps_own_scheme_works_without_a_host_once_it_is_listed(tmp_path, configure):
+    configure(redirect_schemes="com.example.app,https")
+    async with open_site(tmp_path) as site:
+        flow = site.flow("first")
+        for refused in ["com.example.other:/cb", "com.example.app:cb", "com.example.app:/cb#x", "https:/example.com"]:
+            assert (await flow.register(redirect_uris=[refused])).status_code == 400, refused
+        flow.redirect_uri = "com.example.app:/cb"
+        await flow.register()
+        page = await flow.browser.get(flow.authorize_url())
+        assert "a program on your computer (com.example.app:)" in page.text
+        location = (await flow.consent(flow.authorize_url())).headers["location"]
+        assert location.startswith("com.example.app:/cb?code=")
+        assert (await flow.exchange(query_of(location)["code"])).status_code == 200

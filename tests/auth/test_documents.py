@@ -11,7 +11,6 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from bothways import ToolError
 from bothways.auth.oauth import clients
 from bothways.auth.oauth.documents import allowed_url
-from bothways.auth.settings import AuthSettings
 from bothways.http import fetch
 from bothways.http.fetch import FetchError, choose_address, fetch_public, is_public_address
 from tests.auth.official import listed, official_client
@@ -184,8 +183,19 @@ async def test_a_pinned_request_checks_the_certificate_against_the_name(vendor, 
     assert vendor.requests[0].headers["host"] == urlsplit(url).netloc
 
 
-def test_by_default_only_the_known_vendors_hosts_are_allowed():
-    hosts = AuthSettings.load().client_hosts
+async def test_by_default_any_host_may_publish_a_client_if_its_addresses_are_public(vendor, tmp_path, monkeypatch):
+    monkeypatch.delenv("BOTHWAYS_CLIENT_HOSTS")
+    async with open_site(tmp_path) as site:
+        flow = site.flow("first")
+        flow.client_id = vendor.publish("Zed")
+        assert "no public address" in (await flow.browser.get(flow.authorize_url())).text
+        assert vendor.requests == []
+        monkeypatch.setattr(fetch, "is_public_address", lambda address: True)
+        assert (await flow.mcp((await flow.connect())["access_token"])).status_code == 200
+
+
+def test_a_list_of_hosts_without_a_star_allows_no_other():
+    hosts = ["chatgpt.com", "claude.ai"]
     for url in ["https://chatgpt.com/oauth/client.json", "https://claude.ai/oauth/mcp-oauth-client-metadata"]:
         assert allowed_url(url, hosts).geturl() == url
     for host in ["example.com", "claude.ai.example.com", "claude.ai:8443", "localhost"]:

@@ -7,18 +7,22 @@ import time
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from starlette.datastructures import URL
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 
+from bothways.auth import jwts
 from bothways.auth import provider as providers
 from bothways.auth.provider import Provider
 from tests.auth.flow import REDIRECT, query_of
 from tests.auth.official import listed, official_client
 from tests.auth.pages import PHONE, check_page
-from tests.auth.site import open_site, titles
+from tests.auth.site import listening, open_site, titles
 from tests.auth.test_site_login import shop
 from tests.support.node import node22
 
@@ -162,7 +166,57 @@ async def test_an_id_token_for_another_sign_in_or_a_wrong_client_secret_gives_no
         flow = site.flow(cookies={"person": "first"})
         assert (await flow.browser.get(await callback_for(flow))).status_code == 403
     assert "from another sign-in" in caplog.text
-    assert "invalid_client" in caplog.text
+    assert "invalid_client: client authentication failed" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("methods", "secret", "in_body"),
+    [
+        (["client_secret_basic", "client_secret_post"], "secret", set()),
+        (["client_secret_post"], "secret", {"client_id", "client_secret"}),
+        (["none"], None, {"client_id"}),
+    ],
+)
+async def test_the_token_request_names_the_client_in_one_place(methods, secret, in_body):
+    async def answer(scope, receive, send):
+        request = Request(scope, receive)
+        sent = {"body": (await request.body()).decode(), "basic": "authorization" in request.headers}
+        about = {"issuer": issuer, "token_endpoint": issuer, "token_endpoint_auth_methods_supported": methods}
+        await JSONResponse(about | sent)(scope, receive, send)
+
+    async with listening(answer) as port:
+        issuer = f"http://127.0.0.1:{port}"
+        sent = await Provider(issuer).redeem({"code": "x"}, "todo", secret)
+    assert set(query_of(f"?{sent['body']}")) == {"code", "grant_type", *in_body}
+    assert sent["basic"] == (not in_body)
+
+
+async def test_a_refused_token_leaves_its_reason_in_the_log_once_and_never_itself(
+    open_with, outside, caplog, monkeypatch
+):
+    monkeypatch.setattr(jwts, "time", SimpleNamespace(monotonic=lambda: 60))
+    async with open_with(tokens=True) as site:
+        faults = [{"aud": "account"}, {"aud": "6e74172b-be56"}, {"aud": None}, {"iss": "https://other.example"}]
+        faults += [{"aud": f"{number}\n" * 1000} for number in range(20)]
+        tokens = ["an-opaque-token", *(outside.forge(site, **fault) for fault in faults for _ in range(2))]
+        flow = site.flow()
+        for token in tokens:
+            assert (await flow.mcp(token)).status_code == 401
+    lines = [each.getMessage() for each in caplog.records if "was refused" in each.getMessage()]
+    assert len(lines) == jwts.REASONS_A_MINUTE
+    assert all(len(line) < 500 and line.isprintable() for line in lines)
+    for line, hint in zip(
+        lines, ["opaque", "Keycloak", "'6e74172b-be56'", "no audience", "other.example"], strict=False
+    ):
+        assert hint in line
+    assert not any(token in caplog.text for token in tokens)
+
+
+def test_an_address_that_the_provider_has_not_verified_is_not_the_users_email():
+    provider, claims = Provider("https://id.example"), {"sub": "1", "email": "a@example.com", "groups": ["staff"]}
+    user = provider.user(claims | {"nonce": "x"})
+    assert (user.email, user.claims) == ("a@example.com", claims)
+    assert [provider.user(claims | {"email_verified": each}).email for each in (False, "false")] == [None, None]
 
 
 async def test_the_official_client_signs_in_at_the_provider_and_is_the_same_user_as_the_page(open_with):

@@ -11,6 +11,7 @@ from bothways.auth.account_page import AccountPage
 from bothways.auth.context import AuthContext
 from bothways.auth.jwts import ProviderTokens
 from bothways.auth.login import ACCOUNT, Login
+from bothways.auth.login.github import GitHubLogin
 from bothways.auth.login.oidc import OidcLogin
 from bothways.auth.login.password import PasswordLogin
 from bothways.auth.login.site import ExistingLogin
@@ -58,7 +59,7 @@ class SignInAuthenticator(Authenticator):
                 *resource_routes(context),
                 *server_routes(context),
                 consent,
-                *Endpoints(context, self._site_users).routes(),
+                *Endpoints(context, self._login).routes(),
             ]
 
     async def bearer(self, connection: HTTPConnection, token: str) -> User | None:
@@ -70,7 +71,7 @@ class SignInAuthenticator(Authenticator):
             return user
         else:
             user = await self._outside.user(token, resource) if self._outside else None
-        return await site_users.current(user) if user and site_users else user
+        return user and await self._login.current(user)
 
     async def session(self, connection: HTTPConnection) -> User | None:
         return await self._login.user(connection)
@@ -105,11 +106,15 @@ class SignInAuthenticator(Authenticator):
 
 
 def _choose_login(context: AuthContext, site: SiteUsers | None, provider: Provider | None) -> Login:
-    if site and context.settings.oidc_issuer:
-        raise SetupError("This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_OIDC_ variables.")
+    settings = context.settings
+    if site and (settings.oidc_issuer or settings.github_client_id):
+        unset = "OIDC" if settings.oidc_issuer else "GITHUB"
+        raise SetupError(f"This app uses its site's own login (SiteLogin). Unset the BOTHWAYS_{unset}_ variables.")
     if site:
         return ExistingLogin(context, site)
+    if settings.github_client_id:
+        return GitHubLogin(context)
     if provider:
         # Password accounts beside a provider's tokens would make one person two users.
-        return OidcLogin(context, provider) if context.settings.oidc_issuer else Login(context)
+        return OidcLogin(context, provider) if settings.oidc_issuer else Login(context)
     return PasswordLogin(context)

@@ -1,5 +1,6 @@
 """Accepting an outside provider's access tokens at `/mcp`."""
 
+import time
 from typing import Any
 
 import jwt
@@ -10,28 +11,52 @@ from bothways.auth.settings import AuthSettings
 from bothways.core.caller import User
 from bothways.core.log import logger
 
+REASONS_A_MINUTE = 10
+
 
 class ProviderTokens:
     def __init__(self, provider: Provider, settings: AuthSettings, *, site_ids: bool) -> None:
         self._provider = provider
         self._settings = settings
         self._site_ids = site_ids
+        self._logged: set[str] = set()
+        self._minute = 0.0
 
     async def user(self, token: str, resource: str) -> User | None:
         try:
+            if token.count(".") != 2:
+                raise jwt.DecodeError("it is no signed JWT, so the provider may be issuing opaque tokens")
             claims = await self._provider.verify(token)
             if not _is_access_token(jwt.get_unverified_header(token), claims):
-                raise jwt.InvalidTokenError("it is no access token")
+                raise jwt.InvalidTokenError("it looks like an ID token, or has neither `scope` nor `scp`")
             if not self._is_for_us(claims, resource):
-                raise jwt.InvalidTokenError("it is for another audience")
+                raise jwt.InvalidAudienceError(self._explain_audience(claims.get("aud"), resource))
             if self._site_ids and is_reserved(claims["sub"]):
                 raise jwt.InvalidTokenError("its subject is a reserved id")
         except jwt.PyJWTError as error:
-            logger.info("A token was refused: %s", tidy(str(error)))
+            self._log_refusal(tidy(str(error), 400))
             return None
         user = self._provider.user(claims)
         # Beside a site's own login, the page knows the person by the provider's plain subject.
         return user._with(id=claims["sub"] if self._site_ids else user.id, scopes=self._scopes(claims))
+
+    def _log_refusal(self, reason: str) -> None:
+        """Anyone can send tokens, so each reason is logged once a minute, and only so many reasons."""
+        if (minute := time.monotonic() // 60) != self._minute:
+            self._minute, self._logged = minute, set()
+        if reason not in self._logged and len(self._logged) < REASONS_A_MINUTE:
+            self._logged.add(reason)
+            logger.warning("A provider's token was refused: %s", reason)
+
+    def _explain_audience(self, audience: object, resource: str) -> str:
+        if audience is None:
+            advice = "Have the provider add one, or for Cognito set BOTHWAYS_JWT_CLIENT_IDS."
+        elif audience in ("account", ["account"]):
+            advice = "That is Keycloak's default. Add an Audience mapper there."
+        else:
+            advice = "If that names this app alone, as Entra's application id does, set BOTHWAYS_JWT_AUDIENCE to it."
+        found = "it has no audience" if audience is None else f"its audience is {repr(audience)[:120]}"
+        return f"{found}, but {self._settings.jwt_audience or resource!r} is expected. {advice}"
 
     def _is_for_us(self, claims: dict[str, Any], resource: str) -> bool:
         audience = claims.get("aud")

@@ -36,6 +36,18 @@ def _unavailable() -> ToolError:
     return ToolError("unavailable", "The sign-in provider cannot be reached. Try again shortly.")
 
 
+def unreachable(url: str, reason: str) -> ToolError:
+    logger.error("Cannot read %s: %s.", url, reason)
+    return _unavailable()
+
+
+async def fetch_document(url: str, **options: Any) -> dict[str, Any]:
+    try:
+        return (await fetch(url, max_bytes=MAX_BYTES, **options)).json()
+    except FetchError as error:
+        raise unreachable(url, str(error)) from None
+
+
 class Provider:
     def __init__(self, issuer: str, keys_url: str | None = None) -> None:
         self.issuer = issuer
@@ -49,7 +61,7 @@ class Provider:
 
     async def endpoint(self, name: str) -> str:
         if not self._metadata:
-            metadata = await self._fetch(f"{self.url.rstrip('/')}/.well-known/openid-configuration")
+            metadata = await fetch_document(f"{self.url.rstrip('/')}/.well-known/openid-configuration")
             if metadata.get("issuer") not in (self.issuer, self.url):
                 logger.error("The issuer is set to %r, but calls itself %r.", self.issuer, metadata.get("issuer"))
                 raise _unavailable()
@@ -63,14 +75,14 @@ class Provider:
     async def redeem(self, form: dict[str, str], client_id: str, secret: str | None) -> dict[str, Any]:
         """Exchange an authorization code."""
         url = await self.endpoint("token_endpoint")
-        form = {**form, "grant_type": "authorization_code", "client_id": client_id}
+        form = {**form, "grant_type": "authorization_code"}
         if secret is None:
-            return await self._fetch(url, form=form)
-        if "client_secret_basic" in self._metadata.get(
-            "token_endpoint_auth_methods_supported", ["client_secret_basic"]
-        ):
-            return await self._fetch(url, form=form, auth=(quote(client_id, safe=""), quote(secret, safe="")))
-        return await self._fetch(url, form={**form, "client_secret": secret})
+            return await fetch_document(url, form={**form, "client_id": client_id})
+        methods = self._metadata.get("token_endpoint_auth_methods_supported", ["client_secret_basic"])
+        if "client_secret_basic" in methods:
+            # Okta takes a `client_id` in the body as a second set of credentials, and refuses it.
+            return await fetch_document(url, form=form, auth=(quote(client_id, safe=""), quote(secret, safe="")))
+        return await fetch_document(url, form={**form, "client_id": client_id, "client_secret": secret})
 
     async def verify(self, token: str) -> dict[str, Any]:
         """The claims, once signature, issuer and times hold. The audience is the caller's to check."""
@@ -85,10 +97,11 @@ class Provider:
             token,
             jwt.PyJWK(key, algorithm),
             algorithms=[algorithm],
-            issuer=[self.issuer],
             leeway=CLOCK_SKEW,
             options={"require": ["exp", "iss", "sub"], "verify_aud": False},
         )
+        if claims["iss"] != self.issuer:
+            raise jwt.InvalidIssuerError(f"its issuer is {str(claims['iss'])[:120]!r}, and not {self.issuer!r}")
         if not claims["sub"]:
             raise jwt.InvalidTokenError("the subject is empty")
         return claims
@@ -132,7 +145,7 @@ class Provider:
             if self._read_at != seen or time.monotonic() < self._retry_at:
                 return
             try:
-                keys = (await self._fetch(self._keys_url or await self.endpoint("jwks_uri"))).get("keys")
+                keys = (await fetch_document(self._keys_url or await self.endpoint("jwks_uri"))).get("keys")
             except ToolError:
                 keys = None
             self._failing = not isinstance(keys, list)
@@ -141,10 +154,3 @@ class Provider:
                 self._read_at = time.monotonic()
             if self._failing or self._find(wanted) is None:
                 self._retry_at = time.monotonic() + RETRY
-
-    async def _fetch(self, url: str, **options: Any) -> dict[str, Any]:
-        try:
-            return (await fetch(url, max_bytes=MAX_BYTES, **options)).json()
-        except FetchError as error:
-            logger.error("Cannot read %s: %s.", url, error)
-            raise _unavailable() from None

@@ -1,14 +1,19 @@
 """What an operator can configure about sign-in."""
 
+import re
 from typing import Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from bothways.auth.urls import is_secure, with_scheme
 from bothways.core.errors import SetupError
 from bothways.settings import EnvironmentSettings, Words
 
 _NEVER_A_REDIRECT = {"http", "javascript", "data", "file", "blob", "vbscript", "about"}
+_GITHUB_NAMES = {
+    "github_users": (r"\*|id:\d+|[\w-]+", "a GitHub name, id:NUMBER or *"),
+    "github_orgs": (r"[\w-]+(/[\w-]+)?", "ORG or ORG/TEAM, as in their addresses"),
+}
 
 
 class AuthSettings(EnvironmentSettings):
@@ -21,8 +26,9 @@ class AuthSettings(EnvironmentSettings):
         description="How long a connected app may stay idle before it must sign in again.",
     )
     client_hosts: Words = Field(
-        default=("chatgpt.com", "claude.ai", "vscode.dev"),
-        description="Hosts that client metadata documents are fetched from. `*` adds every public host.",
+        default=("chatgpt.com", "claude.ai", "vscode.dev", "*"),
+        description="Hosts that client metadata documents are fetched from. `*` is any public host. "
+        "A named host may have any address, and is reached through `HTTPS_PROXY`.",
     )
     redirect_schemes: Words = Field(
         default=("cursor", "vscode", "vscode-insiders"),
@@ -31,6 +37,13 @@ class AuthSettings(EnvironmentSettings):
     oidc_issuer: str | None = Field(default=None, description="Sign people in at this OpenID Connect provider.")
     oidc_client_id: str | None = Field(default=None, description="This app's client id at that provider.")
     oidc_client_secret: SecretStr | None = Field(default=None, description="Its client secret, if it has one.")
+    github_client_id: str | None = Field(default=None, description="Sign people in with this GitHub OAuth app.")
+    github_client_secret: SecretStr | None = Field(default=None, description="Its client secret.")
+    github_users: Words = Field(
+        default=(), description="Who may enter: GitHub names, or numbers as in `id:583231`. `*` is anyone."
+    )
+    github_orgs: Words = Field(default=(), description="Whose members may enter: `ORG`, or `ORG/TEAM`.")
+    github_url: str = Field(default="https://github.com", description="The address of GitHub, or of GitHub Enterprise.")
     jwt_issuer: str | None = Field(
         default=None,
         description="Accept this provider's access tokens at `/mcp`, in place of the built-in OAuth server.",
@@ -55,7 +68,21 @@ class AuthSettings(EnvironmentSettings):
             raise ValueError(f"{min(unsafe)} is never safe to redirect to.")
         return tuple(scheme.lower() for scheme in value)
 
-    @field_validator("oidc_issuer", "jwt_issuer", "jwt_keys_url")
+    @field_validator("github_users", "github_orgs")
+    @classmethod
+    def _github_names(cls, value: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        pattern, expected = _GITHUB_NAMES[info.field_name or ""]
+        names = tuple(each.lower().removeprefix("@") for each in value)
+        if wrong := [each for each in names if not re.fullmatch(pattern, each, re.ASCII)]:
+            raise ValueError(f"expected {expected}, but got {wrong[0]!r}.")
+        return names
+
+    @field_validator("github_url")
+    @classmethod
+    def _github_url(cls, value: str) -> str:
+        return with_scheme(value).rstrip("/")
+
+    @field_validator("github_url", "oidc_issuer", "jwt_issuer", "jwt_keys_url")
     @classmethod
     def _secure(cls, value: str | None) -> str | None:
         if value is not None and not is_secure(with_scheme(value)):
@@ -76,4 +103,20 @@ class AuthSettings(EnvironmentSettings):
                 "BOTHWAYS_OIDC_ISSUER and BOTHWAYS_JWT_ISSUER must be equal, "
                 "or a person's page and their connector would be different users."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _complete_github(self) -> Self:
+        given = sorted(name for name in self.model_fields_set if name.startswith("github_"))
+        if not given:
+            return self
+        for needed in ("github_client_id", "github_client_secret"):
+            if not getattr(self, needed):
+                raise SetupError(f"{self.variable(given[0])} needs {self.variable(needed)} as well.")
+        if not (self.github_users or self.github_orgs):
+            raise SetupError(
+                "Anyone can join GitHub. Say who may enter with BOTHWAYS_GITHUB_USERS or BOTHWAYS_GITHUB_ORGS."
+            )
+        if self.oidc_issuer or self.jwt_issuer:
+            raise SetupError("An app has one login. Unset BOTHWAYS_GITHUB_, or BOTHWAYS_OIDC_ and BOTHWAYS_JWT_.")
         return self

@@ -9,6 +9,7 @@ from bothways.http.origins import LOOPBACK
 MAX_URL = 2000
 # No space, backslash, fragment or non-ASCII text: with those, browsers and Python disagree about the host.
 _PLAIN = re.compile(r"[A-Za-z0-9\-._~:/?\[\]@!$&'()*+,;=%]+")
+_HOSTLESS = re.compile(r"[^:/?]+:/(?!/)")
 _HOST = re.compile(r"[a-z0-9._:-]+")
 
 
@@ -37,7 +38,12 @@ def with_scheme(issuer: str) -> str:
 
 def is_allowed_redirect(url: str, schemes: Collection[str]) -> bool:
     parts = split_plain(url)
-    return parts is not None and (is_secure(url) or parts.scheme in schemes)
+    if parts is not None:
+        return is_secure(url) or parts.scheme in schemes
+    # RFC 8252 writes an app's own scheme with no host: `com.example.app:/callback`.
+    scheme = url.partition(":")[0].lower()
+    hostless = len(url) <= MAX_URL and _PLAIN.fullmatch(url) and _HOSTLESS.match(url)
+    return bool(hostless) and scheme in schemes and scheme != "https"
 
 
 def redirect_matches(registered: str, requested: str) -> bool:
@@ -58,7 +64,7 @@ def destination(redirect: str) -> str:
     if _is_local(parts):
         return f"a program on your computer ({parts.hostname})"
     if parts.scheme != "https":
-        return f"a program on your computer ({parts.scheme}://{parts.hostname})"
+        return f"a program on your computer ({parts.scheme}:{f'//{parts.hostname}' if parts.hostname else ''})"
     return parts.netloc
 
 

@@ -18,6 +18,10 @@ _TOO_SLOW = "the server took too long"
 class FetchError(Exception):
     """The message completes the sentence "It could not be read: ..."."""
 
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
 
 @dataclass(frozen=True)
 class Fetched:
@@ -80,7 +84,7 @@ async def fetch(
         ):
             # OAuth explains a refused form in the body.
             if response.status_code not in ((200, 400, 401) if form else (200,)):
-                raise FetchError(f"the server answered {response.status_code}")
+                raise FetchError(f"the server answered {response.status_code}", response.status_code)
             if response.headers.get("content-encoding", "identity").lower() != "identity":
                 raise FetchError("it came compressed, which was not asked for")
             async for chunk in response.aiter_raw():

@@ -32,7 +32,12 @@ class Login:
         ]
 
     async def user(self, connection: HTTPConnection) -> User | None:
-        return await self.context.logged_in(connection)
+        user = await self.context.logged_in(connection)
+        return user and await self.current(user)
+
+    async def current(self, user: User) -> User | None:
+        """The holder of a cookie or token as they stand now. None if they have lost their access."""
+        return user
 
     def url(self, connection: HTTPConnection, next_path: str) -> str:
         return f"{base_path(connection)}{LOGIN}?{urlencode({'next': next_path})}"

@@ -49,7 +49,10 @@ class ExistingLogin(Login):
         if not cookie or OWN_HEADERS in connection.headers:
             return None
         user = await credentials.holder(self.context.database, cookie, ["session"])
-        return user and await self._users.current(user)
+        return user and await self.current(user)
+
+    async def current(self, user: User) -> User | None:
+        return await self._users.current(user)
 
     def url(self, connection: HTTPConnection, next_path: str) -> str:
         login, public = URL(self._login_url), self.context.origins.configured_origin(connection)

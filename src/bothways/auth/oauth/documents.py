@@ -63,7 +63,8 @@ async def refresh(context: AuthContext, client_id: str, user_id: str) -> None:
             return
         raise ToolError(
             f"The app's description at {client_id} cannot be used: {error}. "
-            "This site's operator can register the app with `bothways client add`."
+            "This site's operator can name its host in BOTHWAYS_CLIENT_HOSTS, if the server needs a proxy to reach it, "
+            "or register the app with `bothways client add`."
         ) from None
     await asyncio.to_thread(clients.save, database, client)
 

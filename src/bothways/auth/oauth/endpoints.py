@@ -11,12 +11,12 @@ from starlette.routing import Route
 
 from bothways.auth import credentials
 from bothways.auth.context import AuthContext
+from bothways.auth.login import Login
 from bothways.auth.oauth import clients
 from bothways.auth.oauth.clients import AUTH_METHODS, MAX_METADATA_BYTES, Metadata, OAuthClient
 from bothways.auth.oauth.metadata import REGISTER, REVOKE, TOKEN, client_route
 from bothways.auth.oauth.server import OAuthServer
 from bothways.auth.pages import read_form
-from bothways.auth.site_users import SiteUsers
 from bothways.auth.throttle import Limit, address_of
 from bothways.auth.urls import is_allowed_redirect
 from bothways.http.responses import json_response
@@ -25,8 +25,8 @@ REGISTRATIONS = Limit("registration", 100, 600)
 
 
 class Endpoints:
-    def __init__(self, context: AuthContext, site_users: SiteUsers | None) -> None:
-        self._site_users = site_users
+    def __init__(self, context: AuthContext, login: Login) -> None:
+        self._login = login
         self._context = context
         self._database = context.database
 
@@ -37,7 +37,7 @@ class Endpoints:
     async def _token(self, request: Request) -> Response:
         form = await read_form(request)
         if await self._is_blocked(request, form):
-            return _refuse("invalid_grant", "This user no longer has access to the site.")
+            return _refuse("invalid_grant", "This user no longer has access.")
         # Authlib makes the tokens before it spends the code, so both must be one transaction.
         return await self._database.run(
             lambda db: OAuthServer(self._context, db, request, form).answer_token_request(), write=True
@@ -45,11 +45,9 @@ class Endpoints:
 
     async def _is_blocked(self, request: Request, form: QueryParams) -> bool:
         """Asked before the transaction, so that a slow site holds no lock."""
-        if not (self._site_users and self._site_users.site.load_user):
-            return False
         secret = form.get("refresh_token" if form.get("grant_type") == "refresh_token" else "code", "")
         user = await credentials.holder(self._database, secret, ["refresh", "code"], self._context.resource(request))
-        return user is not None and await self._site_users.load(user.id) is None
+        return user is not None and await self._login.current(user) is None
 
     async def _revoke(self, request: Request) -> Response:
         form = await read_form(request)
