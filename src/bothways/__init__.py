@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from bothways.auth import SiteLogin
     from bothways.core.caller import Caller, User
     from bothways.core.errors import SetupError, ToolError
+    from bothways.core.file import File
     from bothways.core.job import Job, JobStatus
     from bothways.core.markers import Depends
     from bothways.core.middleware import ToolCall
@@ -19,6 +20,7 @@ __all__ = [
     "Caller",
     "Db",
     "Depends",
+    "File",
     "Image",
     "Job",
     "JobStatus",
@@ -35,6 +37,7 @@ _MODULES = {
     "auth": ["SiteLogin"],
     "core.caller": ["Caller", "User"],
     "core.errors": ["SetupError", "ToolError"],
+    "core.file": ["File"],
     "core.job": ["Job", "JobStatus"],
     "core.markers": ["Depends"],
     "core.middleware": ["ToolCall"],

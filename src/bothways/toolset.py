@@ -145,6 +145,8 @@ class Toolset:
         name = name_of(function)
         signature = TypedSignature(function, f"Job {name!r}", [Job, *INJECTABLE])
         checked(signature.plan)
+        if signature.takes_files:
+            raise SetupError(f"Job {name!r} takes a File, which is not kept. Save its content, and pass a key to it.")
         self._add_job(name, JobKind(signature))
         return function
 

@@ -27,11 +27,6 @@ from bothways.core.errors import SetupError
 from bothways.http.authenticator import Authenticator
 from bothways.http.paths import RESOURCE_METADATA
 
-_DESCRIPTIONS = {
-    "invalid_token": "The token is not valid, has expired or was revoked.",
-    "insufficient_scope": "The token lacks a scope that this call needs.",
-}
-
 
 class SignInAuthenticator(Authenticator):
     account_path = ACCOUNT
@@ -88,7 +83,6 @@ class SignInAuthenticator(Authenticator):
         needed = scopes if error == "insufficient_scope" else list(self._context.scopes)
         fields = {
             "error": error,
-            "error_description": _DESCRIPTIONS.get(error or ""),
             "resource_metadata": f"{self._context.issuer(connection)}{RESOURCE_METADATA}{as_typed(connection)}",
             "scope": " ".join(self._context.settings.jwt_scope_prefix + scope for scope in needed),
         }

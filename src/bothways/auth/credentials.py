@@ -66,7 +66,8 @@ async def holder(database: Database, secret: str, kinds: Sequence[Kind], resourc
     if kind not in kinds or bound_to not in (None, resource):
         return None
     scopes = None if scope is None else frozenset(scope.split())
-    return User(user_id, name, scopes, email=email, claims=json.loads(claims) if claims else {})
+    user = User(user_id, name, scopes, email=email, claims=json.loads(claims) if claims else {})
+    return user._with(_grantable=scopes) if kind == "personal" and scopes is not None else user
 
 
 def is_live(db: Connection, secret: str, kind: Kind) -> bool:

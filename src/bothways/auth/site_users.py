@@ -41,7 +41,7 @@ class SiteUsers:
         if not (self.site.verify_token and token):
             return None
         user = await self._ask_for_user("verify_token", token)
-        return user and await self.current(user, {"authorization": f"Bearer {token}"})
+        return user and await self.current(user._with(_grantable=user.scopes), {"authorization": f"Bearer {token}"})
 
     async def current(self, user: User, presented: Mapping[str, str] | None = None) -> User | None:
         """`user` as the site has them now, or None if it has blocked them. `presented` is what they sent as proof."""
@@ -54,6 +54,7 @@ class SiteUsers:
                 email=loaded.email or user.email,
                 claims={**user.claims, **loaded.claims},
                 scopes=_narrower(user.scopes, loaded.scopes),
+                _grantable=_narrower(user._grantable, loaded.scopes),
             )
         return user._with(_site_headers=partial(self._headers, user, presented or {}))
 

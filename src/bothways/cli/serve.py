@@ -95,6 +95,6 @@ def _runner(load: Callable[[], App], settings: Settings) -> Runner:
 def _run(load: Callable[[], App], workers: int, stdio: bool, **flags: Any) -> None:
     settings = Settings.load(**flags)
     if stdio:
-        serve_stdio(_runner(load, settings))
+        serve_stdio(partial(_runner, load, settings))
     else:
         serve_http(partial(_runner, load), settings, workers)

@@ -24,6 +24,8 @@ class User:
     email: str | None = field(default=None, kw_only=True)
     claims: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False, repr=False)
     """What else their identity provider or site says of them, such as their groups."""
+    _grantable: frozenset[str] | None = field(default=None, init=False, compare=False, repr=False)
+    """The most that their token could be stepped up to. None is every scope."""
     _site_headers: Callable[[], Awaitable[dict[str, str]]] | None = field(
         default=None, init=False, compare=False, repr=False
     )

@@ -1,6 +1,5 @@
 """What `@app.middleware` is given, and how a chain of them runs."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,6 +8,7 @@ from bothways.core.caller import Caller
 from bothways.core.errors import ToolError
 from bothways.core.log import logger
 from bothways.core.reply import Outcome
+from bothways.core.timers import Deadline
 from bothways.core.tool import Tool
 
 
@@ -44,14 +44,7 @@ async def through(
 ) -> Outcome:
     """Run the call inside the chain, whose first member is outermost. The chain's own code may take `seconds`."""
     done: Outcome | None = None
-    running = late = False
-    limit = asyncio.timeout(None)
-
-    def expire() -> None:
-        nonlocal late
-        late = True
-        if not running:  # else the tool's own limit decides, since it may be committing
-            limit.reschedule(0)
+    running = False
 
     async def innermost(call: ToolCall) -> Outcome:
         nonlocal done, running
@@ -61,29 +54,26 @@ async def through(
             return done
         finally:
             running = False
-            if late:
-                expire()
+
+    def too_slow() -> ToolError:
+        return ToolError("timeout", f"The call took more than {seconds:g} seconds.")
 
     call_next: CallNext = innermost
     for middleware in reversed(chain):
         call_next = partial(_call, middleware, call_next)
-    timer = asyncio.get_running_loop().call_later(min(seconds, 86400), expire)
     try:
-        async with limit:
+        # While the tool runs, its own limit decides, since it may be committing.
+        with Deadline(seconds, too_slow, lambda: not running):
             result = await call_next(call)
         if result is None and done:
             raise TypeError("A middleware returned nothing. End it with `return await call_next(call)`.")
         return result if isinstance(result, Outcome) else call._tool.signature.encode(result)
     except Exception:
-        if done and not call.read_only:
-            # The write is saved. Told of a failure, the caller would make it again.
-            logger.exception("A middleware failed after the tool %s had saved its write", call.name)
-            return done
-        if limit.expired():
-            raise ToolError("timeout", f"The call took more than {seconds:g} seconds.") from None
-        raise
-    finally:
-        timer.cancel()
+        if done is None or call.read_only:
+            raise
+        # The write is saved. Told of a failure, the caller would make it again.
+        logger.exception("A middleware failed after the tool %s had saved its write", call.name)
+        return done
 
 
 def _call(middleware: Middleware, call_next: CallNext, call: ToolCall) -> Awaitable[Any]:

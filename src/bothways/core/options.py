@@ -32,6 +32,7 @@ class ToolOptions(TypedDict, total=False):
     invoked: str | None
     timeout: float | None
     max_body_bytes: int | None
+    max_file_bytes: int | None
     icons: Sequence[Any] | None
     meta: Mapping[str, Any] | None
 
@@ -41,7 +42,7 @@ def make_tool(signature: Signature, options: Mapping[str, Any]) -> Tool:
     if unknown := options.keys() - ToolOptions.__optional_keys__:
         known = ", ".join(ToolOptions.__annotations__)
         raise SetupError(f"{label}: there is no option {min(unknown)!r}. The options are {known}.")
-    limits: dict[str, Any] = {name: options.get(name) for name in ("timeout", "max_body_bytes")}
+    limits: dict[str, Any] = {name: options.get(name) for name in ("timeout", "max_body_bytes", "max_file_bytes")}
     check_limits(label, **limits)
     return Tool(
         name=options["name"],

@@ -5,19 +5,21 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from bothways.core import telemetry
 from bothways.core.arguments import as_object
 from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
+from bothways.core.file import File, files_in
 from bothways.core.injection import Values
 from bothways.core.log import call_line, unexpected
 from bothways.core.middleware import Middleware, ToolCall, through
 from bothways.core.reply import Outcome
 from bothways.core.tool import Tool
 
+MAX_DOWNLOADS = 10
 MIDDLEWARE_SECONDS = 5
 """What middleware may take beyond the tool's own time limit."""
 
@@ -35,27 +37,34 @@ class Envelope:
     """Values that only this surface can fill in, by type."""
 
 
+class Files(Protocol):
+    async def download(self, url: str, max_bytes: int) -> bytes: ...
+    async def publish(self, files: Sequence[File], caller: Caller) -> Sequence[str]: ...
+
+
 class Pipeline:
     def __init__(
         self,
         tools: Mapping[str, Tool],
         middleware: Sequence[Middleware],
         executor: Executor,
+        files: Files,
         *,
-        admit: Callable[[Caller], None],
+        admit: Callable[[Caller, str, object], None],
         log: Callable[[str], None],
         as_refusal: Callable[[BaseException], ToolError | None],
         passthrough_errors: tuple[type[Exception], ...] = (),
     ) -> None:
         """
         Args:
-            admit: Raises to refuse a call.
+            admit: Counts a call against an allowance, for the user that a chat host names. Raises to refuse it.
             as_refusal: Gives the error that another framework's exception stands for, if it stands for one.
             passthrough_errors: What a tool with native results may raise.
         """
         self.tools = tools
         self._middleware = middleware
         self.executor = executor
+        self._files = files
         self._admit = admit
         self._log = log
         self._as_refusal = as_refusal
@@ -78,7 +87,7 @@ class Pipeline:
                 raise ToolError("not_found", f"There is no tool named {name[:64]!r} here. List the tools again.")
             if refusal := tool.access.refusal(caller._user):
                 raise refusal
-            self._admit(caller)
+            self._admit(caller, "polls" if tool.internal else "calls", envelope.meta.get("openai/subject"))
             call = ToolCall(tool, caller, as_object(arguments))
             intercepted = self._middleware and not tool.internal
             outcome = await (self._intercept(envelope, call) if intercepted else self._run(envelope, call))
@@ -113,10 +122,13 @@ class Pipeline:
         if write:
             key = envelope.meta.get("bothways/idempotencyKey") or envelope.headers.get("idempotency-key")
             call.caller._idempotency_key = None if key is None else str(key)
+        arguments = tool.signature.parse(call.arguments)
+        if tool.signature.takes_files:
+            await self._receive(list(files_in(arguments)), tool.file_limit)
         execution = Execution(
             self.executor,
             tool.signature.plan,
-            tool.signature.parse(call.arguments),
+            arguments,
             call.caller,
             write=write,
             announce=write,
@@ -125,4 +137,18 @@ class Pipeline:
         )
         outcome: Outcome = await execution.run(tool.timeout, envelope.cancelled)
         outcome.revision = execution.revision
+        if outcome.files:
+            outcome.links = await self._files.publish(outcome.files, call.caller)
         return outcome
+
+    async def _receive(self, files: list[File], limit: int) -> None:
+        """Download the files that came as addresses, and hold all of them together to the tool's limit."""
+        if sum(bool(each._url) for each in files) > MAX_DOWNLOADS:
+            raise ToolError("invalid_input", f"One call can take {MAX_DOWNLOADS} files by address. Send fewer.")
+        left = limit - sum(each.size for each in files)
+        for file in files:
+            if left < 0:
+                raise ToolError("invalid_input", f"This tool takes up to {limit:,} bytes of files. Send less.")
+            if file._url:
+                file._data, file._url = await self._files.download(file._url, left), None
+                left -= file.size

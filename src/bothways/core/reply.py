@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic_core import from_json
 
+from bothways.core.file import File
+
 T = TypeVar("T")
 
 
@@ -21,12 +23,13 @@ class Image:
 
 @dataclass(frozen=True)
 class Reply(Generic[T]):
-    """A tool's data, with text and images for the model beside it."""
+    """A tool's data, with text and images for the model, and files for the user, beside it."""
 
     data: T
     _: KW_ONLY
     text: str | None = None
     images: Sequence[Image] = ()
+    files: Sequence[File] = ()
 
 
 @dataclass(slots=True)
@@ -36,6 +39,9 @@ class Outcome:
     json: bytes
     text: str | None = None
     images: Sequence[dict[str, str]] = ()
+    files: Sequence[File] = ()
+    links: Sequence[str] = ()
+    """The address of each file, if they could be stored."""
     revision: int | None = None
     native: Any = None
     """One of the MCP SDK's own result types, passed through."""

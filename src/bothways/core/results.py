@@ -5,13 +5,14 @@ from typing import Any, Union, get_args, get_origin
 
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from bothways.core.errors import SetupError
+from bothways.core.file import File
 from bothways.core.markers import bare_type
 from bothways.core.reply import Outcome, Reply
-from bothways.core.schema import Schema, json_schema
+from bothways.core.schema import Schema, json_schema, subschemas
 from bothways.core.validation import Validator
 from bothways.core.values import library_value, plain
 
@@ -66,13 +67,21 @@ class ResultType:
 
     @property
     def holds_bytes(self) -> bool:
-        return b'"format":"binary"' in to_json(self.schema)
+        return any(each.get("format") == "binary" for each in subschemas(self.schema))
 
     def encode(self, result: Any) -> Outcome:
         if isinstance(result, self._native):
             return Outcome(b"{}", native=result)
-        reply = result if isinstance(result, Reply) else Reply(result)
-        data = reply.data
+        if not isinstance(result, Reply):
+            return Outcome(self._json(result), result.encode().decode() if isinstance(result, str) else None)
+        reply, data, body = result, result.data, self._json(result.data)
+        text = data if reply.text is None and isinstance(data, str) else reply.text
+        if not all(isinstance(each, File) for each in reply.files):
+            raise TypeError("Reply(files=...) takes a list of File.")
+        images = [each.as_dict() for each in reply.images]
+        return Outcome(body, text and text.encode().decode(), images, list(reply.files))
+
+    def _json(self, data: Any) -> bytes:
         try:
             body = self._dump(data)
         except ValueError:
@@ -84,8 +93,7 @@ class ResultType:
         if self._validator:
             # Pydantic trusts a model that was changed after it was made, and writes NaN as null.
             self._validator.check_result(from_json(body, allow_inf_nan=False))
-        text = data if reply.text is None and isinstance(data, str) else reply.text
-        return Outcome(body, text and text.encode().decode(), [each.as_dict() for each in reply.images])
+        return body
 
     def _dump(self, data: Any) -> bytes:
         checked = self._adapter.validate_python(data)

@@ -95,6 +95,17 @@ def transform(node: Any, change: Callable[[Schema], Schema]) -> Any:
     return change(copy)
 
 
+def subschemas(schema: Schema | None) -> list[Schema]:
+    found: list[Schema] = []
+
+    def note(node: Schema) -> Schema:
+        found.append(node)
+        return node
+
+    transform(schema, note)
+    return found
+
+
 def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
     """A type's schema with its `$defs` inlined, as WebMCP has no `$ref`. Only recursive types keep theirs."""
     schema = adapter.json_schema(mode=mode, schema_generator=_Generator)

@@ -15,10 +15,11 @@ from bothways.core.arguments import as_object, check_json
 from bothways.core.callables import AnyCallable, yields
 from bothways.core.caller import Caller
 from bothways.core.errors import SetupError, ToolError
+from bothways.core.file import is_file_schema
 from bothways.core.injection import Plan
 from bothways.core.repair import repair
 from bothways.core.results import ResultType, compiled, describe, record
-from bothways.core.schema import Schema, json_schema, without_null
+from bothways.core.schema import Schema, json_schema, subschemas, without_null
 from bothways.core.validation import Validator, describe_errors, field_path
 
 
@@ -29,6 +30,7 @@ class Signature(ABC):
     """What is advertised."""
     accepted_schema: Schema
     """The same, with the nulls that are accepted too."""
+    takes_files = False
 
     def __init__(self, plan: Plan, result: ResultType) -> None:
         if yields(plan.function):
@@ -55,6 +57,7 @@ class TypedSignature(Signature):
         self.accepted_schema = json_schema(self._input, "validation")
         del self.accepted_schema["title"]
         self.input_schema = without_null(self.accepted_schema)
+        self.takes_files = any(map(is_file_schema, subschemas(self.input_schema)))
         returned = plan.signature.return_annotation
         returned = Any if returned is inspect.Signature.empty or yields(function) else returned
         super().__init__(plan, ResultType(returned, label, native))

@@ -10,6 +10,7 @@ import docstring_parser
 from bothways.core.callables import docstring_of
 from bothways.core.caller import ANONYMOUS, Surface, User
 from bothways.core.errors import SetupError, ToolError
+from bothways.core.file import MAX_FILE_BYTES
 from bothways.core.schema import Schema
 from bothways.core.signature import Signature
 from bothways.core.view import View
@@ -45,6 +46,10 @@ class Access:
         if self.anonymous and self.scopes:
             raise SetupError(f"Anonymous callers have no scopes. Drop {list(self.scopes)}, or require sign-in.")
 
+    def is_within_reach(self, user: User) -> bool:
+        """Whether the user has these scopes, or could get them by signing in or by asking for more."""
+        return user._grantable is None or user._grantable.issuperset(self.scopes)
+
     def refusal(self, user: User) -> ToolError | None:
         if user is ANONYMOUS and not self.anonymous:
             return ToolError("unauthenticated", "Nobody is signed in. Ask the user to sign in, then try again.")
@@ -68,6 +73,7 @@ class Tool:
     invoked: str | None = None
     timeout: float | None = None
     max_body_bytes: int | None = None
+    max_file_bytes: int | None = None
     icons: tuple[dict[str, Any], ...] = ()
     meta: Mapping[str, Any] = field(default_factory=dict)
     internal: bool = False
@@ -90,6 +96,15 @@ class Tool:
         for problem, found in problems.items():
             if found:
                 raise SetupError(f"Tool {self.name!r} {problem}.")
+
+    @property
+    def file_limit(self) -> int:
+        """The bytes that one call's files may have together."""
+        return self.max_file_bytes or MAX_FILE_BYTES
+
+    def body_limit(self, usual: int) -> int:
+        # In JSON, a file takes 4/3 of its size as base64, and up to three times as escaped text.
+        return self.max_body_bytes or usual + (3 * self.file_limit if self.signature.takes_files else 0)
 
     @property
     def function(self) -> Callable[..., Any]:

@@ -34,7 +34,7 @@ class Authenticator:
 
     def challenge(self, connection: HTTPConnection, error: str | None, scopes: Sequence[str]) -> str:
         """The `WWW-Authenticate` value. `error` is None, `invalid_token` or `insufficient_scope`."""
-        return "Bearer"
+        return f'Bearer error="{error}"' if error else "Bearer"
 
     def login_url(self, connection: HTTPConnection, next_path: str) -> str | None:
         """Where a signed-out person is sent. None if there is nowhere."""

@@ -1,37 +1,64 @@
-"""Reading a request's body within its limit, and noticing a client that has gone."""
+"""Reading a request's body within its limits of size and time, and noticing a client that has gone."""
 
 import asyncio
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.routing import Route
 from starlette.types import Message, Receive
 
 from bothways.core.arguments import MAX_DEPTH
 from bothways.core.errors import ToolError
+from bothways.core.timers import Deadline, Timer
+
+STALL_SECONDS = 10
+"""How long a body may go without a byte."""
+SLOWEST_BYTES_A_SECOND = 10_000
+"""The average that a body must keep up, after twice `STALL_SECONDS`."""
 
 
-class TooLarge(ToolError):
+class BodyError(ToolError):
+    """A body that was not read to its end."""
+
+    status: int
+
+
+class TooLarge(BodyError):
+    status = 413
+
     def __init__(self, limit: int) -> None:
         super().__init__("invalid_input", f"The request is over the limit of {limit:,} bytes. Send less at a time.")
+
+
+class Stalled(BodyError):
+    status = 408
+
+    def __init__(self) -> None:
+        super().__init__("timeout", "The request's body stopped arriving, so nothing was done. Send it again.")
+
+
+class UnreadRoute(Route):
+    """A route whose endpoint reads the body itself, once it knows the caller and so the limit."""
 
 
 async def read_body(connection: HTTPConnection, receive: Receive, limit: int) -> bytes:
     declared = connection.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise TooLarge(limit)
-    body = bytearray()
+    loop = asyncio.get_running_loop()
+    parts, size, started = [], 0, loop.time()
     while True:
-        message = await receive()
+        left = started + 2 * STALL_SECONDS + size / SLOWEST_BYTES_A_SECOND - loop.time()
+        with Deadline(min(STALL_SECONDS, left), Stalled):
+            message = await receive()
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
-        body += message.get("body", b"")
-        if len(body) > limit:
+        parts.append(message.get("body", b""))
+        if (size := size + len(parts[-1])) > limit:
             raise TooLarge(limit)
         if not message.get("more_body"):
-            return bytes(body)
+            return b"".join(parts)
 
 
 def replay(body: bytes, receive: Receive) -> Receive:
@@ -59,21 +86,26 @@ def mark_cancelled(future: asyncio.Future[None]) -> None:
         future.set_result(None)
 
 
-@contextmanager
-def until_disconnect(receive: Receive) -> Iterator[asyncio.Future[None]]:
-    """A future that is done once the client has gone. Quick calls end before the watch costs a task."""
-    loop = asyncio.get_running_loop()
-    gone: asyncio.Future[None] = loop.create_future()
+class DisconnectWatch:
+    """Gives a future that is done once the client has gone. Quick calls end before the watch costs a task."""
 
-    async def watch() -> None:
-        while (await receive())["type"] != "http.disconnect":
+    __slots__ = ("_gone", "_receive", "_watching")
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+
+    def __enter__(self) -> asyncio.Future[None]:
+        self._gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._watching: Timer | asyncio.Task[None] = Timer(0, self._start)
+        return self._gone
+
+    def __exit__(self, *_: object) -> None:
+        self._watching.cancel()
+
+    def _start(self) -> None:
+        self._watching = asyncio.create_task(self._watch())
+
+    async def _watch(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
             pass
-        mark_cancelled(gone)
-
-    pending: list[asyncio.TimerHandle | asyncio.Task[None]] = []
-    pending.append(loop.call_later(0.02, lambda: pending.append(loop.create_task(watch()))))
-    try:
-        yield gone
-    finally:
-        for each in pending:
-            each.cancel()
+        mark_cancelled(self._gone)

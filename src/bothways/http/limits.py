@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
-from limits import RateLimitItemPerMinute
+from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 from starlette.requests import HTTPConnection
@@ -16,6 +16,8 @@ from starlette.requests import HTTPConnection
 from bothways.core.caller import Caller
 from bothways.core.errors import ToolError
 from bothways.settings import Settings
+
+USERS_OF_AN_ADDRESS = 50
 
 
 def client_address(connection: HTTPConnection) -> str:
@@ -40,15 +42,35 @@ class Limits:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._rate = RateLimitItemPerMinute(settings.rate_limit)
-        self._calls = FixedWindowRateLimiter(MemoryStorage())
+        self._shared_rate = RateLimitItemPerMinute(settings.rate_limit * USERS_OF_AN_ADDRESS)
+        self._counts = FixedWindowRateLimiter(MemoryStorage())
         self._streams: Counter[str] = Counter()
         self._open = 0
 
-    def admit(self, caller: Caller) -> None:
-        if self._rate.amount and not self._calls.hit(self._rate, _key(caller)):
-            wait = math.ceil(self._calls.get_window_stats(self._rate, _key(caller)).reset_time - time.time())
-            message = f"The limit is {self._rate.amount} calls a minute. Try again in {max(wait, 1)} seconds."
-            raise ToolError("rate_limited", message)
+    def admit(self, caller: Caller, allowance: str = "calls", subject: object = None) -> None:
+        """Count a request. Tools' `calls`, widgets' `polls` and routes' `requests` have an allowance each.
+
+        All of a chat host's anonymous users come from its few addresses. So for polls, and where the host names its
+        user as `subject`, the address gets a larger allowance. A subject is only a claim, so that one still holds.
+        """
+        if not self._rate.amount:
+            return None
+        key = _key(caller)
+        if caller.signed_in or not (subject or allowance == "polls"):
+            return self._count(self._rate, allowance, key)
+        own = (allowance, key, str(hash(str(subject))))
+        if subject and not self._counts.test(self._rate, *own):
+            raise self._refusal(self._rate, *own)
+        self._count(self._shared_rate, allowance, key)
+        return self._count(self._rate, *own) if subject else None
+
+    def _count(self, rate: RateLimitItem, *key: str) -> None:
+        if not self._counts.hit(rate, *key):
+            raise self._refusal(rate, *key)
+
+    def _refusal(self, rate: RateLimitItem, *key: str) -> ToolError:
+        wait = max(1, math.ceil(self._counts.get_window_stats(rate, *key).reset_time - time.time()))
+        return ToolError("rate_limited", f"The limit is {rate.amount} {key[0]} a minute. Try again in {wait} seconds.")
 
     @contextmanager
     def stream(self, caller: Caller) -> Iterator[None]:

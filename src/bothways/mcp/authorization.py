@@ -23,6 +23,11 @@ _DISCOVERY = {
     "resources/templates/list",
     "",  # a reply, or a session's GET or DELETE
 }
+_LIST_NEWS = {"toolsListChanged", "promptsListChanged", "resourcesListChanged"}
+_DESCRIPTIONS = {
+    "invalid_token": "Sign in to continue. The token is missing, has expired or was revoked.",
+    "insufficient_scope": "The token lacks a scope that this call needs.",
+}
 
 
 class Challenge(ToolError):
@@ -39,41 +44,56 @@ class Authorization:
         self._scopes = list(app.scopes)
         self._mixed = any(tool.access.anonymous for tool in app.tools.values() if "mcp" in tool.surfaces)
 
-    async def admit(self, request: Request, incoming: Incoming) -> User:
-        """The caller. Cookies are never looked at, and a token counts only once it is verified."""
+    async def identify(self, request: Request, headers: dict[str, str]) -> User | None:
+        """The caller, or None if their token is not valid. Cookies are never looked at."""
         if not self._has_sign_in:
-            if not self._policy.origins.is_trusted(request):
-                raise ToolError(
-                    "forbidden", "This Origin may not call this server. Add it to BOTHWAYS_ALLOWED_ORIGINS."
-                )
             return self._policy.authenticator.everyone or ANONYMOUS
-        user = await self._identify(request)
-        access = self._access(incoming)
-        if user is ANONYMOUS and not self._policy.origins.is_trusted(request):
-            access = Access()
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not token.strip():  # a client with no token may still send the word
+            return ANONYMOUS
+        return await self._policy.authenticator.bearer(request, token.strip())
+
+    def admit(self, request: Request, incoming: Incoming, user: User | None, *, trusted: bool) -> User:
+        """The caller, if they may send this. `trusted` says that the request's Origin needs no token."""
+        if user is None:
+            raise self.sign_in_first(request, user)
+        if not self._has_sign_in:
+            if not trusted:
+                message = "This Origin may not call this server. Add it to BOTHWAYS_ALLOWED_ORIGINS."
+                raise ToolError("forbidden", message)
+            return user
+        access = Access() if user is ANONYMOUS and not trusted else self._access(incoming)
         if refusal := access.refusal(user):
             if user is ANONYMOUS:
-                raise self._challenge(request, refusal, None, self._scopes)
+                # RFC 6750 names no error where no token was sent, but ChatGPT's sign-in prompt needs one.
+                error = "invalid_token" if incoming.method == "tools/call" else None
+                raise self._challenge(request, refusal, error, self._scopes)
             # Clients replace their scopes with the ones named, so name those already held too.
             wanted = [scope for scope in self._scopes if scope in access.scopes or scope in (user.scopes or ())]
             raise self._challenge(request, refusal, "insufficient_scope", wanted)
         return user
 
-    async def _identify(self, request: Request) -> User:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            return ANONYMOUS
-        if user := await self._policy.authenticator.bearer(request, token.strip()):
-            return user
+    def sign_in_first(self, request: Request, user: User | None) -> Challenge:
+        """The refusal of a token that is not valid, or of a caller with none."""
+        if user and (refusal := Access().refusal(user)):
+            return self._challenge(request, refusal, None, self._scopes)
         refusal = ToolError("unauthenticated", "The token is not valid, or no longer. Refresh it or sign in again.")
-        raise self._challenge(request, refusal, "invalid_token", self._scopes)
+        return self._challenge(request, refusal, "invalid_token", self._scopes)
 
     def _access(self, incoming: Incoming) -> Access:
         if incoming.method == "tools/call" and (tool := self._server.tools.get(incoming.name)):
             return tool.access if self._mixed or not tool.access.anonymous else Access()
-        widget = incoming.method == "resources/read" and self._server.widgets.find(incoming.params.get("uri"))
-        open_to_all = incoming.method in _DISCOVERY or incoming.method.startswith("notifications/") or widget
-        return Access(anonymous=self._mixed and bool(open_to_all))
+        return Access(anonymous=self._mixed and self._is_open(incoming))
+
+    def _is_open(self, incoming: Incoming) -> bool:
+        if incoming.method == "resources/read":
+            uri = incoming.params.get("uri")
+            return bool(self._server.widgets.find(uri)) or (isinstance(uri, str) and self._server.files.is_link(uri))
+        if incoming.method == "subscriptions/listen":  # the lists are open, and so is news of them
+            wanted = incoming.params.get("notifications")
+            return isinstance(wanted, dict) and not any(each for key, each in wanted.items() if key not in _LIST_NEWS)
+        return incoming.method in _DISCOVERY or incoming.method.startswith("notifications/")
 
     def _challenge(self, request: Request, refusal: ToolError, error: str | None, scopes: Sequence[str]) -> Challenge:
-        return Challenge(refusal, self._policy.authenticator.challenge(request, error, scopes))
+        header = self._policy.authenticator.challenge(request, error, scopes)
+        return Challenge(refusal, f'{header}, error_description="{_DESCRIPTIONS[error]}"' if error else header)

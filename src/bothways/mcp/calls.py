@@ -1,4 +1,4 @@
-"""`tools/call`, translated to and from the pipeline."""
+"""`tools/call`, by way of the SDK, translated to and from the pipeline."""
 
 import json
 from collections.abc import Callable
@@ -8,16 +8,15 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp_types import CallToolRequestParams
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic_core import from_json
 
-from bothways.core.caller import Caller, InputRequired, Progress, Surface
+from bothways.core.caller import InputRequired, Progress
 from bothways.core.errors import ToolError
 from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.tool import Tool
-from bothways.mcp.descriptors import failure, success
 from bothways.mcp.native import takes_context
 from bothways.mcp.request import RequestContext, mcp_request_of
+from bothways.mcp.results import failure, success
 
 
 class McpToolCalls:
@@ -43,35 +42,23 @@ class McpToolCalls:
     async def _attempt(
         self, ctx: RequestContext, params: CallToolRequestParams, tool: Tool | None, answers: dict[str, Any]
     ) -> Any:
-        mcp_request, meta = mcp_request_of(ctx), ctx.meta or {}
-        mcp_request.reached_pipeline = True
-        arguments = mcp_request.arguments or params.arguments or {}
+        request, meta = mcp_request_of(ctx), ctx.meta or {}
+        if question := request.question:
+            request.question = None
+            raise question
         provided = {Context: self._context(ctx, params)} if tool and takes_context(tool) else None
-        envelope = Envelope(ctx.request.headers if ctx.request else {}, meta, mcp_request.cancelled, provided)
+        envelope = Envelope(ctx.request.headers if ctx.request else {}, meta, request.cancelled, provided)
 
         async def send(progress: Progress) -> None:
             await ctx.session.report_progress(progress.done, progress.total, progress.message)
 
         async with ProgressRelay(send) as relay:
-            listener = relay.report if "progress_token" in meta else None
-            caller = Caller(
-                mcp_request.user, _surface(tool, meta), mcp_request.base_url, mcp_request.address, answers, listener
+            caller = request.caller(tool, meta)
+            caller._answers, caller._on_progress = answers, relay.report if "progress_token" in meta else None
+            outcome = await self._pipeline.call(
+                params.name, request.arguments or params.arguments or {}, caller, envelope
             )
-            outcome = await self._pipeline.call(params.name, arguments, caller, envelope)
-        if outcome.native:
-            return outcome.native
-        result = success(self._pipeline.tools[params.name], outcome)
-        if mcp_request.takes_encoded:
-            mcp_request.encoded = outcome.json
-        else:
-            result["structuredContent"] = from_json(outcome.json)
-        return result
-
-
-def _surface(tool: Tool | None, meta: Any) -> Surface:
-    # A widget's call comes from the same client as a model's, and hosts may strip the mark that says so.
-    widget_only = tool is not None and "mcp" not in tool.surfaces
-    return "widget" if widget_only or meta.get("bothways/surface") == "widget" else "mcp"
+        return outcome.native or success(self._pipeline.tools[params.name], outcome)
 
 
 def _answers(params: CallToolRequestParams) -> dict[str, Any]:

@@ -1,20 +1,21 @@
-"""Tools and their outcomes, in MCP's words."""
+"""A tool as `tools/list` describes it."""
 
 from typing import Any
 
-from bothways.core.errors import ToolError
-from bothways.core.reply import Outcome
+from bothways.core.file import CHATGPT_FIELDS, is_file_schema
+from bothways.core.schema import Schema, transform
 from bothways.core.tool import Tool
 from bothways.mcp.widgets import Widgets
 
 
-def describe(tool: Tool, widgets: Widgets, *, has_sign_in: bool) -> dict[str, Any]:
+def describe(tool: Tool, widgets: Widgets, *, has_sign_in: bool, for_chatgpt: bool) -> dict[str, Any]:
     hints = tool.hints
     audiences = [name for name, surface in (("model", "mcp"), ("app", "widget")) if surface in tool.surfaces]
     ui = {"visibility": audiences} | ({"resourceUri": widgets.uri(tool.view)} if tool.view else {})
     meta: dict[str, Any] = {
         "ui": tool.meta.get("ui", {}) | ui,
         "securitySchemes": _security_schemes(tool, has_sign_in),
+        "openai/fileParams": _file_arguments(tool) or None,
         "openai/widgetAccessible": "app" in audiences,
         "openai/outputTemplate": tool.view and widgets.uri(tool.view),
         "openai/toolInvocation/invoking": tool.invoking,
@@ -25,7 +26,7 @@ def describe(tool: Tool, widgets: Widgets, *, has_sign_in: bool) -> dict[str, An
         "name": tool.name,
         "title": tool.title,
         "description": tool.description,
-        "inputSchema": tool.input_schema,
+        "inputSchema": _chatgpt_schema(tool) if for_chatgpt and tool.signature.takes_files else tool.input_schema,
         **({"outputSchema": tool.output_schema} if tool.output_schema else {}),
         **({"icons": list(tool.icons)} if tool.icons else {}),
         "annotations": {
@@ -45,25 +46,20 @@ def _security_schemes(tool: Tool, has_sign_in: bool) -> list[dict[str, Any]]:
     return [{"type": "noauth"}, *oauth] if tool.access.anonymous or not has_sign_in else oauth
 
 
-def success(tool: Tool, outcome: Outcome) -> dict[str, Any]:
-    """A result, less its `structuredContent`."""
-    text = outcome.json.decode() if outcome.text is None else outcome.text
-    meta: dict[str, Any] = {"bothways/tool": tool.name, "bothways/readOnly": tool.hints.read_only}
-    if outcome.revision is not None:
-        meta["bothways/revision"] = outcome.revision
-    return {
-        "resultType": "complete",
-        "content": [{"type": "text", "text": text}, *({"type": "image", **each} for each in outcome.images)],
-        "isError": False,
-        "_meta": meta,
-    }
+def _file_arguments(tool: Tool) -> list[str]:
+    fields = tool.input_schema.get("properties", {}) if tool.signature.takes_files else {}
+    return [name for name, each in fields.items() if is_file_schema(each) or is_file_schema(each.get("items", {}))]
 
 
-def failure(error: ToolError, **meta: Any) -> dict[str, Any]:
-    # No structuredContent: clients would check it against the tool's output schema.
-    return {
-        "resultType": "complete",
-        "content": [{"type": "text", "text": str(error)}],
-        "isError": True,
-        "_meta": {"bothways/error": error.as_dict(), **meta},
-    }
+def _chatgpt_schema(tool: Tool) -> Schema:
+    """ChatGPT passes a file by its address, and refuses a tool whose schema says otherwise."""
+
+    def by_address(node: Schema) -> Schema:
+        if not is_file_schema(node):
+            return node
+        properties = node["properties"] | {name: {"type": "string"} for name in CHATGPT_FIELDS}
+        return node | {"properties": properties, "required": list(CHATGPT_FIELDS[:2])}
+
+    fields = tool.input_schema["properties"]
+    changed = {name: transform(fields[name], by_address) for name in _file_arguments(tool)}
+    return tool.input_schema | {"properties": fields | changed}

@@ -1,9 +1,9 @@
-"""`/mcp`: CORS, the token and the scopes, in front of the SDK's transport."""
+"""`/mcp`: CORS, the token, the body's limit and the scopes, in front of the direct route and the SDK's transport."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from typing import Any
 
 from mcp.server.auth.middleware.auth_context import auth_context_var
@@ -15,19 +15,22 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from bothways.core.caller import ANONYMOUS, User
+from bothways.core.caller import ANONYMOUS, InputRequired, User
 from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
-from bothways.http.body import mark_cancelled, replay, until_disconnect
+from bothways.core.pipeline import Pipeline
+from bothways.http.body import BodyError, DisconnectWatch, TooLarge, read_body, replay
 from bothways.http.limits import client_address
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
-from bothways.mcp import quick
 from bothways.mcp.authorization import Authorization, Challenge
-from bothways.mcp.descriptors import failure
+from bothways.mcp.cancellations import CallsInFlight
+from bothways.mcp.direct import DirectRoute
+from bothways.mcp.headers import McpHeaders, read_headers
 from bothways.mcp.message import Incoming
 from bothways.mcp.native import takes_context
 from bothways.mcp.request import KEY, McpRequest
+from bothways.mcp.results import failure
 from bothways.mcp.server import McpServer
 from bothways.settings import Settings
 
@@ -36,18 +39,31 @@ _EXPOSED = b"Mcp-Session-Id, MCP-Protocol-Version, WWW-Authenticate"
 
 class McpEndpoint:
     def __init__(
-        self, app: Definition, server: McpServer, policy: HttpPolicy, settings: Settings, *, has_sign_in: bool
+        self,
+        app: Definition,
+        server: McpServer,
+        pipeline: Pipeline,
+        policy: HttpPolicy,
+        settings: Settings,
+        *,
+        has_sign_in: bool,
     ) -> None:
         self._server = server
         self._policy = policy
         self._stateful = settings.stateful
         self._has_sign_in = has_sign_in
         self._authorization = Authorization(app, server, policy, has_sign_in=has_sign_in)
-        # Host and Origin are checked before the SDK, so its own checks stay off.
-        options: dict[str, Any] = {"max_request_body_size": settings.max_body_bytes}
+        self._direct = DirectRoute(server, pipeline)
+        self._in_flight = CallsInFlight()
+        self._usual_limit = settings.max_body_bytes
+        self._limits = {name: tool.body_limit(self._usual_limit) for name, tool in server.tools.items()}
+        open_limits = [limit for name, limit in self._limits.items() if server.tools[name].access.anonymous]
+        self._largest = max([self._usual_limit, *self._limits.values()])
+        self._largest_anonymous = max([self._usual_limit, *open_limits])
+        # Host, Origin and size are checked before the SDK, so its own checks stay off.
+        options: dict[str, Any] = {"max_request_body_size": self._largest}
         self._streaming = StreamableHTTPSessionManager(server.sdk, stateless=not settings.stateful, **options)
         self._plain = StreamableHTTPSessionManager(server.sdk, stateless=True, json_response=True, **options)
-        self._in_flight: dict[tuple[Any, ...], list[asyncio.Future[None]]] = {}
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -55,75 +71,99 @@ class McpEndpoint:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        origin = request.headers.get("origin")
+        request, headers = Request(scope, receive), read_headers(scope)
+        origin = headers.values.get("origin")
+        trusted = origin is None or self._policy.origins.is_trusted(request)
         # Where there are tokens, a web client on any origin may hold one, and must be able to read the 401.
-        allowed = self._has_sign_in or self._policy.origins.is_trusted(request)
-        if origin and allowed:
-            send = _with_cors(send, origin)
-        if request.method == "OPTIONS" and allowed:
-            return await _preflight(request)(scope, receive, send)
-        incoming = Incoming(await request.body() if request.method == "POST" else None)
+        if self._has_sign_in or trusted:
+            send = _with_cors(send, origin) if origin else send
+            if scope["method"] == "OPTIONS":
+                return await _preflight(request)(scope, receive, send)
+        incoming = _NOTHING
         try:
-            user = await self._authorization.admit(request, incoming)
+            user = await self._authorization.identify(request, headers.values)
+            incoming = await self._read(request, user)
+            user = self._authorization.admit(request, incoming, user, trusted=trusted)
             if incoming.problem:
                 raise incoming.problem
-            await self._forward(request, incoming, user, send)
+            await self._forward(request, headers, incoming, user, send)
+        except BodyError:
+            raise
         except ToolError as error:
             await _refusal(error, incoming)(scope, receive, send)
 
-    async def _forward(self, request: Request, incoming: Incoming, user: User, send: Send) -> None:
+    async def _read(self, request: Request, user: User | None) -> Incoming:
+        """Only a caller who may use a tool with a larger limit can make us hold a larger body."""
+        if request.scope["method"] != "POST":
+            return _NOTHING
+        stranger = self._has_sign_in and (user is None or user is ANONYMOUS)
+        try:
+            body = await read_body(request, request.receive, self._largest_anonymous if stranger else self._largest)
+        except TooLarge:
+            if stranger and self._largest > self._largest_anonymous:
+                raise self._authorization.sign_in_first(request, user) from None
+            raise
+        incoming = Incoming(body)
+        limit = self._limits.get(incoming.name) if incoming.method == "tools/call" else None
+        if len(body) > (limit or self._usual_limit):
+            raise TooLarge(limit or self._usual_limit)
+        return incoming
+
+    async def _forward(self, request: Request, headers: McpHeaders, incoming: Incoming, user: User, send: Send) -> None:
         scope = request.scope
         mcp_request = scope[KEY] = McpRequest(user, self._policy.origins.base_url(request), client_address(request))
-        body, mcp_request.arguments = incoming.for_sdk()
-        receive = replay(body, request.receive)
-        # The SDK ties a session to this, and prompts and resources read it with get_access_token().
-        token = AccessToken(token="", client_id=user.id, subject=user.id, scopes=sorted(user.scopes or ()))
-        scope["user"] = AuthenticatedUser(token)
+        # The SDK ties a session to this, and an app's code reads it with get_access_token().
+        scope["user"] = _sdk_user(user.id, user.scopes)
         previous = auth_context_var.set(None if user is ANONYMOUS else scope["user"])
         try:
-            if request.method == "GET" or incoming.method == "subscriptions/listen":
-                with self._policy.limits.stream(self._policy.caller(request, user, "mcp")):
-                    await self._streaming.handle_request(scope, receive, send)
-            elif self._stateful:
-                await self._streaming.handle_request(scope, receive, send)
+            if incoming.method == "tools/call" and not self._stateful:
+                with DisconnectWatch(request.receive) as cancelled:
+                    mcp_request.cancelled = cancelled
+                    self._in_flight.add(cancelled, mcp_request, headers.values, incoming.id)
+                    try:
+                        await self._call(request, headers, incoming, mcp_request, send)
+                    finally:
+                        self._in_flight.remove(cancelled)
+            elif scope["method"] == "GET" or incoming.method == "subscriptions/listen":
+                with self._policy.limits.stream(mcp_request.caller(None, {})):
+                    await self._to_sdk(request, headers, incoming, send, streaming=True)
             else:
-                await self._stateless(request, incoming, mcp_request, receive, send)
+                if incoming.method == "notifications/cancelled":
+                    self._in_flight.cancel(mcp_request, headers.values, incoming.params.get("requestId"))
+                await self._to_sdk(request, headers, incoming, send, streaming=self._stateful)
         finally:
             auth_context_var.reset(previous)
 
-    async def _stateless(
-        self, request: Request, incoming: Incoming, mcp_request: McpRequest, receive: Receive, send: Send
-    ) -> None:
-        # With no session, a cancellation is matched to its call by who sent both. In doubt, nothing is cancelled.
-        sender = (mcp_request.user.id, mcp_request.address, *map(request.headers.get, ("authorization", "user-agent")))
-        if incoming.method == "notifications/cancelled":
-            matches = self._in_flight.get((*sender, repr(incoming.params.get("requestId"))), [])
-            if len(matches) == 1:
-                mark_cancelled(matches[0])
-        if incoming.method != "tools/call":
-            return await self._plain.handle_request(request.scope, receive, send)
-        key = (*sender, repr(incoming.id))
-        with until_disconnect(request.receive) as mcp_request.cancelled:
-            calls = self._in_flight.setdefault(key, [])
-            calls.append(mcp_request.cancelled)
-            try:
-                await self._call(request, incoming, mcp_request, receive, send)
-            finally:
-                calls.remove(mcp_request.cancelled)
-                if not calls:
-                    del self._in_flight[key]
-
     async def _call(
-        self, request: Request, incoming: Incoming, mcp_request: McpRequest, receive: Receive, send: Send
+        self, request: Request, headers: McpHeaders, incoming: Incoming, mcp_request: McpRequest, send: Send
     ) -> None:
+        if self._direct.takes(incoming, headers.values):
+            try:
+                body = await self._direct.answer(incoming, headers.values, mcp_request)
+            except InputRequired as question:
+                mcp_request.question = question
+            else:
+                sent = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+                await send({"type": "http.response.start", "status": 200, "headers": sent})
+                return await send({"type": "http.response.body", "body": body})
         tool = self._server.tools.get(incoming.name)
-        if incoming.wants_progress or (tool and takes_context(tool)):
-            return await self._streaming.handle_request(request.scope, receive, send)
-        ordinary = incoming.readable and not self._server.has_middleware and tool and not tool.signature.is_native
-        if ordinary and tool and (body := await quick.answer(self._server.sdk, tool, request, incoming, mcp_request)):
-            return await Response(body, media_type="application/json")(request.scope, receive, send)
-        return await self._plain.handle_request(request.scope, receive, send)
+        notifies = incoming.wants_progress or (tool is not None and takes_context(tool))
+        return await self._to_sdk(request, headers, incoming, send, streaming=notifies and headers.takes_stream)
+
+    async def _to_sdk(
+        self, request: Request, headers: McpHeaders, incoming: Incoming, send: Send, *, streaming: bool
+    ) -> None:
+        body, request.scope[KEY].arguments = incoming.for_sdk()
+        transport = self._streaming if streaming else self._plain
+        await transport.handle_request(headers.for_sdk(request.scope), replay(body, request.receive), send)
+
+
+_NOTHING = Incoming(None)
+
+
+@lru_cache(maxsize=1024)
+def _sdk_user(user_id: str, scopes: frozenset[str] | None) -> AuthenticatedUser:
+    return AuthenticatedUser(AccessToken(token="", client_id=user_id, subject=user_id, scopes=sorted(scopes or ())))
 
 
 def _refusal(error: ToolError, incoming: Incoming) -> Response:

@@ -19,7 +19,10 @@ class Incoming:
         self.method = _text(self.message.get("method"))
         self.name = _text(self.params.get("name"))
         self.id = found if isinstance(found := self.message.get("id"), str | int) else None
-        self.wants_progress = "progressToken" in _object(self.params.get("_meta"))
+
+    @property
+    def wants_progress(self) -> bool:
+        return "progressToken" in _object(self.params.get("_meta"))
 
     def for_sdk(self) -> tuple[bytes, Any]:
         """The body, and apart from it any arguments that the SDK would answer with a bare "Parse error".

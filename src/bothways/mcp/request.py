@@ -1,12 +1,14 @@
-"""What the HTTP endpoint has learnt about a request, for the SDK's handlers."""
+"""What the HTTP endpoint has learnt about a request, for whichever route answers it."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
 
-from bothways.core.caller import LOCAL, User
+from bothways.core.caller import LOCAL, Caller, InputRequired, User
+from bothways.core.tool import Tool
 
 RequestContext = ServerRequestContext[Any, Any]
 KEY = "bothways.request"
@@ -20,10 +22,13 @@ class McpRequest:
     cancelled: asyncio.Future[None] | None = None
     arguments: Any = None
     """Set when the SDK could not carry the call's arguments."""
-    reached_pipeline: bool = False
-    takes_encoded: bool = False
-    """Whether the endpoint adds `structuredContent` itself, from `encoded`."""
-    encoded: bytes | None = None
+    question: InputRequired | None = None
+    """Set when the tool has run on the direct route and asked this, so that the SDK need not run it again."""
+
+    def caller(self, tool: Tool | None, meta: Mapping[str, Any]) -> Caller:
+        # A widget's call comes from the same client as a model's, and chat hosts may strip the mark that says so.
+        by_widget = (tool is not None and "mcp" not in tool.surfaces) or meta.get("bothways/surface") == "widget"
+        return Caller(self.user, "widget" if by_widget else "mcp", self.base_url, self.address)
 
 
 def mcp_request_of(ctx: RequestContext) -> McpRequest:

@@ -5,6 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import anyio
+from mcp import MCPError
 from mcp.server import MCPServer, Server
 from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 from mcp.server.context import CallNext, HandlerResult
@@ -13,6 +15,7 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import ListenHandler, SubscriptionBus
 from mcp_types import (
+    INVALID_PARAMS,
     CallToolRequestParams,
     ListResourcesResult,
     ListToolsResult,
@@ -21,8 +24,8 @@ from mcp_types import (
 )
 
 from bothways.core import telemetry
-from bothways.core.caller import Caller
 from bothways.core.definition import Definition
+from bothways.core.errors import ToolError
 from bothways.core.execution import Execution
 from bothways.core.injection import Plan
 from bothways.core.pipeline import Pipeline
@@ -30,8 +33,11 @@ from bothways.mcp.calls import McpToolCalls
 from bothways.mcp.descriptors import describe
 from bothways.mcp.registry import run_plan
 from bothways.mcp.request import RequestContext, mcp_request_of
+from bothways.mcp.results import resource_contents
 from bothways.mcp.sdk import OpenTelemetryMiddleware, request_handler
-from bothways.mcp.widgets import Widgets
+from bothways.mcp.stdio import StdioStreams
+from bothways.mcp.widgets import CHATGPT, Widgets
+from bothways.store.files import FileStore
 
 _BORROWED = ("prompts/list", "prompts/get", "resources/templates/list", "completion/complete")
 
@@ -43,6 +49,7 @@ class McpServer:
         registry: MCPServer,
         pipeline: Pipeline,
         bus: SubscriptionBus,
+        files: FileStore,
         *,
         signing_key: bytes,
         static: Path,
@@ -53,6 +60,7 @@ class McpServer:
         self.widgets = Widgets(self.tools.values(), static, public_base_url)
         self.listener = ListenHandler(bus)
         self.has_middleware = bool(registry.middleware)
+        self.files = files
         self._registry = registry
         self._executor = pipeline.executor
         self._bus = bus
@@ -82,8 +90,8 @@ class McpServer:
             *registry.middleware,
         ]
 
-    async def serve_stdio(self) -> None:
-        async with stdio_server() as (read, write):
+    async def serve_stdio(self, streams: StdioStreams) -> None:
+        async with stdio_server(anyio.wrap_file(streams.input), anyio.wrap_file(streams.output)) as (read, write):
             await self.sdk.run(read, write, self.sdk.create_initialization_options())
 
     async def _provide_runner(self, ctx: RequestContext, call_next: CallNext) -> HandlerResult:
@@ -94,15 +102,18 @@ class McpServer:
             run_plan.reset(previous)
 
     async def _run_plan(self, ctx: RequestContext, plan: Plan, arguments: dict[str, Any]) -> Any:
-        request = mcp_request_of(ctx)
-        caller = Caller(request.user, "mcp", request.base_url, request.address)
-        return await Execution(self._executor, plan, arguments, caller).run()
+        return await Execution(self._executor, plan, arguments, mcp_request_of(ctx).caller(None, {})).run()
 
     def _context(self, ctx: RequestContext, params: CallToolRequestParams) -> Context:
         return Context(request_context=ctx, mcp_server=self._registry, input_params=params, subscriptions=self._bus)
 
     async def _list_tools(self, ctx: RequestContext, params: object) -> ListToolsResult:
-        tools = [describe(tool, self.widgets, has_sign_in=self._has_sign_in) for tool in self.tools.values()]
+        user, for_chatgpt = mcp_request_of(ctx).user, bool(CHATGPT.search(_host(ctx)))
+        tools = [
+            describe(tool, self.widgets, has_sign_in=self._has_sign_in, for_chatgpt=for_chatgpt)
+            for tool in self.tools.values()
+            if tool.access.is_within_reach(user)
+        ]
         return ListToolsResult.model_validate({"tools": tools})
 
     async def _list_resources(self, ctx: RequestContext, params: object) -> ListResourcesResult:
@@ -114,6 +125,12 @@ class McpServer:
             return ReadResourceResult.model_validate(
                 {"contents": [self.widgets.contents(view, params.uri, _host(ctx))]}
             )
+        if self.files.is_link(params.uri):
+            try:
+                file = await self.files.open(params.uri)
+            except ToolError as error:
+                raise MCPError(INVALID_PARAMS, error.message) from None
+            return ReadResourceResult.model_validate({"contents": [resource_contents(file, params.uri)]})
         return await request_handler(self._registry, "resources/read").handler(ctx, params)
 
 

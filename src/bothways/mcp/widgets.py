@@ -14,7 +14,7 @@ from bothways.core.tool import Tool
 from bothways.core.view import View
 
 _URI = re.compile(r"ui://widget/([A-Za-z0-9_-]+)\.html(\?v=\w*)?")
-_CHATGPT = re.compile("openai|chatgpt", re.I)
+CHATGPT = re.compile("openai|chatgpt", re.I)
 # A widget has no origin of ours to load from, so a plain HTML view gets these two files inlined.
 _INLINED = {
     "client.js": (
@@ -88,7 +88,7 @@ class Widgets:
             return meta
         # ChatGPT wants the app's origin, and Claude shows nothing under it, but takes no domain at all.
         # So only a host known to be ChatGPT gets `ui.domain`; its own key covers the times it is not known.
-        if _CHATGPT.search(host):
+        if CHATGPT.search(host):
             ui["domain"] = self._public
         return {**meta, "openai/widgetDomain": self._public}
 

@@ -11,6 +11,7 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
+from bothways.mcp.stdio import claim_stdio
 from bothways.service.listening import listen, uvicorn_options
 from bothways.service.runner import Runner
 from bothways.service.service import Service
@@ -49,11 +50,14 @@ def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: 
                 uvicorn.Server(config).run([listener])
 
 
-def serve_stdio(runner: Runner) -> None:
+def serve_stdio(load: Callable[[], Runner]) -> None:
+    streams = claim_stdio()
+    runner = load()
+
     async def serve() -> None:
         service = await runner.start()
         try:
-            await service.mcp.serve_stdio()
+            await service.mcp.serve_stdio(streams)
         finally:
             await runner.stop()
 

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import ToolError
 from bothways.core.log import unexpected
-from bothways.http.body import TooLarge, read_body, replay
+from bothways.http.body import BodyError, UnreadRoute, read_body, replay
 from bothways.http.origins import Origins
 from bothways.http.paths import base_path, readings, route_path
 from bothways.http.responses import PRIVATE, error_response, notice_page
@@ -59,7 +59,7 @@ class Router:
             return _wrong_host(connection)
         if route is None:
             raise ToolError("not_found", "There is nothing at this address.")
-        if scope["type"] == "http":
+        if scope["type"] == "http" and not isinstance(route, UnreadRoute):
             receive = replay(await read_body(connection, receive, self._body_limit), receive)
         await route.handle(scope, receive, send)
         return None
@@ -105,7 +105,9 @@ def _failure(error: Exception, connection: HTTPConnection) -> Response:
     if isinstance(error, HTTPException):
         return PlainTextResponse(error.detail, error.status_code, error.headers)
     known = error if isinstance(error, ToolError) else unexpected("The request")
-    response = error_response(known, 413 if isinstance(error, TooLarge) else None)
+    response = error_response(known, error.status if isinstance(error, BodyError) else None)
+    if response.status_code == 408:
+        response.headers["connection"] = "close"
     if connection.headers.get("sec-fetch-mode") == "navigate":
         base = base_path(connection)
         body = f'<p>{escape(known.message)}</p><p><a href="{base}/">Go to the start page</a></p>'

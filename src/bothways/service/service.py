@@ -9,7 +9,6 @@ from typing import Any
 
 from mcp.server import MCPServer
 from sse_starlette.sse import AppStatus
-from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from bothways import auth
@@ -20,6 +19,7 @@ from bothways.core.execution import Executor
 from bothways.core.log import logger, to_logger
 from bothways.core.pipeline import Pipeline
 from bothways.http.authenticator import Authenticator
+from bothways.http.body import UnreadRoute
 from bothways.http.limits import Limits
 from bothways.http.origins import Origins, is_public
 from bothways.http.policy import HttpPolicy
@@ -29,12 +29,14 @@ from bothways.mcp.native import NATIVE_ERRORS
 from bothways.mcp.revision import revision_tools
 from bothways.mcp.server import McpServer
 from bothways.service.bus import SharedBus
+from bothways.service.files import FileTransfer
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
 from bothways.settings import Settings
 from bothways.site.surface import STATIC, PageSurface
 from bothways.store.database import Database
 from bothways.store.feed import Feed
+from bothways.store.files import FileStore
 from bothways.store.migrate import migrate
 from bothways.store.worker import Worker
 
@@ -88,10 +90,13 @@ class Service:
         self._feed = Feed(self.database)
         policy = HttpPolicy(self.authenticator, origins, Limits(settings))
         self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout)
+        files = FileStore(self.database)
+        transfer = FileTransfer(files)
         self._pipeline = Pipeline(
             app.tools | revision_tools(app, self.database),
             tuple(app.middleware),
             self._executor,
+            transfer,
             admit=policy.limits.admit,
             log=options.log,
             as_refusal=as_refusal,
@@ -102,16 +107,18 @@ class Service:
             registry,
             self._pipeline,
             SharedBus(self.database, self._feed),
+            files,
             signing_key=self.database.secret("mcp request state"),
             static=STATIC,
             public_base_url=settings.public_origin,
             has_sign_in=self.has_sign_in,
         )
-        self._endpoint = McpEndpoint(app, self.mcp, policy, settings, has_sign_in=self.has_sign_in)
+        self._endpoint = McpEndpoint(app, self.mcp, self._pipeline, policy, settings, has_sign_in=self.has_sign_in)
         pages = PageSurface(app, self._pipeline, policy, self.database, self._feed, settings, options.frame_ancestors)
         routes = [
-            *(Route(path, self._endpoint) for path in ("/mcp", "/mcp/")),
+            *(UnreadRoute(path, self._endpoint) for path in ("/mcp", "/mcp/")),
             *pages.own_routes,
+            transfer.route,
             *probe_routes(self.database, settings),
             *self.authenticator.routes,
             *pages.app_routes,

@@ -1,6 +1,8 @@
 """`/bothways/call/NAME`: a page's call, translated to and from the pipeline."""
 
+import base64
 from collections.abc import Awaitable
+from itertools import zip_longest
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,12 +10,13 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from bothways.core.caller import InputRequired, Progress, Surface
+from bothways.core.caller import InputRequired, Progress, Surface, User
 from bothways.core.errors import ToolError
+from bothways.core.file import File
 from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.reply import Outcome
-from bothways.http.body import parse_json, until_disconnect
+from bothways.http.body import DisconnectWatch, parse_json, read_body
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
 from bothways.site.session import same_origin_user
@@ -24,35 +27,42 @@ _JSON_HEADERS = Headers({**PRIVATE, "content-type": "application/json"}).raw
 
 
 class PageToolCalls:
-    def __init__(self, pipeline: Pipeline, policy: HttpPolicy) -> None:
+    def __init__(self, pipeline: Pipeline, policy: HttpPolicy, body_limit: int) -> None:
         self._pipeline = pipeline
+        self._body_limit = body_limit
         self._policy = policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         name = request.path_params["name"]
         user = await same_origin_user(self._policy, request)
-        arguments, answers = await self._read(request, name)
+        arguments, answers = await self._read(request, name, user)
         surface: Surface = "site_tool" if request.headers.get("bothways-surface") == "site_tool" else "page"
         lines = _Lines(send)
-        with until_disconnect(receive) as gone:
-            async with ProgressRelay(lines.progress) as relay:
-                listener = relay.report if _NDJSON in request.headers.get("accept", "") else None
-                caller = self._policy.caller(request, user, surface, _answers=answers, _on_progress=listener)
-                envelope = Envelope(request.headers, cancelled=gone)
-                status, body = await _answer(self._pipeline.call(name, arguments, caller, envelope))
+        caller = self._policy.caller(request, user, surface, _answers=answers)
+        with DisconnectWatch(receive) as gone:
+            call = self._pipeline.call(name, arguments, caller, Envelope(request.headers, cancelled=gone))
+            if _NDJSON in request.headers.get("accept", ""):
+                async with ProgressRelay(lines.progress) as relay:
+                    caller._on_progress = relay.report
+                    status, body = await _answer(call)
+            else:
+                status, body = await _answer(call)
         await lines.finish(status, body + b"\n")
 
-    async def _read(self, request: Request, name: str) -> tuple[Any, dict[str, Any]]:
+    async def _read(self, request: Request, name: str, user: User) -> tuple[Any, dict[str, Any]]:
+        tool = self._pipeline.tools.get(name)
         if request.method != "POST":
-            tool = self._pipeline.tools.get(name)
             if tool and not tool.hints.read_only:
                 raise ToolError("forbidden", f"{name} writes, so call it with POST.")
             query = request.query_params if request.scope["query_string"] else {}
             if query.keys() - {"arguments"}:
                 raise ToolError("invalid_input", "Send the arguments as JSON, in the query parameter `arguments`.")
             return parse_json(query["arguments"]) if query else {}, {}
-        body = parse_json(await request.body() or b"{}")
+        limit = tool.body_limit(self._body_limit) if tool else self._body_limit
+        if tool and limit > self._body_limit and (refusal := tool.access.refusal(user)):
+            raise refusal  # before a large body is held for it
+        body = parse_json(await read_body(request, request.receive, limit) or b"{}")
         if not isinstance(body, dict) or body.keys() - {"arguments", "answers"}:
             raise ToolError("invalid_input", 'Send a JSON object of the form {"arguments": {...}}.')
         arguments, answers = body.get("arguments"), body.get("answers")
@@ -66,9 +76,20 @@ async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
         return 200, to_json({"question": {"key": asked.key, "message": asked.message, "schema": asked.schema}})
     except ToolError as error:
         return STATUS[error.code], to_json({"error": error.as_dict()})
-    rest = {"text": outcome.text, "images": outcome.images, "revision": outcome.revision}
+    rest = {"text": outcome.text, "images": outcome.images, "files": _files(outcome), "revision": outcome.revision}
     members = [b',"%b":%b' % (key.encode(), to_json(value)) for key, value in rest.items() if value]
     return 200, b'{"data":%b%b}' % (outcome.json, b"".join(members))
+
+
+def _files(outcome: Outcome) -> list[dict[str, Any]]:
+    return [
+        {"name": file.name, "mediaType": file.media_type, "size": file.size, "url": link or _data_url(file)}
+        for file, link in zip_longest(outcome.files, outcome.links)
+    ]
+
+
+def _data_url(file: File) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(file.read()).decode()}"
 
 
 class _Lines:

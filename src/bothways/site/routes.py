@@ -5,11 +5,12 @@ import math
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from bothways.core.definition import AppRoute
 from bothways.core.execution import Execution, Executor
+from bothways.http.body import UnreadRoute, read_body, replay
 from bothways.http.paths import route_path
 from bothways.http.policy import HttpPolicy
 from bothways.site.pages import ViewPages
@@ -19,18 +20,25 @@ from bothways.store.database import Database
 
 class RouteEndpoint:
     def __init__(
-        self, route: AppRoute, policy: HttpPolicy, executor: Executor, database: Database, pages: ViewPages
+        self,
+        route: AppRoute,
+        policy: HttpPolicy,
+        executor: Executor,
+        database: Database,
+        pages: ViewPages,
+        body_limit: int,
     ) -> None:
         self._route = route
         self._policy = policy
         self._executor = executor
         self._database = database
         self._pages = pages
+        self._body_limit = route.max_body_bytes or body_limit
 
     def as_route(self) -> BaseRoute:
         if WebSocket in self._route.plan.types:
             return WebSocketRoute(self._route.path, self._socket)
-        return Route(self._route.path, self._request, methods=list(self._route.methods))
+        return UnreadRoute(self._route.path, self._request, methods=list(self._route.methods))
 
     async def _request(self, request: Request) -> Response:
         write = request.method not in ("GET", "HEAD", "OPTIONS")
@@ -41,6 +49,9 @@ class RouteEndpoint:
                 return self._pages.sign_in(request)
             raise refusal
         caller = self._policy.caller(request, user, "page")
+        self._policy.limits.admit(caller, "requests")
+        body = await read_body(request, request.receive, self._body_limit)
+        request = Request(request.scope, replay(body, request.receive))
         execution = Execution(self._executor, self._route.plan, {}, caller, write=write, provided={Request: request})
         response: Response = await execution.run(self._route.timeout)
         if write and response.status_code < 400 and not execution.has_transaction:
@@ -54,5 +65,6 @@ class RouteEndpoint:
         if refusal := self._route.access.refusal(user):
             raise refusal
         caller = self._policy.caller(socket, user, "page")
+        self._policy.limits.admit(caller, "requests")
         with self._policy.limits.stream(caller):
             await Execution(self._executor, self._route.plan, {}, caller, provided={WebSocket: socket}).run(math.inf)

@@ -12,6 +12,7 @@ from starlette.staticfiles import StaticFiles
 from bothways.core.definition import Definition
 from bothways.core.pipeline import Pipeline
 from bothways.core.tool import Access
+from bothways.http.body import UnreadRoute
 from bothways.http.policy import HttpPolicy
 from bothways.settings import Settings
 from bothways.site.calls import PageToolCalls
@@ -40,7 +41,11 @@ class PageSurface:
         changes = ChangeStream(policy, database, feed, Access(anonymous=app.welcomes_anonymous))
         views = app.views.values()
         self.own_routes: list[BaseRoute] = [
-            Route("/bothways/call/{name}", PageToolCalls(pipeline, policy), methods=["GET", "POST"]),
+            UnreadRoute(
+                "/bothways/call/{name}",
+                PageToolCalls(pipeline, policy, settings.max_body_bytes),
+                methods=["GET", "POST"],
+            ),
             Route("/bothways/manifest", pages.manifest),
             Route("/bothways/revision", changes.poll),
             WebSocketRoute("/bothways/changes", changes.stream),
@@ -48,7 +53,10 @@ class PageSurface:
             *(Route(f"/bothways/views/{view.name}", partial(pages.view, view)) for view in views),
         ]
         self.app_routes: list[BaseRoute] = [
-            *(RouteEndpoint(route, policy, pipeline.executor, database, pages).as_route() for route in app.routes),
+            *(
+                RouteEndpoint(route, policy, pipeline.executor, database, pages, settings.max_body_bytes).as_route()
+                for route in app.routes
+            ),
             *(Route(view.path, partial(pages.view, view)) for view in views if view.path),
         ]
         self.home = Route("/", pages.home)

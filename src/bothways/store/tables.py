@@ -1,6 +1,6 @@
 """The framework's own tables. Several apps may share one database, so rows name their app."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -62,4 +62,17 @@ idempotency_keys = Table(
     # NULL while a tool that keeps its own storage is running.
     Column("outcome", Text),
     Column("created", Double, nullable=False),
+)
+
+files = Table(
+    "bothways_files",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("expires", Double, nullable=False),
+    Column("data", LargeBinary, nullable=False),
 )
