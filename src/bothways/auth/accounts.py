@@ -107,6 +107,7 @@ def remember(database: Database, user: User) -> None:
         "claims": json.dumps(dict(user.claims), default=partial(to_jsonable_python, fallback=str))
         if user.claims
         else None,
+        "scope": None if user.scopes is None else " ".join(sorted(user.scopes)),
     }
     row = database.insert(users).values(id=user.id, created=time.time(), **profile)
     with database.transaction(write=True) as db:

@@ -28,6 +28,7 @@ HOLDER = (
         users.c.name,
         users.c.email,
         users.c.claims,
+        users.c.scope,
         credentials.c.scope,
         credentials.c.kind,
         grants.c.resource,
@@ -62,12 +63,13 @@ async def holder(database: Database, secret: str, kinds: Sequence[Kind], resourc
     row = await database.first(HOLDER, {"digest": digest(secret), "now": time.time(), "app": database.app})
     if row is None:
         return None
-    user_id, name, email, claims, scope, kind, bound_to = row
+    user_id, name, email, claims, users_scope, scope, kind, bound_to = row
     if kind not in kinds or bound_to not in (None, resource):
         return None
     scopes = None if scope is None else frozenset(scope.split())
     user = User(user_id, name, scopes, email=email, claims=json.loads(claims) if claims else {})
-    return user._with(_grantable=scopes) if kind == "personal" and scopes is not None else user
+    grantable = scope if kind == "personal" else users_scope  # a personal token cannot be stepped up
+    return user if grantable is None else user._with(_grantable=frozenset(grantable.split()) | (scopes or set()))
 
 
 def is_live(db: Connection, secret: str, kind: Kind) -> bool:

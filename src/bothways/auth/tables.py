@@ -17,6 +17,7 @@ users = Table(
     # As their provider or site gave them at their last sign-in. The claims are JSON.
     Column("email", Text),
     Column("claims", Text),
+    Column("scope", Text),  # the most that they can grant a client. NULL is every scope
 )
 
 # Remembers, beyond the account's life, that the first account's id has been handed out.
