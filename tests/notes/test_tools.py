@@ -8,7 +8,7 @@ from pycrdt import Map, Text
 
 from bothways import ToolError
 from bothways.apps.notes import app, storage
-from bothways.apps.notes.document import MAX_LENGTH, Document
+from bothways.apps.notes.document import MAX_LENGTH, Note
 from bothways.testing import serve
 from tests.notes.support import PLAN, Agent
 
@@ -35,7 +35,7 @@ async def push(page, id, document):
 
 
 async def pull(page, id):
-    return Document(b64decode((await page.call("pull_changes", id=id, vector="AA=="))["update"]))
+    return Note(b64decode((await page.call("pull_changes", id=id, vector="AA=="))["update"]))
 
 
 async def test_sections_skip_front_matter_and_code_and_hold_their_subsections(agent):
@@ -145,7 +145,7 @@ async def test_a_bad_call_changes_nothing(agent, tool, arguments, code):
 
 async def test_the_longest_korean_document_fits_one_request_and_is_read_in_pages(server):
     text = ("가나다라마바사아자\n" * MAX_LENGTH)[:MAX_LENGTH]
-    await push(server.client(surface="page"), "00000000000a", Document.create("Long", text))
+    await push(server.client(surface="page"), "00000000000a", Note.create("Long", text))
     agent, pages, offset = Agent(server.client(), "00000000000a"), [], 0
     while offset is not None:
         reading = await agent.call("read_document", offset=offset)
@@ -194,7 +194,7 @@ async def test_another_account_can_neither_see_nor_touch_a_document(stored):
     for call in (other.text(), other.call("edit_document", replacement="x"), other.call("delete_document")):
         assert (await failure(call)).code == "not_found"
     assert (await pull(page, owner.id)).text == ""
-    await push(page, owner.id, Document.create("Mine", "the same id"))
+    await push(page, owner.id, Note.create("Mine", "the same id"))
     assert (await owner.text(), await other.text()) == (PLAN, "the same id")
 
 

@@ -5,12 +5,14 @@ counts UTF-16 units. pycrdt's sticky indexes mix the last two up inside a run of
 right only where a run starts. So both directions first make a run start at the character in question.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pycrdt import Assoc, Doc, StickyIndex, Text, write_var_uint
 from pydantic import BaseModel, NonNegativeInt
 
 CharacterId = tuple[NonNegativeInt, NonNegativeInt]  # Yjs client and clock
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 class Span(NamedTuple):
@@ -21,7 +23,10 @@ class Span(NamedTuple):
 
 
 class Anchor(BaseModel):
-    """A passage's first and last character. An empty one has only the character before it, if any."""
+    """A passage's first and last character, which may have been deleted since.
+
+    One that was empty from the start has only the character before it, if any.
+    """
 
     first: CharacterId | None
     last: CharacterId | None
@@ -31,39 +36,62 @@ def byte_offset(content: str, index: int) -> int:
     return len(content[:index].encode())
 
 
-def anchor_at(doc: Doc[Text], span: Span) -> Anchor:
-    return Anchor(
-        first=_character_id(doc, span.start) if span.end > span.start else None,
-        last=_character_id(doc, span.end - 1) if span.end else None,
-    )
+def anchors_at(doc: Doc[Text], spans: Sequence[Span]) -> list[Anchor]:
+    ids = character_ids(doc, (index for start, end in spans if end for index in (min(start, end - 1), end - 1)))
+    return [Anchor(first=ids[start] if end > start else None, last=ids.get(end - 1)) for start, end in spans]
 
 
-def locate(text: Text, content: bytes, anchor: Anchor) -> Span:
-    """Where the anchor is in `text`, whose UTF-8 form is `content`. Empty if its passage was deleted."""
+def character_ids(doc: Doc[Text], indexes: Iterable[int]) -> dict[int, CharacterId]:
+    """The ids of the characters at these indexes."""
+    ids: dict[int, CharacterId] = {}
+    if last_first := sorted(set(indexes), reverse=True):
+        scratch: Doc[Text] = Doc()
+        text = scratch.get("text", type=Text)
+        with scratch.transaction():
+            scratch.apply_update(doc.get_update())
+            content = str(text)
+            for index in last_first:
+                offset = byte_offset(content, index)
+                text.insert(offset, "|")
+                item = text.sticky_index(offset + 1, Assoc.AFTER).to_json()["item"]
+                ids[index] = item["client"], item["clock"]
+    return ids
 
-    def index(character: CharacterId, side: Assoc) -> int:
-        # BEFORE lands one byte into the character; "replace" counts that fragment as the whole of it.
-        return len(content[: _offset(text, character, side)].decode(errors="replace"))
 
-    end = index(anchor.last, Assoc.BEFORE) if anchor.last else 0
-    return Span(min(index(anchor.first, Assoc.AFTER), end) if anchor.first else end, end)
+def locate(text: Text, anchors: Sequence[Anchor]) -> list[Span]:
+    """Where the anchors are in `text`. A span is empty if its passage was deleted."""
+    edges = {(each.first, Assoc.AFTER) for each in anchors} | {(each.last, Assoc.BEFORE) for each in anchors}
+    with text.doc.transaction():
+        text.doc.apply_update(_splitting({character for character, _ in edges if character}))
+        offsets = {(character, side): _offset(text, character, side) for character, side in edges if character}
+        index = _code_points(str(text).encode(), offsets.values())
+    spans = []
+    for anchor in anchors:
+        end = index[offsets[anchor.last, Assoc.BEFORE]] if anchor.last else 0
+        spans.append(Span(min(index[offsets[anchor.first, Assoc.AFTER]], end) if anchor.first else end, end))
+    return spans
 
 
-def _character_id(doc: Doc[Text], index: int) -> CharacterId:
-    scratch: Doc[Text] = Doc()
-    text = scratch.get("text", type=Text)
-    scratch.apply_update(doc.get_update())
-    offset = byte_offset(str(text), index)
-    text.insert(offset, "|")
-    item = text.sticky_index(offset + 1, Assoc.AFTER).to_json()["item"]
-    return item["client"], item["clock"]
+def _splitting(characters: Iterable[CharacterId]) -> bytes:
+    """An update with no content and deletions of length 0: it splits runs until the transaction ends."""
+    clocks: dict[int, list[int]] = {}
+    for client, clock in sorted(characters):
+        clocks.setdefault(client, []).append(clock)
+    numbers = [0, len(clocks)]
+    for client, each in clocks.items():
+        numbers += [client, len(each), *(number for clock in each for number in (clock, 0))]
+    return b"".join(map(write_var_uint, numbers))
 
 
 def _offset(text: Text, character: CharacterId, side: Assoc) -> int:
-    client, clock = character
-    # An update with no content and one deletion of length 0: it splits the run until the transaction ends.
-    split = b"".join(write_var_uint(number) for number in (0, 1, client, 1, clock, 0))
-    with text.doc.transaction():
-        text.doc.apply_update(split)
-        position = {"item": {"client": client, "clock": clock}, "assoc": int(side)}
-        return StickyIndex.from_json(position, text).get_index()
+    position = {"item": {"client": character[0], "clock": character[1]}, "assoc": int(side)}
+    return StickyIndex.from_json(position, text).get_index()
+
+
+def _code_points(content: bytes, offsets: Iterable[int]) -> dict[int, int]:
+    """How many characters start before each offset. Assoc.BEFORE lands one byte into its character."""
+    counts, count, previous = {}, 0, 0
+    for offset in sorted(set(offsets)):
+        count += len(content[previous:offset].translate(None, _CONTINUATION_BYTES))
+        counts[offset], previous = count, offset
+    return counts

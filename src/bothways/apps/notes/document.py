@@ -2,21 +2,22 @@
 
 `text` is the Markdown. The maps hold strings: `meta` (title, and deleted: who did it), and `threads`,
 `messages` and `states` as JSON or a word by id. They are separate so that a reply, a resolve and a moved
-anchor made on different machines all survive the merge.
+anchor made on different machines all survive the merge. Only browsers use the map `decisions`.
 """
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from os.path import commonprefix
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
 
 from pycrdt import Doc, Map, Text
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from bothways import ToolError
 
-from .anchors import Anchor, Span, anchor_at, byte_offset, locate
+from .anchors import Anchor, CharacterId, Span, anchors_at, byte_offset, character_ids, locate
+from .difference import Replacement, difference, follow, insertion_point
 
 MAX_LENGTH = 200_000  # UTF-16 units, as the editor counts. In Korean and base64 that is 800 kB, one request.
 MAX_TITLE = 200
@@ -27,6 +28,13 @@ State = Literal["open", "resolved", "accepted", "rejected", "kept", "undone"]
 _STATE: TypeAdapter[State] = TypeAdapter(State)
 
 
+class Deletion(BaseModel):
+    """Words that an edit deleted, and the first one's id, by which an undo finds their place among other such."""
+
+    first: CharacterId
+    text: str
+
+
 class Thread(BaseModel):
     kind: Kind
     by: Author
@@ -35,6 +43,7 @@ class Thread(BaseModel):
     quote: str  # the passage when the thread began; for an edit, what it replaced
     replacement: str | None = None
     unique: bool  # the passage occurred once, so it can be found again after a cut and paste
+    deletions: list[Deletion] = []
 
     @property
     def passage(self) -> str:
@@ -47,6 +56,13 @@ class Message(BaseModel):
     by: Author
     at: AwareDatetime
     text: str
+
+
+class Merged(NamedTuple):
+    """What an update changed."""
+
+    update: bytes  # the part of it that was new; empty if none was
+    threads_changed: bool
 
 
 def new_id() -> str:
@@ -62,7 +78,7 @@ def check_length(text: str) -> None:
         )
 
 
-class Document:
+class Note:
     def __init__(self, state: bytes | None = None) -> None:
         # Yjs puts the lower client first when two insert at one place, and browsers' ids have 32 bits.
         # So text added here goes after a word that the person is still typing, not into it.
@@ -76,7 +92,7 @@ class Document:
             self.doc.apply_update(state)
 
     @classmethod
-    def create(cls, title: str, text: str) -> "Document":
+    def create(cls, title: str, text: str) -> "Note":
         check_length(text)
         document = cls()
         document._meta["title"] = title
@@ -111,64 +127,124 @@ class Document:
     def set_state(self, thread_id: str, state: State) -> None:
         self._states[thread_id] = state
 
-    def located_threads(self) -> Iterator[tuple[str, Thread, Span]]:
-        text = self.text
-        encoded = text.encode()
-        for id, thread in self.threads().items():
-            span, passage = locate(self._text, encoded, thread.anchor), thread.passage
-            # Cut and paste, or delete and undo, bring the words back as new characters.
-            if thread.unique and text[span.start : span.end] != passage and text.count(passage) == 1:
-                found = Span(text.index(passage), text.index(passage) + len(passage))
-                # While some of the passage is still in place, the same words elsewhere are another passage.
-                if span.start == span.end or (found.start <= span.end and span.start <= found.end):
-                    span = found
-            yield id, thread, span
+    def count_open_threads(self) -> int:
+        with self.doc.transaction():
+            return sum(self.state(id) == "open" for id in self._threads)
+
+    def merge(self, update: bytes) -> Merged:
+        """Apply an update from a browser."""
+        news: list[bytes] = []
+        touched: list[bool] = []
+        maps = (self._threads, self._messages, self._states)
+        whole = self.doc.observe(lambda event: news.append(event.update))
+        parts = [each.observe(lambda _: touched.append(True)) for each in maps]
+        try:
+            self.doc.apply_update(update)
+        finally:  # a subscription has to end in the thread that made it
+            self.doc.unobserve(whole)
+            for each, subscription in zip(maps, parts, strict=True):
+                each.unobserve(subscription)
+        return Merged(b"".join(news), bool(touched))
+
+    def located_threads(self) -> list[tuple[str, Thread, Span]]:
+        text, threads = self.text, self.threads()
+        spans = locate(self._text, [thread.anchor for thread in threads.values()])
+        return [
+            (id, thread, _found_again(text, thread, span))
+            for (id, thread), span in zip(threads.items(), spans, strict=True)
+        ]
 
     def add_thread(self, kind: Kind, by: Author, span: Span, quote: str, replacement: str | None = None) -> str:
-        text, id = self.text, new_id()
-        passage = text[span.start : span.end]
-        thread = Thread(
-            kind=kind,
-            by=by,
-            at=datetime.now(UTC),
-            anchor=anchor_at(self.doc, span),
-            quote=quote,
-            replacement=replacement,
-            unique=bool(passage) and text.count(passage) == 1,
-        )
-        self._threads[id] = thread.model_dump_json()
-        return id
+        return self._add_thread(kind, by, anchors_at(self.doc, [span])[0], quote, replacement)
 
     def add_message(self, thread_id: str, by: Author, text: str) -> None:
         message = Message(thread=thread_id, by=by, at=datetime.now(UTC), text=text)
         self._messages[new_id()] = message.model_dump_json()
 
-    def replace(self, span: Span, replacement: str) -> Span:
-        """Replace a passage, touching only what differs. Threads on the old words move to the new ones."""
+    def edit(self, by: Author, span: Span, replacement: str) -> str:
+        """Replace a passage, touching only the words that differ, and return the id of the edit's thread.
+
+        Threads on the old words move to the new ones.
+        """
         text = self.text
         check_length(text[: span.start] + replacement + text[span.end :])
-        (start, end), inserted = _difference(text, span, replacement)
-        before = list(self.located_threads())
-        offset = byte_offset(text, start)
-        # Inserting first keeps the new text on the near side of whatever is being typed after the old.
-        self._text.insert(offset, inserted)
-        offset += len(inserted.encode())
-        del self._text[offset : offset + len(text[start:end].encode())]
-        growth = len(inserted) - (end - start)
-        for id, thread, old in before:
-            if start <= old.start < end or start < old.end <= end:
-                moved = Span(min(old.start, start), max(old.end, end) + growth)
-                if old.start == old.end:  # it has no words, and undoing a deletion must not take any away
-                    edge = moved.start if old.start == start else moved.end
-                    moved = Span(edge, edge)
-                thread.anchor = anchor_at(self.doc, moved)
-                self._threads[id] = thread.model_dump_json()
-        return Span(span.start, span.start + len(replacement))
+        quote = text[span.start : span.end]
+        replacements = difference(quote, replacement, span.start)
+        nearby = [each for each in self.located_threads() if each[2].start <= span.end and span.start <= each[2].end]
+        deletions = self._deletions(replacements, [thread for _, thread, _ in nearby])
+        self._apply(replacements)
+        self._move([(id, thread, follow(old, text, replacements)) for id, thread, old in nearby if old.start < old.end])
+        if replacement or not deletions:
+            [anchor] = anchors_at(self.doc, [Span(span.start, span.start + len(replacement))])
+        else:
+            anchor = Anchor(first=deletions[0].first, last=deletions[0].first)
+        return self._add_thread("edit", by, anchor, quote, replacement, deletions)
+
+    def _add_thread(
+        self,
+        kind: Kind,
+        by: Author,
+        anchor: Anchor,
+        quote: str,
+        replacement: str | None,
+        deletions: Sequence[Deletion] = (),
+    ) -> str:
+        thread = Thread(
+            kind=kind,
+            by=by,
+            at=datetime.now(UTC),
+            anchor=anchor,
+            quote=quote,
+            replacement=replacement,
+            unique=False,
+            deletions=list(deletions),
+        )
+        thread.unique = bool(thread.passage) and self.text.count(thread.passage) == 1
+        id = new_id()
+        self._threads[id] = thread.model_dump_json()
+        return id
+
+    def _deletions(self, replacements: list[Replacement], nearby: list[Thread]) -> list[Deletion]:
+        """What is about to be deleted outright, cut where an earlier edit's deleted words lie in between."""
+        earlier = [Anchor(first=None, last=each.first) for thread in nearby for each in thread.deletions]
+        cuts = sorted({span.end for span in locate(self._text, earlier)})
+        pieces = [
+            piece
+            for start, end, new in replacements
+            if not new
+            for piece in pairwise([start, *(cut for cut in cuts if start < cut < end), end])
+        ]
+        text, ids = self.text, character_ids(self.doc, (start for start, _ in pieces))
+        return [Deletion(first=ids[start], text=text[start:end]) for start, end in pieces]
+
+    def _apply(self, replacements: list[Replacement]) -> None:
+        text = self.text
+        with self.doc.transaction():
+            for each in reversed(replacements):
+                point = insertion_point(text, each)
+                start = byte_offset(text, each.start)
+                inside = start + len(text[each.start : point].encode())
+                rest = inside + len(each.text.encode())
+                self._text.insert(inside, each.text)
+                del self._text[rest : rest + len(text[point : each.end].encode())]
+                del self._text[start:inside]
+
+    def _move(self, threads: list[tuple[str, Thread, Span]]) -> None:
+        """Anchor each thread at its span, unless it is there. One with no words left stays on the deleted ones."""
+        spans = locate(self._text, [thread.anchor for _, thread, _ in threads])
+        moved = [
+            each for each, now in zip(threads, spans, strict=True) if now != each[2] and each[2].start < each[2].end
+        ]
+        for (id, thread, _), anchor in zip(moved, anchors_at(self.doc, [span for _, _, span in moved]), strict=True):
+            thread.anchor = anchor
+            self._threads[id] = thread.model_dump_json()
 
 
-def _difference(text: str, span: Span, replacement: str) -> tuple[Span, str]:
-    """The same replacement without the beginning and the end that stay as they are."""
-    old = text[span.start : span.end]
-    head = len(commonprefix([old, replacement]))  # noqa: RUF071  # these are not paths
-    tail = len(commonprefix([old[head:][::-1], replacement[head:][::-1]]))  # noqa: RUF071
-    return Span(span.start + head, span.end - tail), replacement[head : len(replacement) - tail]
+def _found_again(text: str, thread: Thread, span: Span) -> Span:
+    """Cut and paste, or delete and undo, bring a passage back as new characters, outside its anchor."""
+    passage = thread.passage
+    if not thread.unique or text[span.start : span.end] == passage or text.count(passage) != 1:
+        return span
+    found = Span(text.index(passage), text.index(passage) + len(passage))
+    # While some of the passage is still in place, the same words elsewhere are another passage.
+    return found if span.start == span.end or (found.start <= span.end and span.start <= found.end) else span

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field
 
 from .anchors import Span
-from .document import MAX_LENGTH, Author, Document, Kind, State, Thread
-from .passages import line_of, shorten
+from .document import MAX_LENGTH, Author, Kind, Note, State
+from .passages import shorten
 
 
 def _unix_lines(text: str) -> str:
@@ -50,7 +50,7 @@ class Listed(BaseModel):
     matches: list[Match]
 
 
-class Found(BaseModel):
+class DocumentList(BaseModel):
     documents: list[Listed]
     total: int
     next_offset: int | None
@@ -95,31 +95,30 @@ class ThreadSaved(Saved):
     thread: ThreadView
 
 
-def view_thread(document: Document, id: str, thread: Thread, span: Span, said: list[Said]) -> ThreadView:
-    text = document.text
-    return ThreadView(
-        thread_id=id,
-        kind=thread.kind,
-        by=thread.by,
-        state=document.state(id),
-        line=line_of(text, span.start),
-        text=shorten(text[span.start : span.end], 500),
-        quote=shorten(thread.quote, 500),
-        replacement=thread.replacement and shorten(thread.replacement, 500),
-        messages=said,
-    )
-
-
-def view_threads(document: Document, within: Span | None = None) -> list[ThreadView]:
+def view_threads(document: Note, within: Span | None = None) -> list[ThreadView]:
     """The threads that start in a span, in reading order."""
     said: dict[str, list[Said]] = {}
-    for message in document.messages():
-        said.setdefault(message.thread, []).append(Said(by=message.by, at=message.at, text=message.text))
-    return [
-        view_thread(document, id, thread, span, said.get(id, []))
-        for id, thread, span in sorted(document.located_threads(), key=lambda each: (each[2], each[1].at))
-        if within is None or within.start <= span.start < within.end or span.start == span.end == within.end
-    ]
+    views: list[ThreadView] = []
+    with document.doc.transaction():
+        for message in document.messages():
+            said.setdefault(message.thread, []).append(Said(by=message.by, at=message.at, text=message.text))
+        text, line, counted = document.text, 1, 0
+        for id, thread, span in sorted(document.located_threads(), key=lambda each: (each[2], each[1].at)):
+            line, counted = line + text.count("\n", counted, span.start), span.start
+            if within is None or within.start <= span.start < within.end or span.start == span.end == within.end:
+                view = ThreadView(
+                    thread_id=id,
+                    kind=thread.kind,
+                    by=thread.by,
+                    state=document.state(id),
+                    line=line,
+                    text=shorten(text[span.start : span.end], 500),
+                    quote=shorten(thread.quote, 500),
+                    replacement=thread.replacement and shorten(thread.replacement, 500),
+                    messages=said.get(id, []),
+                )
+                views.append(view)
+    return views
 
 
 def address(base_url: str, document_id: str) -> str:

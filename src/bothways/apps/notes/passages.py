@@ -20,7 +20,7 @@ _MAX_MATCHES = 1000  # overlapping ones each cost the quote's length
 
 
 @dataclass(frozen=True)
-class Section:
+class OutlineEntry:
     """A heading and everything under it, subsections included."""
 
     heading: str
@@ -41,21 +41,21 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str) -> list[OutlineEntry]:
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
     tokens = _BLOCKS.parse(text.replace("\r", " "))
-    found: list[Section] = []
+    found: list[OutlineEntry] = []
     next_start = dict.fromkeys(range(1, 7), len(text))
     for index, token in reversed(list(enumerate(tokens))):
         if token.type == "heading_open" and token.level == 0 and token.map:
             level, start = int(token.tag[1]), line_starts[token.map[0]]
             heading = " ".join(tokens[index + 1].content.split())
-            found.append(Section(heading, level, Span(start, next_start[level])))
+            found.append(OutlineEntry(heading, level, Span(start, next_start[level])))
             next_start.update(dict.fromkeys(range(level, 7), start))
     return found[::-1]
 
 
-def heading_at(outline: list[Section], index: int) -> str | None:
+def heading_at(outline: list[OutlineEntry], index: int) -> str | None:
     return next((each.heading for each in reversed(outline) if each.span.start <= index), None)
 
 
@@ -79,7 +79,7 @@ def find_section(text: str, name: str | None) -> Span:
     raise ToolError("not_found", f'No section is called "{shorten(name, 80)}". {hint}')
 
 
-def section_labels(outline: list[Section]) -> list[str]:
+def section_labels(outline: list[OutlineEntry]) -> list[str]:
     """A name for each section that `find_section` takes: its heading, numbered if it is repeated."""
     places: dict[str, list[int]] = {}
     for index, section in enumerate(outline):

@@ -12,7 +12,7 @@ from bothways import Caller, Db, ToolError
 
 from .models import (
     DocumentId,
-    Found,
+    DocumentList,
     Listed,
     Match,
     Offset,
@@ -24,7 +24,7 @@ from .models import (
 )
 from .passages import find_section, fold, section_labels, sections, shorten
 from .site import READ, app, preview
-from .storage import Library
+from .storage import NoteStore
 
 PAGE_DOCUMENTS = 20
 PAGE_CHARACTERS = 20_000
@@ -37,15 +37,15 @@ _RENDERER = MarkdownIt("js-default").use(front_matter_plugin).disable("image")
 @app.tool(title="List or search documents", read_only=True, untrusted=True, scopes=[READ], view=preview)
 def search_documents(
     caller: Caller, db: Db, query: Annotated[str, Field(max_length=200)] = "", offset: Offset = 0
-) -> Found:
+) -> DocumentList:
     """List the person's documents, newest first, or search them and get the sections that match.
 
     Args:
         query: Words that must all occur in the title or text, also as parts of words. Empty lists all.
         offset: The next_offset of the previous page.
     """
-    library, words = Library(db, caller.id), fold(query).split()
-    rows, total = library.search(words, offset, PAGE_DOCUMENTS)
+    store, words = NoteStore(db, caller.id), fold(query).split()
+    rows, total = store.search(words, offset, PAGE_DOCUMENTS)
     listed = [
         Listed(
             document_id=row.id,
@@ -53,11 +53,11 @@ def search_documents(
             url=address(caller.base_url, row.id),
             updated_at=datetime.fromtimestamp(row.updated_ms // 1000, UTC),
             open_threads=row.open_threads,
-            matches=_matches(library.load(row.id).text, words) if words else [],
+            matches=_matches(store.load(row.id).text, words) if words else [],
         )
         for row in rows
     ]
-    return Found(documents=listed, total=total, next_offset=_next(offset + PAGE_DOCUMENTS, total))
+    return DocumentList(documents=listed, total=total, next_offset=_next(offset + PAGE_DOCUMENTS, total))
 
 
 def _matches(text: str, words: list[str]) -> list[Match]:
@@ -95,7 +95,7 @@ def read_document(
         part: What to read. all_threads includes those that are resolved, accepted, rejected or undone.
         offset: The next_offset of the previous page.
     """
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     content = document.text
     span = find_section(content, section)
     text, threads = None, None
@@ -132,10 +132,10 @@ class Preview(BaseModel):
 @app.tool(title="Preview a document", read_only=True, untrusted=True, scopes=[READ], surfaces=["widget", "page"])
 def preview_document(caller: Caller, db: Db, document_id: DocumentId, section: SectionName | None = None) -> Preview:
     """The beginning of a document or section as HTML, with its open threads, for the widget."""
-    library, url = Library(db, caller.id), address(caller.base_url, document_id)
-    if (row := library.row(document_id)) and row.status == "trashed":
+    store, url = NoteStore(db, caller.id), address(caller.base_url, document_id)
+    if (row := store.row(document_id)) and row.status == "trashed":
         return Preview(title=row.title, url=url, deleted=True, html="", shortened=False, threads=[])
-    document = library.load(document_id)
+    document = store.load(document_id)
     span = find_section(document.text, section)
     text = document.text[span.start : span.end]
     return Preview(

@@ -9,10 +9,9 @@ from pydantic import BaseModel, Field
 
 from bothways import Caller, Db, ToolError
 
-from .document import Document
 from .models import view_threads
 from .site import READ, WRITE, app
-from .storage import Library
+from .storage import Checkout, NoteStore
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
 
@@ -29,12 +28,18 @@ class Versions(BaseModel):
     documents: list[Version]
 
 
-class Exchange(BaseModel):
+class SyncReply(BaseModel):
     """What the browser lacks and what the server has, in base64. The version is empty if it has nothing."""
 
     update: str
     vector: str
     version: str
+
+
+class Appended(BaseModel):
+    """The new version. It is null, and nothing was saved, if the server had another one than the sender."""
+
+    version: str | None
 
 
 @contextmanager
@@ -48,53 +53,57 @@ def _refusing_damage() -> Iterator[None]:
         raise
 
 
-def _stored(library: Library, id: str) -> tuple[Document, str]:
-    row = library.row(id)
-    if row and row.status == "erased":
-        raise ToolError("not_found", "That document was deleted from the trash.")
-    return (Document(row.state), row.version) if row else (Document(), "")
-
-
-def _exchange(document: Document, vector: str, version: str) -> Exchange:
+def _merge(store: NoteStore, checkout: Checkout, update: str) -> None:
     with _refusing_damage():
-        update = document.doc.get_update(b64decode(vector, validate=True))
-    return Exchange(
-        update=b64encode(update).decode(),
-        vector=b64encode(document.doc.get_state()).decode(),
-        version=version,
-    )
+        merged = checkout.note.merge(b64decode(update, validate=True))
+        if merged.threads_changed:
+            view_threads(checkout.note)  # what the other tools could not read must never be stored
+    store.save_merged(checkout, merged)
+
+
+def _reply(checkout: Checkout, vector: str) -> SyncReply:
+    doc = checkout.note.doc
+    with _refusing_damage(), doc.transaction():
+        update, own = doc.get_update(b64decode(vector, validate=True)), doc.get_state()
+    return SyncReply(update=b64encode(update).decode(), vector=b64encode(own).decode(), version=checkout.version)
 
 
 @app.tool(title="List versions", read_only=True, scopes=[READ], surfaces=["page"])
 def list_versions(caller: Caller, db: Db) -> Versions:
     """Every document's version, from which the editor sees what it has to fetch."""
-    rows = Library(db, caller.id).rows()
+    rows = NoteStore(db, caller.id).rows()
     return Versions(documents=[Version.model_validate(row, from_attributes=True) for row in rows])
 
 
 @app.tool(title="Fetch changes", read_only=True, scopes=[READ], surfaces=["page"])
-def pull_changes(caller: Caller, db: Db, id: Id, vector: str) -> Exchange:
+def pull_changes(caller: Caller, db: Db, id: Id, vector: str) -> SyncReply:
     """The changes that a copy with this state vector lacks."""
-    document, version = _stored(Library(db, caller.id), id)
-    return _exchange(document, vector, version)
+    with NoteStore(db, caller.id).checkout(id) as checkout:
+        return _reply(checkout, vector)
 
 
 @app.tool(title="Send changes", idempotent=True, scopes=[WRITE], surfaces=["page"])
-def push_changes(caller: Caller, db: Db, id: Id, update: str, vector: str) -> Exchange:
+def push_changes(caller: Caller, db: Db, id: Id, update: str, vector: str) -> SyncReply:
     """Merge an update, creating the document if it is new, and return the changes that the sender lacks."""
-    library = Library(db, caller.id)
-    document, version = _stored(library, id)
-    before = document.doc.get_update()
-    with _refusing_damage():
-        document.doc.apply_update(b64decode(update, validate=True))
-        view_threads(document)  # what the other tools could not read must never be stored
-    if document.doc.get_update() != before:
-        version = library.save(id, document)
-    return _exchange(document, vector, version)
+    store = NoteStore(db, caller.id)
+    with store.checkout(id) as checkout:
+        _merge(store, checkout, update)
+        return _reply(checkout, vector)
+
+
+@app.tool(title="Send typing", idempotent=True, scopes=[WRITE], surfaces=["page"])
+def append_changes(caller: Caller, db: Db, id: Id, update: str, version: Id) -> Appended:
+    """Merge an update from a copy that holds this version, without comparing the two copies."""
+    store = NoteStore(db, caller.id)
+    with store.checkout(id) as checkout:
+        if checkout.version != version:
+            return Appended(version=None)
+        _merge(store, checkout, update)
+        return Appended(version=checkout.version)
 
 
 @app.tool(title="Delete forever", destructive=True, idempotent=True, scopes=[WRITE], surfaces=["page"])
 def erase_document(caller: Caller, db: Db, id: Id) -> Versions:
     """Remove a document from the trash, for good."""
-    Library(db, caller.id).erase(id)
+    NoteStore(db, caller.id).erase(id)
     return list_versions(caller, db)

@@ -7,7 +7,7 @@ from pydantic import Field
 from bothways import Caller, Db, ToolError
 
 from .anchors import Span
-from .document import MAX_TITLE, Author, Document, Thread, check_length, new_id
+from .document import MAX_TITLE, Author, Note, Thread, check_length, new_id
 from .models import (
     DocumentId,
     Markdown,
@@ -24,24 +24,24 @@ from .models import (
 )
 from .passages import find_quote, find_section
 from .site import WRITE, app, preview
-from .storage import Library
+from .storage import NoteStore
 
 
 def _author(caller: Caller) -> Author:
     return "agent" if caller.surface in ("mcp", "site_tool") else "person"
 
 
-def _save(caller: Caller, db: Db, id: str, document: Document) -> Saved:
-    Library(db, caller.id).save(id, document)
+def _save(caller: Caller, db: Db, id: str, document: Note) -> Saved:
+    NoteStore(db, caller.id).save(id, document)
     return Saved(document_id=id, title=document.title, url=address(caller.base_url, id))
 
 
-def _save_thread(caller: Caller, db: Db, id: str, document: Document, thread_id: str) -> ThreadSaved:
+def _save_thread(caller: Caller, db: Db, id: str, document: Note, thread_id: str) -> ThreadSaved:
     thread = next(each for each in view_threads(document) if each.thread_id == thread_id)
     return ThreadSaved(**_save(caller, db, id, document).model_dump(), thread=thread)
 
 
-def _thread(document: Document, thread_id: str) -> Thread:
+def _thread(document: Note, thread_id: str) -> Thread:
     if thread := document.threads().get(thread_id):
         return thread
     raise ToolError("not_found", f'No thread has the id "{thread_id}". Call read_document with part "all_threads".')
@@ -57,7 +57,7 @@ def create_document(
         title: Its name, shown above the text.
         text: Its Markdown.
     """
-    document = Document.create(" ".join(title.split()), text.removeprefix("\ufeff"))
+    document = Note.create(" ".join(title.split()), text.removeprefix("\ufeff"))
     return _save(caller, db, new_id(), document)
 
 
@@ -81,7 +81,7 @@ def edit_document(
         section: The heading of the section to look in or add to.
         occurrence: Which match, from 1, if the quote occurs more than once.
     """
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     if quote is not None:
         span = find_quote(document.text, quote, section, occurrence)
     elif occurrence is not None:
@@ -89,8 +89,7 @@ def edit_document(
     else:
         span, replacement = _appended(document.text, find_section(document.text, section), replacement)
     _require_change(quote or "", replacement)
-    span = document.replace(span, replacement)
-    thread_id = document.add_thread("edit", _author(caller), span, quote or "", replacement)
+    thread_id = document.edit(_author(caller), span, replacement)
     return _save_thread(caller, db, document_id, document, thread_id)
 
 
@@ -128,7 +127,7 @@ def suggest_edit(
         section: The heading of the section to look in.
         occurrence: Which match, from 1, if the quote occurs more than once.
     """
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     text = document.text
     span = find_quote(text, quote, section, occurrence)
     _require_change(quote, replacement)
@@ -157,7 +156,7 @@ def add_comment(
         section: The heading of the section to look in.
         occurrence: Which match, from 1, if the quote occurs more than once.
     """
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     span = find_quote(document.text, quote, section, occurrence)
     thread_id = document.add_thread("comment", _author(caller), span, quote)
     document.add_message(thread_id, _author(caller), text)
@@ -171,7 +170,7 @@ def reply_to_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: 
     Args:
         text: The reply, as plain text.
     """
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     _thread(document, thread_id)
     document.add_message(thread_id, _author(caller), text)
     if document.state(thread_id) == "resolved":
@@ -182,7 +181,7 @@ def reply_to_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: 
 @app.tool(title="Resolve a thread", idempotent=True, untrusted=True, scopes=[WRITE], view=preview)
 def resolve_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: ThreadId) -> ThreadSaved:
     """Mark a comment thread as done, or take back a suggestion. Only the person can accept a suggestion."""
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     if _thread(document, thread_id).kind == "edit":
         raise ToolError("forbidden", "That thread is an edit. It stays until the person keeps or undoes it.")
     if document.state(thread_id) == "open":
@@ -193,6 +192,6 @@ def resolve_thread(caller: Caller, db: Db, document_id: DocumentId, thread_id: T
 @app.tool(title="Delete a document", destructive=True, scopes=[WRITE], view=preview)
 def delete_document(caller: Caller, db: Db, document_id: DocumentId) -> Saved:
     """Move a document to the trash, from where the person can restore it."""
-    document = Library(db, caller.id).load(document_id)
+    document = NoteStore(db, caller.id).load(document_id)
     document.delete(_author(caller))
     return _save(caller, db, document_id, document)
