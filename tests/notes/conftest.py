@@ -5,6 +5,7 @@ import pytest
 from bothways.apps.notes import app
 from bothways.testing import serve
 from bothways.testing.browser import open_page
+from tests.notes.browserless import run_driver
 from tests.notes.support import PLAN, Agent, Editor
 
 
@@ -37,3 +38,9 @@ async def editor(browser, server, user, agent):
         await editor.shows("출시 계획")
         yield editor
         assert problems == []
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    with run_driver(tmp_path_factory.mktemp("driver")) as ask:
+        yield ask

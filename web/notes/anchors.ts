@@ -7,9 +7,12 @@ export interface Span {
 }
 
 /** The Yjs client and clock of a character's first UTF-16 unit. */
-type CharacterId = [number, number];
+export type CharacterId = [number, number];
 
-/** A passage's first and last character. An empty one has only the character before it, if any. */
+/**
+ * A passage's first and last character, which may have been deleted since.
+ * One that was empty from the start has only the character before it, if any.
+ */
 export interface Anchor {
   first: CharacterId | null;
   last: CharacterId | null;

@@ -1,6 +1,8 @@
 // One document as a Yjs document. apps/notes/document.py describes the layout.
 import * as Y from "yjs";
 import { type Anchor, anchorAt, locate, type Span } from "./anchors";
+import { type Deletion, deleteInsertions, replace } from "./decisions";
+import { follow, growthOf, type Merge, merge, type Replacement } from "./difference";
 import type { ThreadView } from "./tools.gen";
 
 export const MAX_LENGTH = 200_000;
@@ -9,6 +11,8 @@ export const TOO_LONG = `A document holds at most ${MAX_LENGTH.toLocaleString("e
 
 /** The origin of an accept or an undo, which Ctrl+Z takes back like typing. */
 const DECISION = Symbol("decision");
+/** The origin of a move to the trash, the one change that is no writing. */
+export const TRASHING = Symbol("trashing");
 
 type Message = ThreadView["messages"][number];
 
@@ -16,10 +20,19 @@ interface Stored extends Pick<ThreadView, "kind" | "by" | "quote" | "replacement
   at: string;
   anchor: Anchor;
   unique: boolean;
+  deletions?: Deletion[];
 }
 
-export interface Thread extends Stored, Span, Pick<ThreadView, "state" | "text" | "messages"> {
+interface Unplaced extends Stored, Pick<ThreadView, "state" | "messages"> {
   id: string;
+}
+
+export interface Thread extends Unplaced, Span, Pick<ThreadView, "text"> {}
+
+/** An accept or an undo, with the Yjs clients of the text that it inserted. Its key is "THREAD/ID". */
+interface Decision {
+  state: "accepted" | "undone";
+  clients: number[];
 }
 
 export const newId = () =>
@@ -38,14 +51,13 @@ const toJson = (value: object) =>
 const occursOnce = (content: string, passage: string) =>
   passage !== "" && content.split(passage, 3).length === 2;
 
-/** The same replacement without the beginning and the end that stay as they are. */
-function difference({ from, to, text }: Thread, replacement: string): Span & { insert: string } {
-  const [old, next] = [[...text], [...replacement]];
-  const most = Math.min(old.length, next.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === next[head]) from += old[head++]?.length ?? 0;
-  while (tail < most - head && old.at(-1 - tail) === next.at(-1 - tail)) to -= old.at(-++tail)?.length ?? 0;
-  return { from, to, insert: next.slice(head, next.length - tail).join("") };
+/** What accepting a suggestion, or undoing an edit, would do to its passage as it reads now. */
+export function planFor(thread: Thread): Merge {
+  const { kind, quote, replacement, text, from } = thread;
+  const target = kind === "edit" ? quote : (replacement ?? "");
+  // With its passage gone, a suggestion's changed words alone would make no sense.
+  if (kind === "suggestion" && !text) return { ...merge("", target, "", from), overwritten: [""] };
+  return merge(passageOf(thread), target, text, from);
 }
 
 export class Note {
@@ -55,16 +67,23 @@ export class Note {
   private readonly stored = this.doc.getMap<string>("threads");
   private readonly messages = this.doc.getMap<string>("messages");
   private readonly states = this.doc.getMap<Thread["state"]>("states");
-  readonly history = new Y.UndoManager([this.text, this.stored, this.states], {
+  private readonly decisions = this.doc.getMap<string>("decisions");
+  readonly history = new Y.UndoManager([this.text, this.stored, this.states, this.decisions], {
     trackedOrigins: new Set([DECISION]),
   });
 
-  private known: Thread[] | undefined;
+  // Typing keeps the parsed threads, and only those that are asked for are located again.
+  private parsed: Unplaced[] | undefined;
+  private readonly placed = new Map<string, Thread>();
 
   constructor() {
-    this.doc.on("update", () => {
-      this.known = undefined;
-    });
+    this.text.observe(() => this.placed.clear());
+    for (const map of [this.stored, this.messages, this.states]) {
+      map.observe(() => {
+        this.parsed = undefined;
+        this.placed.clear();
+      });
+    }
   }
 
   get title(): string {
@@ -81,34 +100,46 @@ export class Note {
   }
 
   trash(): void {
-    this.meta.set("deleted", "person");
+    this.doc.transact(() => this.meta.set("deleted", "person"), TRASHING);
   }
 
   restore(): void {
     this.meta.delete("deleted");
   }
 
-  /** Every thread, in reading order. */
-  threads(): Thread[] {
-    this.known ??= this.readThreads();
-    return this.known;
+  get threadCount(): number {
+    return this.stored.size;
   }
 
-  private readThreads(): Thread[] {
-    const content = this.text.toString();
+  /** The threads that pass `wanted`, in reading order. */
+  threads(wanted: (thread: Unplaced) => boolean = () => true): Thread[] {
+    this.parsed ??= this.parseThreads();
+    let content: string | undefined;
+    const threads = this.parsed.filter(wanted).map((each) => {
+      const known = this.placed.get(each.id);
+      if (known) return known;
+      content ??= this.text.toString();
+      const span = this.place(each, content);
+      const thread = { ...each, ...span, text: content.slice(span.from, span.to) };
+      this.placed.set(each.id, thread);
+      return thread;
+    });
+    return threads.sort((a, b) => a.from - b.from || byTime(a, b));
+  }
+
+  private parseThreads(): Unplaced[] {
     const said = new Map<string, Message[]>();
     const messages = [...this.messages.values()].map((json): Message & { thread: string } =>
       JSON.parse(json),
     );
     for (const message of messages.sort(byTime))
       said.set(message.thread, [...(said.get(message.thread) ?? []), message]);
-    const threads = [...this.stored].map(([id, json]): Thread => {
-      const stored: Stored = JSON.parse(json);
-      const { from, to } = this.place(stored, content);
-      const state = this.states.get(id) ?? "open";
-      return { ...stored, id, from, to, state, text: content.slice(from, to), messages: said.get(id) ?? [] };
-    });
-    return threads.sort((a, b) => a.from - b.from || byTime(a, b));
+    return [...this.stored].map(([id, json]) => ({
+      ...(JSON.parse(json) as Stored),
+      id,
+      state: this.states.get(id) ?? "open",
+      messages: said.get(id) ?? [],
+    }));
   }
 
   private place(stored: Stored, content: string): Span {
@@ -123,8 +154,7 @@ export class Note {
     return span.from === span.to || (from <= span.to && span.from <= to) ? { from, to } : span;
   }
 
-  comment(anchor: Anchor, quote: string, text: string): string {
-    const id = newId();
+  comment(id: string, anchor: Anchor, quote: string, text: string): void {
     const unique = occursOnce(this.text.toString(), quote);
     const at = new Date().toISOString();
     const thread: Stored = { kind: "comment", by: "person", at, anchor, quote, replacement: null, unique };
@@ -132,16 +162,15 @@ export class Note {
       this.stored.set(id, toJson(thread));
       this.reply(id, text);
     });
-    return id;
   }
 
+  /** Add a message. A resolved thread opens again. */
   reply(thread: string, text: string): void {
     // A reply comes after what it answers, also when this machine's clock is behind the server's.
-    const earlier = this.threads()
-      .find(({ id }) => id === thread)
-      ?.messages.at(-1);
+    const earlier = this.threads(({ id }) => id === thread)[0]?.messages.at(-1);
     const at = new Date(Math.max(Date.now(), earlier ? Date.parse(earlier.at) + 1 : 0)).toISOString();
     this.messages.set(newId(), toJson({ thread, by: "person", at, text }));
+    if (this.states.get(thread) === "resolved") this.setState(thread, "open");
   }
 
   setState(id: string, state: Thread["state"]): void {
@@ -149,39 +178,74 @@ export class Note {
   }
 
   /** Accept a suggestion or undo an edit. Returns false if the document would be too long. */
-  decide(id: string, state: "accepted" | "undone"): boolean {
+  decide(id: string, state: Decision["state"]): boolean {
     const before = this.threads();
     const thread = before.find((each) => each.id === id);
     if (thread?.state !== "open") return true;
-    const { from, to, insert } = difference(
-      thread,
-      state === "undone" ? thread.quote : (thread.replacement ?? ""),
-    );
-    const growth = insert.length - (to - from);
+    const { replacements } = planFor(thread);
+    const growth = growthOf(replacements);
     if (growth > 0 && this.text.length + growth > MAX_LENGTH) return false;
+    const old = this.text.toString();
+    const nearby = before.filter(
+      ({ id: other, from, to }) => other !== id && from <= thread.to && thread.from <= to,
+    );
     this.history.stopCapturing();
     this.doc.transact(() => {
-      this.text.insert(to, insert);
-      this.text.delete(from, to - from);
-      // Threads on the old words move to the new ones.
-      for (const old of before) {
-        if ((from <= old.from && old.from < to) || (from < old.to && old.to <= to)) {
-          const moved = { from: Math.min(old.from, from), to: Math.max(old.to, to) + growth };
-          // One with no words gets none: undoing a deletion must not take any away.
-          const edge = old.from === from ? moved.from : moved.to;
-          this.move(old.id, old.from === old.to ? { from: edge, to: edge } : moved);
-        }
-      }
+      const clients = replace(this.text, thread, replacements);
+      const content = this.text.toString();
+      for (const each of nearby) this.move(each, followed(each, old, content, replacements), content);
+      this.move(thread, { from: thread.from, to: thread.to + growth }, content);
       this.states.set(id, state);
+      this.decisions.set(`${id}/${newId()}`, toJson({ state, clients } satisfies Decision));
     }, DECISION);
     this.history.stopCapturing();
     return true;
   }
 
-  private move(id: string, span: Span): void {
+  /** After a merge: where two browsers decided on one thread, keep the text of one, the same everywhere. */
+  settleDecisions(): void {
+    const first = new Map<string, Decision>();
+    this.doc.transact(() => {
+      for (const key of [...this.decisions.keys()].sort()) {
+        const [id = ""] = key.split("/");
+        const decision: Decision = JSON.parse(this.decisions.get(key) as string);
+        const kept = first.get(id);
+        if (kept) {
+          deleteInsertions(
+            this.text,
+            decision.clients.filter((client) => !kept.clients.includes(client)),
+          );
+          this.decisions.delete(key);
+        } else {
+          first.set(id, decision);
+          // The text has changed, even if the thread was rejected or withdrawn elsewhere meanwhile.
+          if (this.states.get(id) !== decision.state) this.states.set(id, decision.state);
+        }
+      }
+    });
+  }
+
+  /** Anchor a thread at a span, unless it is there. One with no words left stays on the deleted ones. */
+  private move({ id, anchor }: Thread, span: Span, content: string): void {
+    const now = locate(this.text, content, anchor);
+    if (span.from >= span.to || (now.from === span.from && now.to === span.to)) return;
     const stored: Stored = JSON.parse(this.stored.get(id) as string);
     this.stored.set(id, toJson({ ...stored, anchor: anchorAt(this.text, span) }));
   }
+}
+
+/** A thread moves to the words that replace its own, and takes back those of its own that an undo restores. */
+function followed(thread: Thread, old: string, content: string, replacements: Replacement[]): Span {
+  const span = follow(thread, old, replacements);
+  const passage = passageOf(thread);
+  if (!passage || content.slice(span.from, span.to) === passage) return span;
+  const added = replacements.filter(({ from, to }) => from <= thread.to && thread.from <= to);
+  const reach = Math.max(0, ...added.map(({ insert }) => insert.length));
+  const start = Math.max(0, span.from - (span.from === span.to ? 0 : reach));
+  const index = content.slice(start, span.to + reach).indexOf(passage);
+  const found = { from: start + index, to: start + index + passage.length };
+  const overlaps = span.from === span.to || (found.from < span.to && span.from < found.to);
+  return index >= 0 && reach > 0 && overlaps ? found : span;
 }
 
 const byTime = (a: { at: string }, b: { at: string }) => Date.parse(a.at) - Date.parse(b.at);

@@ -1,36 +1,7 @@
 // The formatting controls, as CodeMirror commands. Each takes its marks off again if they are there.
-import { EditorSelection, type EditorState, type Line } from "@codemirror/state";
-import type { Command } from "@codemirror/view";
-
-const around =
-  (mark: string): Command =>
-  (view) => {
-    const { state } = view;
-    const size = mark.length;
-    const edit = state.changeByRange((range) => {
-      // Markdown ignores a mark that has a space on its inner side.
-      const selected = state.sliceDoc(range.from, range.to);
-      const from = range.to - selected.trimStart().length;
-      const to = from + selected.trim().length;
-      const marked =
-        state.sliceDoc(Math.max(0, from - size), from) === mark && state.sliceDoc(to, to + size) === mark;
-      const shift = marked ? -size : size;
-      return {
-        changes: marked
-          ? [
-              { from: from - size, to: from },
-              { from: to, to: to + size },
-            ]
-          : [
-              { from, insert: mark },
-              { from: to, insert: mark },
-            ],
-        range: EditorSelection.range(from + shift, to + shift),
-      };
-    });
-    view.dispatch(edit);
-    return true;
-  };
+import type { EditorState, Line, StateCommand } from "@codemirror/state";
+import { balanced, textIn, toggleStyle } from "./emphasis";
+import { separating } from "./lists";
 
 function selectedLines({ doc, selection }: EditorState): Line[] {
   const { from, to } = selection.main;
@@ -41,48 +12,58 @@ function selectedLines({ doc, selection }: EditorState): Line[] {
 
 const BLOCK_MARK = /^(\s*)(#{1,6} |> |[-*+] (?:\[[ xX]\] )?|\d+[.)] )?/;
 
-const before =
-  (mark: (index: number) => string, pattern: RegExp): Command =>
-  (view) => {
-    const lines = selectedLines(view.state).map((line) => {
+const before = (mark: (index: number) => string, pattern: RegExp): StateCommand =>
+  separating(({ state, dispatch }) => {
+    const lines = selectedLines(state).map((line) => {
       const [, indent = "", old = ""] = BLOCK_MARK.exec(line.text) ?? [];
       return { from: line.from + indent.length, old };
     });
     const marked = lines.every(({ old }) => pattern.test(old));
-    const changes = view.state.changes(
+    const changes = state.changes(
       lines.map(({ from, old }, index) => ({
         from,
         to: from + old.length,
         insert: marked ? "" : mark(index),
       })),
     );
-    view.dispatch({ changes, selection: view.state.selection.map(changes, 1) });
+    dispatch(state.update({ changes, selection: state.selection.map(changes, 1) }));
     return true;
-  };
-
-const link: Command = (view) => {
-  const { from, to } = view.state.selection.main;
-  view.dispatch({
-    changes: [
-      { from, insert: "[" },
-      { from: to, insert: "]()" },
-    ],
-    selection: { anchor: to > from ? to + 3 : from + 1 },
   });
+
+/** A link cannot span blocks, so it takes the selection's first line of text. */
+const link: StateCommand = ({ state, dispatch }) => {
+  const { main } = state.selection;
+  const [words] = textIn(state, main);
+  const { from, to } = words ? balanced(state, words) : { from: main.head, to: main.head };
+  const changes = [
+    { from, insert: "[" },
+    { from: to, insert: "]()" },
+  ];
+  dispatch(state.update({ changes, selection: { anchor: to > from ? to + 3 : from + 1 } }));
   return true;
 };
 
 /** `icon` is a path on a 24 by 24 grid. */
-export const FORMATS: { name: string; key?: string; icon: string; run: Command }[] = [
+export const FORMATS: { name: string; key?: string; icon: string; run: StateCommand }[] = [
   { name: "Heading", icon: "M7 5v14M17 5v14M7 12h10", run: before(() => "## ", /^#/) },
   {
     name: "Bold",
     key: "Mod-b",
     icon: "M7 12h6a3.5 3.5 0 0 0 0-7H7v14h7a3.5 3.5 0 0 0 0-7",
-    run: around("**"),
+    run: toggleStyle({ node: "StrongEmphasis", mark: "**" }),
   },
-  { name: "Italic", key: "Mod-i", icon: "M10 5h8M6 19h8M14 5l-4 14", run: around("_") },
-  { name: "Code", key: "Mod-e", icon: "M9 7l-5 5 5 5M15 7l5 5-5 5", run: around("`") },
+  {
+    name: "Italic",
+    key: "Mod-i",
+    icon: "M10 5h8M6 19h8M14 5l-4 14",
+    run: toggleStyle({ node: "Emphasis", mark: "*" }),
+  },
+  {
+    name: "Code",
+    key: "Mod-e",
+    icon: "M9 7l-5 5 5 5M15 7l5 5-5 5",
+    run: toggleStyle({ node: "InlineCode", mark: "`" }),
+  },
   { name: "Link", key: "Mod-k", icon: "M10 8H7a4 4 0 0 0 0 8h3M14 8h3a4 4 0 0 1 0 8h-3M9 12h6", run: link },
   {
     name: "Bulleted list",

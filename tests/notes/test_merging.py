@@ -1,0 +1,224 @@
+"""An agent's edits and the person's decisions, on the server's copy and two browsers' copies."""
+
+import random
+import re
+from itertools import count, permutations
+
+import pytest
+
+from bothways.apps.notes.anchors import Span
+from bothways.apps.notes.document import Note
+from tests.notes.browserless import Replica, units
+
+TYPOS = "Teh launch is on Monday and the budget is small, so we need more poeple."
+FIXED = "The launch is on Monday and the budget is small, so we need more people."
+
+
+def span_of(server, quote):
+    return Span(server.text.index(quote), server.text.index(quote) + len(quote))
+
+
+def edit(server, quote, replacement):
+    return server.edit("agent", span_of(server, quote), replacement)
+
+
+def suggest(server, quote, replacement):
+    return server.add_thread("suggestion", "agent", span_of(server, quote), quote, replacement)
+
+
+def settle(server, *replicas):
+    """Sync until all is known everywhere, and return the text and the passages that all copies agree on."""
+    for replica in replicas * 3:
+        replica.sync()
+    text = server.text
+    located = {id: (units(text[:start]), text[start:end]) for id, _, (start, end) in server.located_threads()}
+    for replica in replicas:
+        assert replica.text == text
+        assert {id: (each["from"], each["text"]) for id, each in replica.threads().items()} == located
+    return text, {id: passage for id, (_, passage) in located.items()}
+
+
+@pytest.fixture
+def start(driver):
+    def start(text):
+        server = Note.create("", text)
+        return server, Replica(driver, server, 1), Replica(driver, server, 2)
+
+    return start
+
+
+def test_two_typos_in_a_sentence_leave_the_typing_and_the_threads_between_them_alone(start):
+    server, one, two = start(TYPOS)
+    friday = suggest(server, "Monday", "Friday")
+    one.type_after("Monday", " at noon")
+    two.ask("comment", "offline", *two.span("poeple"))
+    fix = edit(server, TYPOS, FIXED)
+    text, passages = settle(server, one, two)
+    assert text == FIXED.replace("Monday", "Monday at noon")
+    assert passages == {friday: "Monday", "offline": "people", fix: text}
+
+    one.decide(friday)
+    assert one.threads()[fix]["overwritten"] == []
+    one.decide(fix)
+    text, passages = settle(server, one, two)
+    assert text == TYPOS.replace("Monday", "Friday at noon")
+    assert passages == {friday: "Friday", "offline": "poeple", fix: text}
+
+
+def test_a_decision_overwrites_only_the_newer_words_that_it_names(start):
+    server, one, _ = start(TYPOS)
+    id = suggest(server, TYPOS, FIXED)
+    one.type_after("Monday", " at noon")
+    one.type_after("poeple", "s")
+    one.sync()
+    assert one.threads()[id]["overwritten"] == ["poeples"]
+    one.decide(id)
+    assert one.text == FIXED.replace("Monday", "Monday at noon")
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("- 2\n", ""), ("- 3\n", "")],
+        [("- 3\n", ""), ("- 2\n", "")],
+        [("\n- 2", ""), ("\n- 3", "")],
+        [("- 1\n", ""), ("- 2\n", ""), ("- 3\n", ""), ("- 4", "")],
+        [("- 2\n", ""), ("- 1\n- 3\n", "")],
+        [("- 1\n- 2\n", "- 1\n"), ("- 1\n- 3\n", "- 1\n")],
+        [("- 2\n- 3", "- 3"), ("- 3\n- 4", "- 4")],
+        [("- 1\n- 2\n- 3", "- 1\n- 3"), ("- 1\n- 3\n- 4", "- 1\n- 4")],
+    ],
+    ids=repr,
+)
+def test_deleted_lines_come_back_in_their_order_whichever_is_undone_first(start, edits):
+    whole = "- 1\n- 2\n- 3\n- 4"
+    for order in permutations(range(len(edits))):
+        server, one, two = start(whole)
+        ids = [edit(server, *each) for each in edits]
+        for index, replica in zip(order, (one, two) * 2, strict=False):
+            replica.sync()
+            replica.decide(ids[index])
+            replica.sync()
+        assert settle(server, one, two)[0] == whole, order
+
+
+def test_a_comment_on_deleted_words_comes_back_with_them_although_they_have_a_twin(start):
+    server, one, two = start("Ship it. Ship it now.")
+    comment = server.add_thread("comment", "agent", Span(14, 16), "it")
+    id = edit(server, " Ship it now.", "")
+    one.sync()
+    one.decide(id)
+    assert settle(server, one, two)[1][comment] == "it"
+    assert one.threads()[comment]["from"] == 14
+
+
+@pytest.mark.parametrize("make", [suggest, edit])
+@pytest.mark.parametrize("replacement", ["on Friday", "on Monday at noon", "on"])
+@pytest.mark.parametrize("typed", ["", "!"])
+def test_a_decision_made_in_two_browsers_takes_effect_once(start, make, replacement, typed):
+    server, online, offline = start("Ship on Monday, please")
+    id = make(server, "on Monday", replacement)
+    settle(server, online, offline)
+    online.decide(id)
+    online.sync()
+    offline.type_after(offline.text.partition(",")[0], typed)
+    offline.decide(id)
+    expected = f"Ship {replacement if make is suggest else 'on Monday'}, please"
+    text, _ = settle(server, online, offline)
+    assert (text.replace("!", ""), text.count("!")) == (expected, len(typed))
+
+
+def test_a_suggestion_accepted_in_one_browser_and_rejected_in_another_says_accepted(start):
+    server, one, two = start("Ship on Monday")
+    id = suggest(server, "Monday", "Friday")
+    settle(server, one, two)
+    one.decide(id)
+    two.ask("reject", id)
+    assert (settle(server, one, two)[0], server.state(id)) == ("Ship on Friday", "accepted")
+
+
+class Session:
+    """Random work on a text of distinct words, with a model of which words there have to be.
+
+    The numbered words (`w7`, `한8`) are the agent's to change, each through one open thread at a time. People type
+    words of their own (`T9`) anywhere, and comment on any word.
+    """
+
+    def __init__(self, start, seed):
+        self.random, self.numbers = random.Random(seed), count()
+        self.rank = {}  # of each word in the reading order
+        self.words = {self.word("w", rank) for rank in range(24)}
+        ordered = sorted(self.words, key=self.rank.get)
+        self.server, *self.replicas = start(" " + "".join(each + self.random.choice("  \n") for each in ordered))
+        self.free, self.typed, self.comments, self.changes = set(self.words), set(), {}, {}
+
+    def word(self, letter, rank=None):
+        # A stem of its own, so that no word is taken for another's respelling.
+        word = f"{letter}{next(self.numbers)}{chr(0xAC00 + len(self.rank)) * 4}{self.random.choice(['', '😀'])}x"
+        self.rank[word] = rank
+        return word
+
+    def type(self, replica):
+        word, after = self.word("T"), self.random.choice(replica.text.split())
+        replica.type_after(after, f" {word}")
+        if self.random.random() < 0.2:
+            replica.ask("undo")
+        else:
+            self.typed.add(word)
+
+    def comment(self, replica):
+        word, id = self.random.choice(replica.text.split()), f"c{next(self.numbers)}"
+        replica.ask("comment", id, *replica.span(word))
+        self.comments[id] = word
+
+    def rewrite(self, _):
+        """Quote a stretch, and replace or delete some words in it."""
+        words = list(re.finditer(r"\S+", self.server.text))
+        first = self.random.randrange(len(words))
+        stretch = words[first : first + self.random.randint(1, 8)]
+        chosen = [each[0] for each in stretch if each[0] in self.free and self.random.random() < 0.4]
+        if not chosen:
+            return
+        quote = replacement = self.server.text[stretch[0].start() : stretch[-1].end()]
+        new = {old: self.word("한", self.rank[old]) for old in chosen}
+        for old in chosen:
+            replacement = replacement.replace(old, new[old])
+        self.free -= set(chosen)
+        if self.random.random() < 0.5:
+            self.changes[suggest(self.server, quote, replacement)] = set(new), set(new.values())
+        else:
+            self.changes[edit(self.server, quote, replacement)] = set(new.values()), set(new)
+            self.words = self.words - set(new) | set(new.values())
+
+    def decide(self, replica):
+        ready = [
+            id
+            for id, each in replica.threads().items()
+            if id in self.changes and each["state"] == "open" and not each["overwritten"]
+        ]
+        if ready:
+            id = self.random.choice(sorted(ready, key=list(self.changes).index))
+            replica.decide(id)
+            gone, come = self.changes[id]
+            self.words = self.words - gone | come
+
+    def sync(self, replica):
+        replica.sync()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_typing_edits_accepts_and_undos_misplace_no_word_and_no_thread(start, seed):
+    session = Session(start, seed)
+    steps = [session.type, session.comment, session.rewrite, session.decide, session.sync]
+    for step in session.random.choices(steps, [3, 1, 2, 3, 3], k=40):
+        step(session.random.choice(session.replicas))
+    text, passages = settle(session.server, *session.replicas)
+
+    assert sorted(text.split()) == sorted(session.words | session.typed)
+    ranks = [session.rank[word] for word in text.split() if word not in session.typed]
+    assert ranks == sorted(ranks)
+    for id, word in session.comments.items():
+        if word in text.split():
+            assert passages[id] == word
+        else:
+            assert session.rank[word] in [session.rank[each] for each in passages[id].split()]

@@ -1,0 +1,78 @@
+// The editor's own code without a page, for tests/notes/browserless.py: one JSON request and answer a line.
+import { createInterface } from "node:readline";
+import { defaultKeymap } from "@codemirror/commands";
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { EditorState, type StateCommand } from "@codemirror/state";
+import * as Y from "yjs";
+import { anchorAt } from "../anchors";
+import { Note, planFor } from "../document";
+import { FORMATS } from "../formatting";
+import { LIST_KEYS } from "../lists";
+
+const TYPING = Symbol("typing");
+const notes = new Map<string, Note>();
+
+/** Run controls and keys on a text whose selection is marked with ‹ and ›. Anything else is typed. */
+function press(marked: string, presses: string[]): string {
+  const selection = { anchor: marked.indexOf("‹"), head: marked.indexOf("›") - 1 };
+  let state = EditorState.create({
+    doc: marked.replace(/[‹›]/g, ""),
+    selection,
+    extensions: markdownLanguage,
+  });
+  for (const each of presses) {
+    const keys = [...LIST_KEYS, ...defaultKeymap].filter(({ key }) => key === each);
+    const commands = [...FORMATS.filter(({ name }) => name === each), ...keys].map(
+      ({ run }) => run as StateCommand,
+    );
+    if (commands.length === 0) state = state.update(state.replaceSelection(each)).state;
+    commands.some((run) =>
+      run({
+        state,
+        dispatch(transaction) {
+          state = transaction.state;
+        },
+      }),
+    );
+  }
+  const { from, to } = state.selection.main;
+  return `${state.sliceDoc(0, from)}‹${state.sliceDoc(from, to)}›${state.sliceDoc(to)}`;
+}
+
+const onNote = {
+  open(note: Note, client: number) {
+    note.doc.clientID = client;
+    note.history.addTrackedOrigin(TYPING);
+  },
+  merge(note: Note, update: string) {
+    Y.applyUpdate(note.doc, Buffer.from(update, "base64"), "server");
+    note.settleDecisions();
+  },
+  state: (note: Note) => Buffer.from(Y.encodeStateAsUpdate(note.doc)).toString("base64"),
+  text: (note: Note) => note.text.toString(),
+  threads: (note: Note) =>
+    note
+      .threads()
+      .map((each) => ({ ...each, overwritten: each.kind === "comment" ? [] : planFor(each).overwritten })),
+  type(note: Note, from: number, to: number, insert: string) {
+    note.history.stopCapturing();
+    note.doc.transact(() => {
+      note.text.delete(from, to - from);
+      note.text.insert(from, insert);
+    }, TYPING);
+  },
+  comment: (note: Note, id: string, from: number, to: number) =>
+    note.comment(id, anchorAt(note.text, { from, to }), note.text.toString().slice(from, to), "Why?"),
+  decide: (note: Note, id: string, state: "accepted" | "undone") => note.decide(id, state),
+  reject: (note: Note, id: string) => note.setState(id, "rejected"),
+  undo: (note: Note) => void note.history.undo(),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [method, first, ...rest] = JSON.parse(line);
+  if (method === "open") notes.set(first, new Note());
+  const run = onNote[method as keyof typeof onNote] as (...args: unknown[]) => unknown;
+  console.log(
+    JSON.stringify((method === "press" ? press(first, rest) : run(notes.get(first), ...rest)) ?? null),
+  );
+}
