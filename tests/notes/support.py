@@ -1,8 +1,11 @@
 """An agent and a person, as the tests play them."""
 
+import re
+
 from playwright.async_api import expect
 
 PATIENCE = 30_000
+SENDING = re.compile("/call/(push|append)_changes")
 
 PLAN = """---
 status: draft

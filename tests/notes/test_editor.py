@@ -82,7 +82,8 @@ async def test_a_korean_syllable_that_is_being_composed_survives_an_edit_to_its_
         await keyboard.send("Input.imeSetComposition", {"text": text, "selectionStart": 1, "selectionEnd": 1})
 
     async def brings_the_edit(response):
-        if "_changes" in response.url and "출시 전에".encode() in b64decode((await response.json())["data"]["update"]):
+        pulls = response.url.partition("?")[0].endswith(("pull_changes", "push_changes"))
+        if pulls and "출시 전에".encode() in b64decode((await response.json())["data"]["update"]):
             arrived.set()
 
     arrived = anyio.Event()
@@ -217,7 +218,9 @@ async def test_a_document_that_an_agent_creates_is_found_by_its_text_and_takes_n
     await call_site_tool(editor.page, "create_document", {"title": "회의록", "text": "From the agent"})
     await editor.shows("출시 계획")
     await editor.page.get_by_role("searchbox").fill("from the")
-    await expect(editor.page.get_by_role("navigation", name="Documents").get_by_role("link")).to_have_text(["회의록"])
+    await expect(editor.page.get_by_role("navigation", name="Documents").get_by_role("link")).to_have_text(
+        ["회의록From the agent"]
+    )
     await editor.page.get_by_role("link", name="회의록").click()
     await editor.shows("From the agent")
     await editor.page.go_back()
@@ -229,13 +232,13 @@ async def test_formatting_controls_toggle_and_the_outline_moves_the_cursor(edito
     for control, shown in [
         ("Bold", "The date **may slip**."),
         ("Bold", "The date may slip."),
-        ("Italic", "_may slip_"),
-        ("Code", "_`may slip`_"),
+        ("Italic", "*may slip*"),
+        ("Code", "*`may slip`*"),
         ("Bulleted list", "- The date"),
         ("Numbered list", "1. The date"),
         ("Quote", "> The date"),
         ("Heading", "## The date"),
-        ("Link", "[may slip]()"),
+        ("Link", "[`may slip`]()"),
     ]:
         await editor.button(control).click()
         await editor.shows(shown)

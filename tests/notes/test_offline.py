@@ -11,7 +11,7 @@ from playwright.async_api import expect
 from bothways import App
 from bothways.apps.notes import app
 from bothways.testing import serve
-from tests.notes.support import Agent, Editor
+from tests.notes.support import SENDING, Agent, Editor
 from tests.support import assert_accessible, eventually, free_port, run_cli, site_tools
 
 PASSWORD = "a long test password"
@@ -185,7 +185,7 @@ async def test_after_a_sign_out_nothing_shows_online_or_offline_and_unsent_typin
         address = page.url
         account = await page.context.new_page()
         await account.goto(f"{server.url}/bothways/account")
-        await page.route("**/call/push_changes", lambda route: route.abort())
+        await page.route(SENDING, lambda route: route.abort())
         await editor.type_after("unsent", " and late")
         await editor.says(OFFLINE)
 

@@ -1,5 +1,5 @@
 // The parts of a thread's card that the editor and the widget share.
-import { type KeyboardEvent, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, useLayoutEffect, useRef } from "react";
 import type { ThreadView } from "./tools.gen";
 import "./card.css";
 
@@ -72,18 +72,24 @@ export function ThreadBody({ thread }: { thread: Shown }) {
 
 interface ComposerProps {
   label: string;
+  text: string;
+  /** False for a draft from earlier, which must not take the focus. */
+  focused: boolean;
   busy?: boolean;
+  onChange(text: string): void;
   onSend(text: string): void;
   onCancel(): void;
 }
 
 /** Not a form: some chat hosts never let one submit. */
-export function Composer({ label, busy, onSend, onCancel }: ComposerProps) {
-  const [text, setText] = useState("");
+export function Composer({ label, text, focused, busy, onChange, onSend, onCancel }: ComposerProps) {
   const field = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => field.current?.focus({ preventScroll: true }), []);
+  useLayoutEffect(() => {
+    if (focused) field.current?.focus({ preventScroll: true });
+  }, [focused]);
   const send = () => text.trim() && !busy && onSend(text.trim());
   function onKeyDown(event: KeyboardEvent) {
+    if (event.keyCode === 229) return; // the key is for an input method
     if (event.key === "Escape") onCancel();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send();
   }
@@ -95,7 +101,7 @@ export function Composer({ label, busy, onSend, onCancel }: ComposerProps) {
         rows={2}
         maxLength={5000}
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={(event) => onChange(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <div className="actions">

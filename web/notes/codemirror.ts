@@ -1,15 +1,20 @@
 // The text area: CodeMirror, bound to a note's shared text.
 import { defaultKeymap } from "@codemirror/commands";
-import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
+import { markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, placeholder } from "@codemirror/view";
+import { search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorSelection, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, panels, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { yCollab, ySyncAnnotation, yUndoManagerKeymap } from "y-codemirror.next";
 import type { Span } from "./anchors";
+import { follow, type Replacement } from "./difference";
 import { MAX_LENGTH, type Note } from "./document";
 import { FORMATS } from "./formatting";
+import { links } from "./links";
+import { LIST_KEYS } from "./lists";
 import { frontMatterEnd } from "./outline";
+import { tables } from "./tables";
 
 const look = HighlightStyle.define([
   { tag: tags.heading1, class: "md-heading md-h1" },
@@ -22,6 +27,17 @@ const look = HighlightStyle.define([
   { tag: tags.link, color: "var(--accent)" },
   { tag: [tags.processingInstruction, tags.url, tags.quote, tags.contentSeparator], color: "var(--muted)" },
 ]);
+
+const FIND_LABELS = {
+  next: "Next",
+  previous: "Previous",
+  "match case": "Match case",
+  regexp: "Regex",
+  "by word": "Whole words",
+  replace: "Replace",
+  "replace all": "Replace all",
+  close: "Close",
+};
 
 const frontMatter = EditorView.decorations.compute(["doc"], (state) => {
   const end = frontMatterEnd(state);
@@ -52,6 +68,24 @@ const highlights = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+/** When words are replaced from elsewhere, the selection keeps its place in them as a thread does. */
+const steadySelection = EditorState.transactionFilter.of((transaction) => {
+  if (!transaction.docChanged || !transaction.annotation(ySyncAnnotation)) return transaction;
+  const { doc, selection } = transaction.startState;
+  const replacements: Replacement[] = [];
+  transaction.changes.iterChanges((from, to, _from, _to, text) =>
+    replacements.push({ from, to, insert: `${text}` }),
+  );
+  const { from, to } = follow(selection.main, doc.toString(), replacements);
+  const { main } = transaction.newSelection;
+  if (main.from === from && main.to === to) return transaction;
+  const backward = selection.main.head < selection.main.anchor;
+  return [
+    transaction,
+    { selection: EditorSelection.single(backward ? to : from, backward ? from : to), sequential: true },
+  ];
+});
+
 const lock = new Compartment();
 
 export function present(view: EditorView, marks: Highlight[], readOnly: boolean): void {
@@ -66,6 +100,27 @@ export function reveal(view: EditorView, position: number): void {
     effects: EditorView.scrollIntoView(position, { y: "start", yMargin: 40 }),
   });
   view.focus();
+}
+
+/** Select a span, in the middle of the screen. */
+export function select(view: EditorView, { from, to }: Span): void {
+  const selection = EditorSelection.range(
+    Math.min(from, view.state.doc.length),
+    Math.min(to, view.state.doc.length),
+  );
+  view.dispatch({ selection, effects: EditorView.scrollIntoView(selection, { y: "center" }) });
+  view.focus();
+}
+
+/** Scroll a passage's start into view if it is not there, and leave the cursor and the focus alone. */
+export function scrollToPassage(view: EditorView, { from }: Span): void {
+  view.dispatch({ effects: EditorView.scrollIntoView(from, { yMargin: 24 }) });
+}
+
+/** How much of the screen's bottom the list of threads covers, where there is no margin for them. */
+function coveredBelow(): number {
+  const list = document.querySelector(".margin.shown");
+  return list && getComputedStyle(list).position === "fixed" ? list.clientHeight : 0;
 }
 
 interface Handlers {
@@ -102,23 +157,30 @@ export function createEditor(parent: HTMLElement, note: Note, handlers: Handlers
       EditorView.lineWrapping,
       EditorView.scrollMargins.of(() => ({
         top: document.querySelector(".toolbar")?.clientHeight,
-        bottom: 64,
+        bottom: coveredBelow() || 64,
       })),
       EditorView.updateListener.of((update) => {
         if (update.selectionSet || update.geometryChanged || update.viewportChanged) handlers.onMove();
       }),
+      links,
       keymap.of([
         ...FORMATS,
         { key: "Mod-Alt-m", run: comment },
         ...yUndoManagerKeymap,
-        ...markdownKeymap,
+        ...LIST_KEYS,
+        ...searchKeymap,
         ...defaultKeymap,
       ]),
       placeholder("Write in Markdown…"),
       markdownLanguage,
       syntaxHighlighting(look),
       frontMatter,
+      tables,
       highlights,
+      search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: "center" }) }),
+      panels({ topContainer: document.getElementById("find") ?? undefined }),
+      EditorState.phrases.of(FIND_LABELS),
+      steadySelection,
       limit,
       lock.of([]),
       yCollab(note.text, null, { undoManager: note.history }),

@@ -1,10 +1,13 @@
 // One account's documents in this browser, kept in step with the server.
-import { call, onChange, ToolError } from "bothways";
+import { onChange, ToolError } from "bothways";
 import * as Y from "yjs";
-import { type Note, newId } from "./document";
+import { type Note, newId, TRASHING } from "./document";
+import { Drafts } from "./drafts";
 import { Journal } from "./journal";
 import { Replica } from "./replica";
-import { changeEntry, type Entry, entriesOf, removeCopy } from "./shelf";
+import { rescue } from "./rescue";
+import { askingServer } from "./server";
+import { changeEntry, databaseOf, type Entry, entriesOf, keepText, removeCopy } from "./shelf";
 import type { Version } from "./tools.gen";
 
 /** The longest that typing waits before it is sent. */
@@ -18,6 +21,8 @@ export class Library {
   connection: "connecting" | "online" | "offline" = "connecting";
   /** Why the server refused a document's changes, by its id. */
   readonly refusals = new Map<string, string>();
+  /** For each document that was deleted forever while it had unsent writing here, the one that has it now. */
+  readonly rescued = new Map<string, string>();
   storageFailed = false;
 
   private readonly replicas = new Map<string, Replica>();
@@ -29,9 +34,15 @@ export class Library {
   private failures = 0;
   private stopListening: (() => void) | undefined;
 
-  private readonly journal: Journal;
+  private readonly erasing = new Set<string>();
 
-  constructor(private readonly user: string) {
+  private readonly journal: Journal;
+  private readonly ask = askingServer(() => {
+    this.connection = "offline";
+    this.notify();
+  });
+
+  constructor(readonly user: string) {
     this.journal = new Journal(user);
   }
 
@@ -39,7 +50,7 @@ export class Library {
     await this.recover();
     await this.readShelf();
     this.stopListening = onChange(() => this.sync());
-    addEventListener("storage", () => this.sync());
+    addEventListener("storage", ({ key }) => key?.startsWith(databaseOf(this.user, "")) && this.sync());
     this.sync();
   }
 
@@ -61,7 +72,8 @@ export class Library {
   /** Load a document. Pair it with `release`. */
   acquire(id: string): Replica {
     const replica: Replica =
-      this.replicas.get(id) ?? new Replica(this.user, id, (update) => this.edited(replica, update));
+      this.replicas.get(id) ??
+      new Replica(this.user, id, (update, origin) => this.edited(replica, update, origin));
     this.replicas.set(id, replica);
     replica.users++;
     return replica;
@@ -97,12 +109,17 @@ export class Library {
 
   /** Delete a document in the trash for good. The server has to be reachable. */
   async erase(id: string): Promise<void> {
-    await this.sync({ send: true });
-    const { documents } = await call("list_versions");
-    // One that the server refused, say for being past the account's limit, exists only here.
-    if (documents.some((each) => each.id === id)) await call("erase_document", { id });
-    else await removeCopy(this.user, id);
-    await this.sync();
+    this.erasing.add(id);
+    try {
+      await this.sync({ send: true });
+      const { documents } = await this.ask("list_versions", {});
+      // One that the server refused, say for being past the account's limit, exists only here.
+      if (documents.some((each) => each.id === id)) await this.ask("erase_document", { id });
+      await this.forget(id);
+      await this.sync();
+    } finally {
+      this.erasing.delete(id);
+    }
   }
 
   /**
@@ -149,7 +166,7 @@ export class Library {
 
   private async syncOnce(send: boolean): Promise<void> {
     await this.recover();
-    const { documents } = await call("list_versions");
+    const { documents } = await this.ask("list_versions", {});
     await this.readShelf();
     for (const remote of documents) await this.list(remote);
     this.connection = "online";
@@ -160,10 +177,10 @@ export class Library {
       ({ id, unsent, version }) =>
         unsent || (this.replicas.get(id) ?? { version }).version !== versions.get(id),
     );
-    for (const entry of behind.filter(urgent)) await this.exchange(entry, send);
+    for (const entry of behind.filter(urgent)) await this.exchange(entry, versions.get(entry.id), send);
     // The rest is fetched for offline use, and gives way to typing after each document.
     for (const entry of behind.filter((each) => !urgent(each))) {
-      await this.exchange(entry, send);
+      await this.exchange(entry, versions.get(entry.id), send);
       if (this.waiting.length > 0) return;
     }
   }
@@ -172,8 +189,11 @@ export class Library {
   private async list({ id, status, version, title, updated_ms: updated }: Version): Promise<void> {
     const entry = this.entries.get(id);
     if (status === "erased") {
-      this.journal.mark(id)();
-      if (this.entries.delete(id)) await removeCopy(this.user, id);
+      if (!entry && !this.journal.has(id)) return;
+      const unsent = (entry?.unsent || this.journal.has(id)) && !entry?.onlyTrashed;
+      if ((unsent || new Drafts(this.user, id).all.size > 0) && !this.erasing.has(id))
+        this.rescued.set(id, await rescue(this, id));
+      await this.forget(id);
     } else if (!entry || (entry.version !== version && entry.updated !== updated)) {
       await this.change(id, ({ unsent }) =>
         unsent ? {} : { title, updated, trashed: status === "trashed" },
@@ -181,16 +201,26 @@ export class Library {
     }
   }
 
-  private async exchange({ id, unsent }: Entry, send: boolean): Promise<void> {
+  private async forget(id: string): Promise<void> {
+    this.journal.mark(id)();
+    this.entries.delete(id);
+    this.notify();
+    new Drafts(this.user, id).clear();
+    await removeCopy(this.user, id);
+  }
+
+  private async exchange({ id, unsent }: Entry, listed: string | undefined, send: boolean): Promise<void> {
     try {
       await this.use(id, async (replica) => {
         const forget = this.journal.mark(id);
-        const { version, ahead } = await replica.exchange(send);
+        const { version, ahead } = await replica.exchange(this.ask, listed, send);
+        this.connection = "online";
         if (!ahead) forget();
-        await this.change(id, (old) => {
+        const entry = await this.change(id, (old) => {
           const left = old.unsent === unsent ? "" : old.unsent;
           return { ...summary(replica.note), version, unsent: ahead ? old.unsent || newId() : left };
         });
+        if (replica.users === 1 && this.stopListening) await keepText(entry, replica.note.text.toString());
         if (!ahead) this.refusals.delete(id);
         else if (!this.refusals.has(id)) this.sendAfter(SEND_AFTER);
       });
@@ -201,12 +231,15 @@ export class Library {
     }
   }
 
-  private async edited({ id, note }: Replica, update: Uint8Array): Promise<void> {
+  private async edited({ id, note }: Replica, update: Uint8Array, origin?: unknown): Promise<void> {
     this.journal.add(id, update);
     this.notify(); // the page must not go on saying “Saved” until the index has been written
     this.sendAfter(SEND_AFTER);
     const changes = { ...summary(note), updated: Date.now(), unsent: newId() };
-    await this.change(id, () => changes).catch((error) => this.failedToStore(error));
+    await this.change(id, (old) => ({
+      ...changes,
+      onlyTrashed: origin === TRASHING && (!old.unsent || old.onlyTrashed),
+    })).catch((error) => this.failedToStore(error));
   }
 
   private sendAfter(delay: number): void {
@@ -216,10 +249,11 @@ export class Library {
     }, delay);
   }
 
-  private async change(id: string, change: (old: Entry) => Partial<Entry>): Promise<void> {
+  private async change(id: string, change: (old: Entry) => Partial<Entry>): Promise<Entry> {
     const entry = await changeEntry(this.user, id, change);
     this.entries.set(id, entry);
     this.notify();
+    return entry;
   }
 
   private async readShelf(): Promise<void> {

@@ -1,11 +1,13 @@
 import "../ui/theme.css";
-import { host } from "bothways";
+import { host, ignoreDoubleClicks } from "bothways";
 import { createRoot } from "react-dom/client";
+import { BASE } from "./address";
 import { Library } from "./library";
 import { type Look, offerOpenDocument } from "./open-document";
 import { forgetPage, keepPage, keptPage, removeSentCopies, SIGN_OUTS } from "./shelf";
 import { Workspace } from "./workspace";
 import "./editor.css";
+import "./text.css";
 
 const root = createRoot(document.getElementById("bothways-notes") as HTMLElement);
 const user = host.session.user?.id ?? "";
@@ -46,17 +48,18 @@ async function prepareForOffline(): Promise<void> {
   const workers: ServiceWorkerContainer | undefined = navigator.serviceWorker;
   if (!workers || left) return;
   try {
-    await workers.register("/worker.js");
+    await workers.register(`${BASE}/worker.js`);
     await workers.ready;
     if (workers.controller && (await keptPage())) return;
     // The worker did not see this page arrive, or has dropped it during a sign-in.
-    const response = await fetch("/");
+    const response = await fetch(`${BASE}/`);
     if (!left) await keepPage(response);
   } catch (error) {
     console.warn("The editor may not load offline.", error);
   }
 }
 
+ignoreDoubleClicks();
 host.subscribe(() => {
   if (!host.session.signedOut || left) return;
   signedOut();

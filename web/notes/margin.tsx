@@ -4,14 +4,14 @@ import { type ReactNode, useLayoutEffect, useRef } from "react";
 
 const GAP = 10;
 
-/** Tops that do not overlap. The card at `pinned` gets as near to its wish as those above it allow. */
+/** Tops that do not overlap. The card at `pinned` gets its wish, even if those above it leave the page. */
 function stack(wishes: number[], heights: number[], pinned: number): number[] {
   const tops = [...wishes];
   const room = (index: number) => (heights[index] ?? 0) + GAP;
   for (let index = pinned - 1; index >= 0; index--) {
     tops[index] = Math.min(tops[index] ?? 0, (tops[index + 1] ?? 0) - room(index));
   }
-  let free = 0;
+  let free = pinned < 0 ? 0 : -Infinity;
   return tops.map((wish, index) => {
     const top = Math.max(wish, free);
     free = top + room(index);
@@ -39,7 +39,22 @@ function arrange(margin: HTMLElement, view: EditorView): void {
   margin.style.setProperty("--height", `${(tops.at(-1) ?? 0) + (heights.at(-1) ?? 0)}px`);
 }
 
-export function Margin({ view, shown, children }: { view: EditorView; shown: boolean; children: ReactNode }) {
+/** In the list at the bottom, scroll to the active card. The page itself must stay where it is. */
+function scrollToActive(margin: HTMLElement): void {
+  const card = margin.querySelector<HTMLElement>(".active");
+  if (!card) return;
+  const [top, bottom] = [card.offsetTop - GAP, card.offsetTop + card.offsetHeight + GAP];
+  margin.scrollTop = Math.min(top, Math.max(margin.scrollTop, bottom - margin.clientHeight));
+}
+
+interface Props {
+  view: EditorView;
+  shown: boolean;
+  activeId: string | undefined;
+  children: ReactNode;
+}
+
+export function Margin({ view, shown, activeId, children }: Props) {
   const ref = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const margin = ref.current as HTMLElement;
@@ -56,6 +71,9 @@ export function Margin({ view, shown, children }: { view: EditorView; shown: boo
       cancelAnimationFrame(frame);
     };
   });
+  useLayoutEffect(() => {
+    if (shown && activeId) scrollToActive(ref.current as HTMLElement);
+  }, [shown, activeId]);
   return (
     <section ref={ref} id="threads" className={shown ? "margin shown" : "margin"} aria-label="Threads">
       {children}

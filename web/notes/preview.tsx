@@ -1,6 +1,6 @@
 // The widget: what a tool found or changed, small enough for a chat. Writing happens in the editor.
 import "../ui/theme.css";
-import { host, useAction, useHost, useQuery } from "bothways";
+import { host, ignoreDoubleClicks, useAction, useHost, useQuery, useViewState } from "bothways";
 import { type MouseEvent, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { Composer, labelOf, ThreadBody } from "./card";
@@ -45,18 +45,41 @@ function Documents({ query, onOpen }: { query: string; onOpen(id: string): void 
   );
 }
 
+/** Replies that are being written, by thread. Each has its thread, which may be closed before it is sent. */
+type Replies = Record<string, { document: string; thread: ThreadView; text: string }>;
+
+const useReplies = () => useViewState<Replies>("replies", {});
+
 function Card({ document_id, thread, url }: { document_id: string; thread: ThreadView; url: string }) {
-  const [replying, setReplying] = useState(false);
+  const [replies, setReplies] = useReplies();
+  const [started, setStarted] = useState(false);
   const reply = useAction("reply_to_thread");
   const resolve = useAction("resolve_thread");
-  const ids = { document_id, thread_id: thread.thread_id };
-  const send = async (text: string) => (await reply.run({ ...ids, text })) && setReplying(false);
+  const { thread_id } = thread;
+  const ids = { document_id, thread_id };
+  const draft = replies[thread_id];
+  const write = (text: string) =>
+    setReplies((old) => ({ ...old, [thread_id]: { document: document_id, thread, text } }));
+  const end = () => setReplies(({ [thread_id]: _, ...others }) => others);
+  const send = async (text: string) => (await reply.run({ ...ids, text })) && end();
+  function start() {
+    setStarted(true);
+    write("");
+  }
   return (
     <article className="card" aria-label={labelOf(thread)}>
       <ThreadBody thread={thread} />
       <Problem error={reply.error ?? resolve.error} />
-      {replying ? (
-        <Composer label="Reply" busy={reply.pending} onSend={send} onCancel={() => setReplying(false)} />
+      {draft ? (
+        <Composer
+          label="Reply"
+          text={draft.text}
+          focused={started}
+          busy={reply.pending}
+          onChange={write}
+          onSend={send}
+          onCancel={end}
+        />
       ) : (
         <div className="actions">
           {thread.kind === "comment" ? (
@@ -68,7 +91,7 @@ function Card({ document_id, thread, url }: { document_id: string; thread: Threa
               Review in the editor
             </button>
           )}
-          <button type="button" className="quiet" onClick={() => setReplying(true)}>
+          <button type="button" className="quiet" onClick={start}>
             Reply
           </button>
         </div>
@@ -87,6 +110,17 @@ function followLink(event: MouseEvent) {
 
 function Document({ id, section, onBack }: { id: string; section: string | undefined; onBack(): void }) {
   const { data, error } = useQuery("preview_document", { document_id: id, section });
+  const [replies] = useReplies();
+  const open = data?.threads ?? [];
+  const threads = [
+    ...open,
+    ...Object.values(replies)
+      .filter(
+        ({ document, thread }) =>
+          document === id && !open.some((each) => each.thread_id === thread.thread_id),
+      )
+      .map(({ thread }) => thread),
+  ].sort((a, b) => a.line - b.line);
   return (
     <>
       <header>
@@ -112,9 +146,9 @@ function Document({ id, section, onBack }: { id: string; section: string | undef
             {!data.html && <p className="muted">This document is empty.</p>}
             {data.shortened && <p className="muted">The rest is in the editor.</p>}
           </section>
-          {data.threads.length > 0 && (
+          {threads.length > 0 && (
             <section className="threads" aria-label="Threads">
-              {data.threads.map((thread) => (
+              {threads.map((thread) => (
                 <Card key={thread.thread_id} document_id={id} thread={thread} url={data.url} />
               ))}
             </section>
@@ -145,4 +179,5 @@ function Preview() {
   );
 }
 
+ignoreDoubleClicks();
 createRoot(document.getElementById("preview") as HTMLElement).render(<Preview />);

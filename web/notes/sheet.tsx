@@ -1,10 +1,11 @@
 // The open document: its title, its text and its threads.
 import type { EditorView } from "@codemirror/view";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import { type Anchor, anchorAt, locate } from "./anchors";
+import { anchorAt, locate, type Span } from "./anchors";
 import { Composer, Excerpt } from "./card";
-import { createEditor, type Highlight, present } from "./codemirror";
-import { MAX_TITLE, type Note, type Thread, TOO_LONG } from "./document";
+import { createEditor, type Highlight, present, scrollToPassage } from "./codemirror";
+import { MAX_TITLE, type Note, newId, type Thread, TOO_LONG } from "./document";
+import type { Draft, Drafts } from "./drafts";
 import { titleOf } from "./files";
 import { Margin } from "./margin";
 import { useRedraw } from "./redraw";
@@ -13,6 +14,7 @@ import { Toolbar } from "./toolbar";
 
 interface Props {
   note: Note;
+  drafts: Drafts;
   status: ReactNode;
   onView(view: EditorView): void;
   onProblem(message: string): void;
@@ -22,9 +24,11 @@ const DRAFT = "draft" as const;
 
 const highlight =
   (activeId?: string) =>
-  (thread: Pick<Thread, "id" | "from" | "to">): Highlight => ({
-    ...thread,
-    className: thread.id === activeId ? "anchor active" : "anchor",
+  ({ id, from, to }: Pick<Thread, "id" | "from" | "to">): Highlight => ({
+    id,
+    from,
+    to,
+    className: id === activeId ? "anchor active" : "anchor",
   });
 
 /** The selection, or else the word or the line at the cursor. */
@@ -33,23 +37,39 @@ function commentTarget({ state }: EditorView) {
   return main.empty ? (state.wordAt(main.head) ?? state.doc.lineAt(main.head)) : main;
 }
 
-export function Sheet({ note, status, onView, onProblem }: Props) {
+export function Sheet({ note, drafts, status, onView, onProblem }: Props) {
   const redraw = useRedraw();
   const host = useRef<HTMLDivElement>(null);
   const title = useRef<HTMLInputElement>(null);
   const [view, setView] = useState<EditorView>();
-  const [draft, setDraft] = useState<{ anchor: Anchor; quote: string }>();
+  const [startedDraft, setStartedDraft] = useState<string>();
   const [chosen, setChosen] = useState<string>();
   const [showClosed, setShowClosed] = useState(false);
-  const [listShown, setListShown] = useState(false);
+  const [listShown, setListShown] = useState(drafts.all.size > 0);
+  const [wantedInView, setWantedInView] = useState<Span>();
   const onTooLong = () => onProblem(`That was not added. ${TOO_LONG}`);
+
+  /** Make a card the active one, beside its passage, and have that passage on screen. */
+  function activate(id: string, { from, to }: Span) {
+    setChosen(id);
+    setListShown(true);
+    setWantedInView({ from, to });
+  }
+
+  function startDraft(id: string, passage?: Draft["passage"]) {
+    for (const [other, { text }] of drafts.all) if (!text.trim()) drafts.delete(other);
+    drafts.set(id, { text: "", passage });
+    setStartedDraft(id);
+    redraw();
+  }
 
   function startComment(editor: EditorView) {
     const target = commentTarget(editor);
     const quote = editor.state.sliceDoc(target.from, target.to);
     if (!quote.trim()) return onProblem("Select the text that you want to comment on.");
-    setDraft({ anchor: anchorAt(note.text, target), quote });
-    setListShown(true);
+    const id = newId();
+    startDraft(id, { anchor: anchorAt(note.text, target), quote });
+    activate(id, target);
   }
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the editor lives as long as its note
@@ -59,10 +79,13 @@ export function Sheet({ note, status, onView, onProblem }: Props) {
       onComment: () => startComment(editor),
       onTooLong,
     });
-    editor.dom.addEventListener("click", ({ target }) => {
+    editor.dom.addEventListener("click", (event) => {
+      const { target } = event;
       const id = (target as Element).closest<HTMLElement>("[data-thread]")?.dataset.thread;
-      setChosen(id);
-      setListShown(id !== undefined);
+      const position = editor.posAtCoords(event, false);
+      if (id) return activate(id, { from: position, to: position });
+      setChosen(undefined);
+      setListShown(false);
     });
     note.doc.on("update", redraw);
     setView(editor);
@@ -75,31 +98,47 @@ export function Sheet({ note, status, onView, onProblem }: Props) {
   }, [note]);
 
   const locked = note.deletedBy !== undefined;
-  const threads = note.threads();
+  // A thread that is closed from elsewhere stays while a reply to it is being written.
+  const threads = note.threads(({ id, state }) => showClosed || state === "open" || drafts.all.has(id));
   const open = threads.filter(({ state }) => state === "open");
-  const closed = threads.length - open.length;
-  const drafted = draft && {
-    id: DRAFT,
-    kind: DRAFT,
-    ...draft,
-    ...locate(note.text, note.text.toString(), draft.anchor),
-  };
-  const activeId = draft ? DRAFT : chosen;
-  const marked = [...(showClosed ? threads : open), ...(drafted ? [drafted] : [])].sort(
-    (a, b) => a.from - b.from,
+  const closed = note.threadCount - open.length;
+  const drafted = [...drafts.all].flatMap(([id, { passage }]) =>
+    passage && !threads.some((each) => each.id === id)
+      ? { id, kind: DRAFT, ...passage, ...locate(note.text, note.text.toString(), passage.anchor) }
+      : [],
   );
+  const marked = [...threads, ...drafted].sort((a, b) => a.from - b.from);
 
   useLayoutEffect(() => {
-    if (view) present(view, marked.map(highlight(activeId)), locked);
+    if (view) present(view, marked.map(highlight(chosen)), locked);
   });
   useLayoutEffect(() => {
-    if (activeId) document.querySelector(".margin.shown .active")?.scrollIntoView({ block: "nearest" });
-  }, [activeId]);
+    if (view && wantedInView) scrollToPassage(view, wantedInView);
+  }, [view, wantedInView]);
 
-  function endComment(text?: string) {
-    if (draft && text) setChosen(note.comment(draft.anchor, draft.quote, text));
-    setDraft(undefined);
-    view?.focus();
+  function composer(id: string) {
+    const draft = drafts.all.get(id);
+    if (!draft) return null;
+    function end(text?: string) {
+      if (text && draft?.passage) note.comment(id, draft.passage.anchor, draft.passage.quote, text);
+      else if (text) note.reply(id, text);
+      drafts.delete(id);
+      redraw();
+      view?.focus();
+    }
+    return (
+      <Composer
+        label={draft.passage ? "Your comment" : "Reply"}
+        text={draft.text}
+        focused={id === startedDraft}
+        onChange={(text) => {
+          drafts.set(id, { ...draft, text });
+          redraw();
+        }}
+        onSend={end}
+        onCancel={() => end()}
+      />
+    );
   }
 
   const fromAgents = open.filter(({ by }) => by === "agent").length;
@@ -164,23 +203,32 @@ export function Sheet({ note, status, onView, onProblem }: Props) {
           <div ref={host} />
         </div>
         {view && (
-          <Margin view={view} shown={listShown}>
+          <Margin view={view} shown={listShown} activeId={chosen}>
             {marked.map((each) =>
               each.kind !== DRAFT ? (
                 <ThreadCard
                   key={each.id}
                   note={note}
                   thread={each}
-                  active={each.id === activeId}
+                  active={each.id === chosen}
                   locked={locked}
-                  onActivate={() => setChosen(each.id)}
+                  composer={composer(each.id)}
+                  onReply={() => startDraft(each.id)}
+                  onActivate={() => activate(each.id, each)}
                   onDone={() => view.focus()}
                   onTooLong={onTooLong}
                 />
               ) : (
-                <article key={DRAFT} className="card active" aria-label="New comment" data-from={each.from}>
+                <article
+                  key={each.id}
+                  className={each.id === chosen ? "card active" : "card"}
+                  aria-label="New comment"
+                  data-from={each.from}
+                  onClick={() => activate(each.id, each)}
+                  onKeyUp={() => each.id === chosen || activate(each.id, each)}
+                >
                   <Excerpt text={each.quote} />
-                  <Composer label="Your comment" onSend={endComment} onCancel={() => endComment()} />
+                  {composer(each.id)}
                 </article>
               ),
             )}

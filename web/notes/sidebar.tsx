@@ -1,23 +1,24 @@
 import type { EditorView } from "@codemirror/view";
-import { useQuery, useSession } from "bothways";
+import { useSession } from "bothways";
 import { type MouseEvent, useEffect, useRef, useState } from "react";
+import { addressOf } from "./address";
 import { reveal } from "./codemirror";
 import { titleOf } from "./files";
 import type { Library } from "./library";
 import { type Heading, outlineOf } from "./outline";
-import type { Entry } from "./shelf";
+import { useSearch } from "./search";
+import { type Entry, hasCopy } from "./shelf";
 
 interface Props {
   library: Library;
   openId: string | undefined;
   view: EditorView | undefined;
-  onOpen(id: string): void;
+  /** With a query, at its best match. */
+  onOpen(id: string, query: string): void;
   onCreate(): void;
   onImport(files: File[]): void;
   onProblem(message: string): void;
 }
-
-const fold = (text: string) => text.normalize("NFKC").toLowerCase();
 
 export const newestFirst = (library: Library): Entry[] =>
   [...library.entries.values()].sort((a, b) => b.updated - a.updated || a.id.localeCompare(b.id));
@@ -61,18 +62,26 @@ function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
   );
 }
 
+function summary(live: number, trashed: number, unsearched: number): string {
+  const documents = (count: number) => (count === 1 ? "1 document" : `${count} documents`);
+  const found = live
+    ? `${documents(live)} found.`
+    : trashed
+      ? "Found only in the trash."
+      : "Nothing matches.";
+  return unsearched ? `${found} The text of ${documents(unsearched)} is not in this browser yet.` : found;
+}
+
 export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onProblem }: Props) {
   const { user, accountUrl } = useSession();
   const [filter, setFilter] = useState("");
   const [shown, setShown] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
   const query = filter.trim();
-  // Titles are matched here, so that works offline. The server searches the text.
-  const { data } = useQuery("search_documents", { query }, { enabled: query !== "" });
-  const inText = new Set(data?.documents.map(({ document_id }) => document_id));
-  const entries = newestFirst(library).filter(
-    (entry) => inText.has(entry.id) || fold(titleOf(entry)).includes(fold(query)),
-  );
+  const results = useSearch(library, query);
+  const all = newestFirst(library);
+  const entries = query ? all.filter(({ id }) => results?.snippets.has(id)) : all;
+  const unsearched = all.filter((entry) => !hasCopy(entry) && !entry.trashed).length;
   const live = entries.filter(({ trashed }) => !trashed);
   const trashed = entries.filter(({ trashed }) => trashed);
 
@@ -81,12 +90,14 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       setShown(false);
-      onOpen(entry.id);
+      onOpen(entry.id, query);
     }
+    const snippet = results?.snippets.get(entry.id);
     const current = entry.id === openId ? "page" : undefined;
     return (
-      <a className="row" href={`/documents/${entry.id}`} aria-current={current} onClick={onClick}>
+      <a className="row" href={addressOf(entry.id)} aria-current={current} onClick={onClick}>
         {titleOf(entry)}
+        {snippet && <small>{snippet}</small>}
       </a>
     );
   }
@@ -132,13 +143,17 @@ export function Sidebar({ library, openId, view, onOpen, onCreate, onImport, onP
         />
         <nav aria-labelledby="documents" className="documents">
           <h2 id="documents">Documents</h2>
+          <p className="muted found" role="status">
+            {query &&
+              (results?.query === query ? summary(live.length, trashed.length, unsearched) : "Searching…")}
+          </p>
           <ul>
             {live.map((entry) => (
               <li key={entry.id}>{link(entry)}</li>
             ))}
           </ul>
-          {live.length === 0 && library.connection !== "connecting" && (
-            <p className="muted">{filter ? "Nothing matches." : "None yet."}</p>
+          {live.length === 0 && !query && library.connection !== "connecting" && (
+            <p className="muted">None yet.</p>
           )}
         </nav>
         {view && <Outline view={view} onPick={() => setShown(false)} />}

@@ -1,12 +1,15 @@
-import { useState } from "react";
-import { Composer, Excerpt, labelOf, ThreadBody } from "./card";
-import { type Note, passageOf, type Thread } from "./document";
+import type { MouseEvent, ReactNode } from "react";
+import { Excerpt, labelOf, ThreadBody } from "./card";
+import { type Note, passageOf, planFor, type Thread } from "./document";
 
 interface Props {
   note: Note;
   thread: Thread;
   active: boolean;
   locked: boolean;
+  /** The reply that is being written. */
+  composer: ReactNode;
+  onReply(): void;
   onActivate(): void;
   /** The card's buttons are about to go, so focus needs somewhere else to be. */
   onDone(): void;
@@ -31,31 +34,38 @@ function choicesFor({ kind, state }: Thread, changed: boolean): Choice[] {
   ];
 }
 
-function Warning({ thread: { kind, text } }: { thread: Thread }) {
-  if (!text) return <p className="muted">Its text was deleted.</p>;
-  if (kind === "comment") return null;
+function Warning({ thread, overwritten }: { thread: Thread; overwritten: string[] }) {
+  if (!thread.text && passageOf(thread)) return <p className="muted">Its text was deleted.</p>;
+  if (overwritten.length === 0) return null;
+  if (!overwritten.join("")) return <p className="muted">Words that it changes were deleted since.</p>;
   return (
     <>
       <p className="muted">The text has changed since. This would replace:</p>
-      <Excerpt text={text} />
+      <Excerpt text={overwritten.filter(Boolean).join(" … ")} />
     </>
   );
 }
 
-export function ThreadCard({ note, thread, active, locked, onActivate, onDone, onTooLong }: Props) {
-  const [replying, setReplying] = useState(false);
-  const open = thread.state === "open";
-  const changed = thread.text !== passageOf(thread);
+/** A card renders with every key, and comparing long passages takes time. */
+const conflicts = new Map<string, { text: string; overwritten: string[] }>();
 
-  function choose(state: Thread["state"]) {
+/** The words, changed since the thread began, that deciding on it would replace. */
+function overwrittenBy(thread: Thread): string[] {
+  const { id, kind, state, text } = thread;
+  if (kind === "comment" || state !== "open" || text === passageOf(thread)) return [];
+  if (conflicts.get(id)?.text !== text) conflicts.set(id, { text, overwritten: planFor(thread).overwritten });
+  return conflicts.get(id)?.overwritten ?? [];
+}
+
+export function ThreadCard(props: Props) {
+  const { note, thread, active, locked, composer, onReply, onActivate, onDone, onTooLong } = props;
+  const open = thread.state === "open";
+  const overwritten = overwrittenBy(thread);
+
+  function choose(event: MouseEvent, state: Thread["state"]) {
+    event.stopPropagation(); // a card that is leaving does not lead to its passage
     if (state !== "accepted" && state !== "undone") note.setState(thread.id, state);
     else if (!note.decide(thread.id, state)) onTooLong();
-    onDone();
-  }
-
-  function reply(text?: string) {
-    if (text) note.reply(thread.id, text);
-    setReplying(false);
     onDone();
   }
 
@@ -65,21 +75,21 @@ export function ThreadCard({ note, thread, active, locked, onActivate, onDone, o
       aria-label={labelOf(thread)}
       data-from={thread.from}
       // After the press, not during it: the card may move, and would slip out from under the pointer.
-      onClick={onActivate}
-      onKeyUp={onActivate}
+      onClick={({ detail }) => detail < 2 && onActivate()}
+      onKeyUp={() => active || onActivate()}
     >
       <ThreadBody thread={thread} />
-      {open && changed && <Warning thread={thread} />}
-      {replying && <Composer label="Reply" onSend={reply} onCancel={() => reply()} />}
-      {!replying && !locked && (
+      {open && <Warning thread={thread} overwritten={overwritten} />}
+      {composer}
+      {!composer && !locked && (
         <div className="actions">
-          {choicesFor(thread, changed).map(([label, state]) => (
-            <button key={state} type="button" onClick={() => choose(state)}>
+          {choicesFor(thread, overwritten.length > 0).map(([label, state]) => (
+            <button key={state} type="button" onClick={(event) => choose(event, state)}>
               {label}
             </button>
           ))}
           {open && (
-            <button type="button" className="quiet" onClick={() => setReplying(true)}>
+            <button type="button" className="quiet" onClick={onReply}>
               Reply
             </button>
           )}

@@ -1,5 +1,6 @@
+import { openSearchPanel } from "@codemirror/search";
 import type { EditorView } from "@codemirror/view";
-import type { ReactNode } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import type { Note } from "./document";
 import { exportMarkdown } from "./files";
 import { FORMATS } from "./formatting";
@@ -30,6 +31,17 @@ interface Props {
 
 export function Toolbar({ note, view, onComment, children }: Props) {
   const locked = note.deletedBy !== undefined;
+  // The browser's own find would miss most of a long text, of which only the part on screen is drawn.
+  useLayoutEffect(() => {
+    function find(event: KeyboardEvent) {
+      if (!view || event.key !== "f" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+      if (view.hasFocus) return;
+      event.preventDefault();
+      openSearchPanel(view);
+    }
+    addEventListener("keydown", find);
+    return () => removeEventListener("keydown", find);
+  }, [view]);
   return (
     <div className="toolbar">
       <fieldset aria-label="Formatting" disabled={locked}>
@@ -40,6 +52,11 @@ export function Toolbar({ note, view, onComment, children }: Props) {
       </fieldset>
       <div className="document-actions">
         {children}
+        <IconButton
+          name="Find and replace"
+          icon="M4 10a6 6 0 1 0 12 0a6 6 0 1 0-12 0M14.5 14.5L20 20"
+          onClick={() => view && openSearchPanel(view)}
+        />
         <IconButton
           name="Export Markdown"
           icon="M12 4v11M7 11l5 5 5-5M5 20h14"
@@ -52,6 +69,7 @@ export function Toolbar({ note, view, onComment, children }: Props) {
           onClick={() => note.trash()}
         />
       </div>
+      <div id="find" data-repeatable />
     </div>
   );
 }

@@ -11,12 +11,13 @@ export type Listed = {
   document_id: string;
   title: string;
   url: string;
+  /** An ISO 8601 date and time, with an offset if one is known. */
   updated_at: string;
   open_threads: number;
   matches: Match[];
 };
 
-export type Found = {
+export type DocumentList = {
   documents: Listed[];
   total: number;
   next_offset: number | null;
@@ -24,6 +25,7 @@ export type Found = {
 
 export type Said = {
   by: "person" | "agent";
+  /** An ISO 8601 date and time, with an offset if one is known. */
   at: string;
   text: string;
 };
@@ -75,10 +77,14 @@ export type Versions = {
   documents: Version[];
 };
 
-export type Exchange = {
+export type SyncReply = {
   update: string;
   vector: string;
   version: string;
+};
+
+export type Appended = {
+  version: string | null;
 };
 
 export type Saved = {
@@ -103,7 +109,7 @@ interface AppTools {
       /** The next_offset of the previous page. */
       offset?: number;
     };
-    output: Found;
+    output: DocumentList;
     readOnly: true;
   };
   /** Read a document or one of its sections: its Markdown, or the comments, suggestions and edits on it. */
@@ -143,7 +149,7 @@ interface AppTools {
       id: string;
       vector: string;
     };
-    output: Exchange;
+    output: SyncReply;
     readOnly: true;
   };
   /** Merge an update, creating the document if it is new, and return the changes that the sender lacks. */
@@ -153,7 +159,17 @@ interface AppTools {
       update: string;
       vector: string;
     };
-    output: Exchange;
+    output: SyncReply;
+    readOnly: false;
+  };
+  /** Merge an update from a copy that holds this version, without comparing the two copies. */
+  append_changes: {
+    input: {
+      id: string;
+      update: string;
+      version: string;
+    };
+    output: Appended;
     readOnly: false;
   };
   /** Remove a document from the trash, for good. */

@@ -1,4 +1,5 @@
 // The service worker. It shows the editor while the server is down, but only to whoever is signed in.
+import { BASE } from "./address";
 import { forgetPage, keepPage, keptPage, removeSentCopies, SIGN_OUTS } from "./shelf";
 
 // TypeScript cannot load its worker types beside the DOM's, which the rest of this folder needs.
@@ -14,12 +15,24 @@ declare const self: {
   registration: ServiceWorkerRegistration;
 };
 
+/** How long a page waits for a server that neither answers nor refuses. */
+const PATIENCE = 3000;
+
 async function editorPage(event: FetchEvent): Promise<Response> {
-  const response = await fetch(event.request).catch(() => Response.error());
-  if (response.type === "error" || response.status >= 500) return (await keptPage()) ?? response;
-  const leaveIfOtherApp = (kept: boolean) => !kept && response.ok && self.registration.unregister();
-  event.waitUntil(keepPage(response.clone()).then(leaveIfOtherApp));
-  return response;
+  const answer = fetch(event.request).catch(() => Response.error());
+  const failed = ({ type, status }: Response) => type === "error" || status >= 500;
+  event.waitUntil(
+    answer.then(async (response) => {
+      if (failed(response)) return;
+      const isOtherApp = !(await keepPage(response.clone())) && response.ok;
+      if (isOtherApp) await self.registration.unregister();
+    }),
+  );
+  const response = await Promise.race([
+    answer,
+    new Promise<void>((resolve) => setTimeout(resolve, PATIENCE)),
+  ]);
+  return response && !failed(response) ? response : ((await keptPage()) ?? answer);
 }
 
 async function signOut(): Promise<void> {
@@ -33,7 +46,7 @@ self.oninstall = () => self.skipWaiting();
 self.onfetch = (event) => {
   const { mode, method, url } = event.request;
   if (mode !== "navigate") return;
-  const { pathname } = new URL(url);
+  const pathname = new URL(url).pathname.slice(BASE.length);
   if (method === "GET" && /^\/(documents\/[^/]+)?$/.test(pathname)) event.respondWith(editorPage(event));
   // Sign-in is only watched, not relayed, so that the server sees where each request really came from.
   else if (method === "POST" && pathname === "/bothways/logout") event.waitUntil(signOut());

@@ -1,15 +1,19 @@
 // The signed-in page: which document is open, and what shows when none is.
 import type { EditorView } from "@codemirror/view";
-import { useLayoutEffect, useRef, useState } from "react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { addressOf, idInAddress } from "./address";
+import type { Span } from "./anchors";
+import { select } from "./codemirror";
+import { Drafts } from "./drafts";
 import { readMarkdown, titleOf } from "./files";
 import type { Library } from "./library";
 import type { Look, Open } from "./open-document";
 import { useRedraw } from "./redraw";
 import type { Replica } from "./replica";
+import { bestMatch, wordsOf } from "./search";
 import { Sheet } from "./sheet";
+import { hasCopy } from "./shelf";
 import { newestFirst, Sidebar } from "./sidebar";
-
-const idInAddress = () => /^\/documents\/([^/]+)/.exec(location.pathname)?.[1];
 
 /** The document in the address. At "/", the newest one, as soon as there is any. */
 function useOpenId(library: Library): [string | undefined, (id: string) => void] {
@@ -18,12 +22,13 @@ function useOpenId(library: Library): [string | undefined, (id: string) => void]
     addEventListener("popstate", redraw);
     return () => removeEventListener("popstate", redraw);
   }, [redraw]);
-  const id = idInAddress() ?? newestFirst(library).find(({ trashed }) => !trashed)?.id;
+  const asked = idInAddress() ?? newestFirst(library).find(({ trashed }) => !trashed)?.id;
+  const id = (asked && library.rescued.get(asked)) ?? asked;
   useLayoutEffect(() => {
-    if (id && !idInAddress()) history.replaceState(null, "", `/documents/${id}`);
+    if (id && id !== idInAddress()) history.replaceState(null, "", addressOf(id));
   });
   function open(next: string) {
-    if (next !== idInAddress()) history.pushState(null, "", `/documents/${next}`);
+    if (next !== idInAddress()) history.pushState(null, "", addressOf(next));
     scrollTo(0, 0);
     redraw();
   }
@@ -87,7 +92,7 @@ export function Workspace({ library, onReady }: { library: Library; onReady(look
   const [id, show] = useOpenId(library);
   const entry = id ? library.entries.get(id) : undefined;
   // A document that is only listed so far would open blank.
-  const available = entry?.version || entry?.unsent ? id : undefined;
+  const available = entry && hasCopy(entry) ? id : undefined;
   const replica = useReplica(library, available);
   const [editor, setEditor] = useState<Open>();
   const [problems, setProblems] = useState<string[]>([]);
@@ -106,6 +111,33 @@ export function Workspace({ library, onReady }: { library: Library; onReady(look
       return new Promise((resolve) => waiting.push(resolve));
     });
   }, [onReady, redraw, waiting]);
+
+  const drafts = useMemo(() => replica && new Drafts(library.user, replica.id), [library, replica]);
+
+  // Where to put the selection once a document is on screen.
+  const [target, setTarget] = useState<{ id: string; find(text: string): Span | undefined }>();
+  useLayoutEffect(() => {
+    if (!open || open.id !== target?.id) return;
+    const span = target.find(open.note.text.toString());
+    if (span) select(open.view, span);
+    setTarget(undefined);
+  }, [open, target]);
+
+  function openAt(next: string, query: string) {
+    show(next);
+    setTarget(query ? { id: next, find: (text) => bestMatch(text, wordsOf(query)) } : undefined);
+  }
+
+  const toldOf = useRef(0);
+  useLayoutEffect(() => {
+    for (const [old, copy] of [...library.rescued].slice(toldOf.current)) {
+      const title = titleOf(library.entries.get(copy) ?? { title: "" });
+      const message = `“${title}” was deleted forever elsewhere. It had writing that was only in this browser, so it is kept as a new document.`;
+      setProblems((others) => [...others, message]);
+      if (editor?.id === old) setTarget({ id: copy, find: () => editor.view.state.selection.main });
+    }
+    toldOf.current = library.rescued.size;
+  });
 
   const create = () => library.create("", "").then(show);
 
@@ -129,16 +161,17 @@ export function Workspace({ library, onReady }: { library: Library; onReady(look
         library={library}
         openId={id}
         view={open?.view}
-        onOpen={show}
+        onOpen={openAt}
         onCreate={create}
         onImport={importFiles}
         onProblem={report}
       />
       <main>
-        {replica ? (
+        {replica && drafts ? (
           <Sheet
             key={replica.id}
             note={replica.note}
+            drafts={drafts}
             status={<Status library={library} id={replica.id} />}
             onView={(view: EditorView) => setEditor({ id: replica.id, note: replica.note, view })}
             onProblem={report}

@@ -1,4 +1,5 @@
 // The editor's own code without a page, for tests/notes/browserless.py: one JSON request and answer a line.
+/// <reference types="node" />
 import { createInterface } from "node:readline";
 import { defaultKeymap } from "@codemirror/commands";
 import { markdownLanguage } from "@codemirror/lang-markdown";

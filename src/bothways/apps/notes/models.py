@@ -10,6 +10,8 @@ from .anchors import Span
 from .document import MAX_LENGTH, Author, Kind, Note, State
 from .passages import shorten
 
+READ, WRITE = "notes:read", "notes:write"
+
 
 def _unix_lines(text: str) -> str:
     # The editor counts a line break as one character, so a CR would shift every later position.

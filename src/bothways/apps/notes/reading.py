@@ -4,13 +4,12 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Annotated, Literal
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.front_matter import front_matter_plugin
 from pydantic import BaseModel, Field
 
-from bothways import Caller, Db, ToolError
+from bothways import Caller, Db, ToolError, Toolset
 
 from .models import (
+    READ,
     DocumentId,
     DocumentList,
     Listed,
@@ -23,18 +22,18 @@ from .models import (
     view_threads,
 )
 from .passages import find_section, fold, section_labels, sections, shorten
-from .site import READ, app, preview
+from .rendering import render
 from .storage import NoteStore
+from .views import preview
 
 PAGE_DOCUMENTS = 20
 PAGE_CHARACTERS = 20_000
 PAGE_THREADS = 50
 
-# HTML stays text, and images are off so that a document cannot make the chat fetch an address.
-_RENDERER = MarkdownIt("js-default").use(front_matter_plugin).disable("image")
+tools = Toolset()
 
 
-@app.tool(title="List or search documents", read_only=True, untrusted=True, scopes=[READ], view=preview)
+@tools.tool(title="List or search documents", read_only=True, untrusted=True, scopes=[READ], view=preview)
 def search_documents(
     caller: Caller, db: Db, query: Annotated[str, Field(max_length=200)] = "", offset: Offset = 0
 ) -> DocumentList:
@@ -79,7 +78,7 @@ def _next(offset: int, total: int) -> int | None:
     return offset if offset < total else None
 
 
-@app.tool(title="Read a document", read_only=True, untrusted=True, scopes=[READ], view=preview)
+@tools.tool(title="Read a document", read_only=True, untrusted=True, scopes=[READ], view=preview)
 def read_document(
     caller: Caller,
     db: Db,
@@ -129,7 +128,7 @@ class Preview(BaseModel):
     threads: list[ThreadView]
 
 
-@app.tool(title="Preview a document", read_only=True, untrusted=True, scopes=[READ], surfaces=["widget", "page"])
+@tools.tool(title="Preview a document", read_only=True, untrusted=True, scopes=[READ], surfaces=["widget", "page"])
 def preview_document(caller: Caller, db: Db, document_id: DocumentId, section: SectionName | None = None) -> Preview:
     """The beginning of a document or section as HTML, with its open threads, for the widget."""
     store, url = NoteStore(db, caller.id), address(caller.base_url, document_id)
@@ -142,7 +141,7 @@ def preview_document(caller: Caller, db: Db, document_id: DocumentId, section: S
         title=document.title,
         url=url,
         deleted=False,
-        html=_RENDERER.render(text[:PAGE_CHARACTERS]),
+        html=render(text[:PAGE_CHARACTERS]),
         shortened=len(text) > PAGE_CHARACTERS,
         threads=[each for each in view_threads(document, span) if each.state == "open"][:PAGE_THREADS],
     )

@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from bothways import Caller, Db, ToolError
+from bothways import Caller, Db, ToolError, Toolset
 
-from .models import view_threads
-from .site import READ, WRITE, app
+from .models import READ, WRITE, view_threads
 from .storage import Checkout, NoteStore
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+
+tools = Toolset()
 
 
 class Version(BaseModel):
@@ -68,21 +69,21 @@ def _reply(checkout: Checkout, vector: str) -> SyncReply:
     return SyncReply(update=b64encode(update).decode(), vector=b64encode(own).decode(), version=checkout.version)
 
 
-@app.tool(title="List versions", read_only=True, scopes=[READ], surfaces=["page"])
+@tools.tool(title="List versions", read_only=True, scopes=[READ], surfaces=["page"])
 def list_versions(caller: Caller, db: Db) -> Versions:
     """Every document's version, from which the editor sees what it has to fetch."""
     rows = NoteStore(db, caller.id).rows()
     return Versions(documents=[Version.model_validate(row, from_attributes=True) for row in rows])
 
 
-@app.tool(title="Fetch changes", read_only=True, scopes=[READ], surfaces=["page"])
+@tools.tool(title="Fetch changes", read_only=True, scopes=[READ], surfaces=["page"])
 def pull_changes(caller: Caller, db: Db, id: Id, vector: str) -> SyncReply:
     """The changes that a copy with this state vector lacks."""
     with NoteStore(db, caller.id).checkout(id) as checkout:
         return _reply(checkout, vector)
 
 
-@app.tool(title="Send changes", idempotent=True, scopes=[WRITE], surfaces=["page"])
+@tools.tool(title="Send changes", idempotent=True, scopes=[WRITE], surfaces=["page"])
 def push_changes(caller: Caller, db: Db, id: Id, update: str, vector: str) -> SyncReply:
     """Merge an update, creating the document if it is new, and return the changes that the sender lacks."""
     store = NoteStore(db, caller.id)
@@ -91,7 +92,7 @@ def push_changes(caller: Caller, db: Db, id: Id, update: str, vector: str) -> Sy
         return _reply(checkout, vector)
 
 
-@app.tool(title="Send typing", idempotent=True, scopes=[WRITE], surfaces=["page"])
+@tools.tool(title="Send typing", idempotent=True, scopes=[WRITE], surfaces=["page"])
 def append_changes(caller: Caller, db: Db, id: Id, update: str, version: Id) -> Appended:
     """Merge an update from a copy that holds this version, without comparing the two copies."""
     store = NoteStore(db, caller.id)
@@ -102,7 +103,7 @@ def append_changes(caller: Caller, db: Db, id: Id, update: str, version: Id) -> 
         return Appended(version=checkout.version)
 
 
-@app.tool(title="Delete forever", destructive=True, idempotent=True, scopes=[WRITE], surfaces=["page"])
+@tools.tool(title="Delete forever", destructive=True, idempotent=True, scopes=[WRITE], surfaces=["page"])
 def erase_document(caller: Caller, db: Db, id: Id) -> Versions:
     """Remove a document from the trash, for good."""
     NoteStore(db, caller.id).erase(id)
