@@ -13,11 +13,11 @@ import { LIST_KEYS } from "../lists";
 const TYPING = Symbol("typing");
 const notes = new Map<string, Note>();
 
-/** Run controls and keys on a text whose selection is marked with ‹ and ›. Anything else is typed. */
+/** Run controls and keys on a text whose selection is marked with « and ». Anything else is typed. */
 function press(marked: string, presses: string[]): string {
-  const selection = { anchor: marked.indexOf("‹"), head: marked.indexOf("›") - 1 };
+  const selection = { anchor: marked.indexOf("«"), head: marked.indexOf("»") - 1 };
   let state = EditorState.create({
-    doc: marked.replace(/[‹›]/g, ""),
+    doc: marked.replace(/[«»]/g, ""),
     selection,
     extensions: markdownLanguage,
   });
@@ -37,7 +37,7 @@ function press(marked: string, presses: string[]): string {
     );
   }
   const { from, to } = state.selection.main;
-  return `${state.sliceDoc(0, from)}‹${state.sliceDoc(from, to)}›${state.sliceDoc(to)}`;
+  return `${state.sliceDoc(0, from)}«${state.sliceDoc(from, to)}»${state.sliceDoc(to)}`;
 }
 
 const onNote = {

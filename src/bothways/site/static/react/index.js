@@ -797,7 +797,7 @@ function eo() {
 		signal: e.signal
 	};
 	function n(e, t) {
-		t && e.target instanceof Element && e.target.closest(da) && (e.preventDefault(), e.stopImmediatePropagation());
+		t && e.target instanceof Element && e.target.closest(da) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
 	}
 	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
