@@ -1,7 +1,10 @@
 import asyncio
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
+import httpx2
 import pytest
 from sqlalchemy import text
 from starlette.requests import HTTPConnection
@@ -9,11 +12,13 @@ from starlette.requests import HTTPConnection
 from bothways import SetupError
 from bothways.apps import todo
 from bothways.auth import accounts, credentials
-from bothways.auth.login import password
+from bothways.auth.login import guessing
+from bothways.auth.passwords import hash_password
 from bothways.auth.prune import prune
 from bothways.auth.settings import AuthSettings
-from bothways.auth.throttle import Limit, address_of
+from bothways.auth.throttle import Limit
 from bothways.auth.urls import own_path
+from bothways.http.limits import client_address
 from bothways.testing import serve
 from tests.auth.flow import PASSWORD
 from tests.auth.site import error_of, open_site, titles
@@ -37,8 +42,8 @@ async def test_a_login_is_an_httponly_cookie_that_logout_ends_on_the_server(any_
 
 async def test_a_wrong_name_and_a_wrong_password_get_the_same_answer_after_the_same_work(site, monkeypatch):
     checked = []
-    check = password.check_password
-    monkeypatch.setattr(password, "check_password", lambda *given: checked.append(1) or check(*given))
+    check = guessing.check_password
+    monkeypatch.setattr(guessing, "check_password", lambda *given: checked.append(1) or check(*given))
     known = await site.flow().log_in("first", "not the password")
     unknown = await site.flow().log_in("third", "no account has this hash")
     assert known.status_code == unknown.status_code == 400
@@ -48,7 +53,7 @@ async def test_a_wrong_name_and_a_wrong_password_get_the_same_answer_after_the_s
 
 
 async def test_guesses_are_throttled_even_in_parallel_and_do_not_lock_the_owner_out(any_site, monkeypatch):
-    monkeypatch.setattr(password, "PER_NAME_AND_ADDRESS", Limit("guess", 2, 900))
+    monkeypatch.setattr(guessing, "PER_NAME_AND_ADDRESS", Limit("guess", 2, 900))
     elsewhere = any_site.flow(headers={"x-forwarded-for": "203.0.113.5"})
     answers = await asyncio.gather(*(elsewhere.log_in("first", f"guess {n}") for n in range(6)))
     assert sorted(each.status_code for each in answers) == [400, 400, 429, 429, 429, 429]
@@ -62,7 +67,7 @@ async def test_guesses_are_throttled_even_in_parallel_and_do_not_lock_the_owner_
 
 @pytest.mark.parametrize("limit", ["PER_NAME", "PER_ADDRESS"])
 async def test_changing_address_or_name_meets_a_wider_limit(site, monkeypatch, limit):
-    monkeypatch.setattr(password, limit, Limit(limit, 1, 900))
+    monkeypatch.setattr(guessing, limit, Limit(limit, 1, 900))
     assert (await site.flow().log_in("nobody")).status_code == 400
     if limit == "PER_NAME":
         again = await site.flow(headers={"x-forwarded-for": "203.0.113.5"}).log_in("nobody")
@@ -71,9 +76,35 @@ async def test_changing_address_or_name_meets_a_wider_limit(site, monkeypatch, l
     assert again.status_code == 429
 
 
+async def test_a_reset_lifts_a_lock_out(site, monkeypatch):
+    monkeypatch.setattr(guessing, "PER_NAME_AND_ADDRESS", Limit("guess", 1, 900))
+    monkeypatch.setattr(guessing, "PER_NAME", Limit("guess at", 1, 900))
+    flow = site.flow()
+    assert [(await flow.log_in("first", each)).status_code for each in ("a guess", PASSWORD)] == [400, 429]
+    accounts.set_password(site.database, "local", hash_password(NEW), disconnect=True)
+    assert (await flow.log_in("first", NEW)).status_code == 303
+
+
+async def test_correct_logins_are_never_throttled_however_many_come_at_once(any_site, monkeypatch):
+    everyone_waits = threading.Event()
+    monkeypatch.setattr(guessing, "check_password", lambda *given: everyone_waits.wait(60))
+    verify, arrived = guessing.PasswordChecker.verify, []
+
+    async def counted(*given):
+        arrived.append(1)
+        if len(arrived) == 130:
+            everyone_waits.set()
+        return await verify(*given)
+
+    monkeypatch.setattr(guessing.PasswordChecker, "verify", counted)
+    flow, form = any_site.flow(limits=httpx2.Limits()), {"username": "first", "password": PASSWORD}
+    post = partial(flow.client.post, "/bothways/login", data=form, headers={"cookie": "none=1"})
+    assert {each.status_code for each in await asyncio.gather(*(post() for _ in range(130)))} == {303}
+
+
 def test_an_ipv6_network_counts_as_one_address():
     def address(host):
-        return address_of(HTTPConnection({"type": "http", "client": (host, 1)}))
+        return client_address(HTTPConnection({"type": "http", "client": (host, 1)}))
 
     assert address("2001:db8::1") == address("2001:db8::ffff") != address("2001:db8:0:1::1")
     assert address("::ffff:203.0.113.5") == address("203.0.113.5")
@@ -100,7 +131,7 @@ async def test_a_login_that_a_reset_overtakes_is_refused(site, monkeypatch):
         accounts.set_password(site.database, "local", "another hash", disconnect=True)
         return True
 
-    monkeypatch.setattr(password, "check_password", reset_meanwhile)
+    monkeypatch.setattr(guessing, "check_password", reset_meanwhile)
     assert (await site.flow().log_in("first")).status_code == 400
 
 
@@ -207,7 +238,8 @@ async def test_another_sites_form_cannot_sign_in_sign_out_or_revoke(site, flow):
             response = await flow.browser.post(f"/bothways/{path}", data=form, headers=headers)
             assert response.status_code == 403
     assert (await flow.browser.get("/bothways/logout")).status_code in (404, 405)
-    await site.flow("second").browser.post("/bothways/account", data={"revoke": grant})
+    stale = await site.flow("second").browser.post("/bothways/account", data={"revoke": grant})
+    assert (stale.status_code, "Nothing was changed" in stale.text) == (409, True)
     assert grant in repr(site.rows("grants"))
     assert site.rows("users") == {"bothways_users": before["bothways_users"]}
     assert (await flow.browser.get("/bothways/manifest")).json()["user"]["name"] == "first"

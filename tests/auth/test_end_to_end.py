@@ -26,6 +26,8 @@ CONFORMANCE = ROOT / "web/node_modules/@modelcontextprotocol/conformance/dist/in
 async def submit(page, name, button):
     await page.get_by_label("Name").fill(name)
     await page.get_by_label("Password").fill(PASSWORD)
+    if button != "Sign in":
+        await page.get_by_label("Type it again").fill(PASSWORD)
     await page.get_by_role("button", name=button).click()
 
 

@@ -1,6 +1,7 @@
 """The page where a person sees what can reach their account, and ends it."""
 
 from sqlalchemy import Connection, RowMapping
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -17,6 +18,7 @@ NOTICES = {
     "revoke": "Access was revoked.",
     "password": "Your password was changed, and your other browsers were signed out.",
 }
+OTHER_ACCOUNT = "Nothing was changed: that page was for another account than the one that is now signed in."
 
 
 class AccountPage:
@@ -26,16 +28,23 @@ class AccountPage:
         self._login = login
 
     async def handle(self, request: Request) -> Response:
-        user = await self._login.user(request)
+        user, form = await self._login.user(request), await read_form(request)
         if user is None:
+            posted = request.method == "POST"
+            if (
+                posted
+                and isinstance(self._login, PasswordLogin)
+                and (cookie := await self._login.repeated(request, form))
+            ):
+                return await self._context.hand_over(request, _done(request, "password"), cookie)
             return redirect(self._login.url(request, base_path(request) + ACCOUNT))
         account, error = await self._database.run(lambda db: accounts.by_id(db, user.id)), None
         if account is None:
             # From here on, the operator can make a personal token for someone who signs in elsewhere.
             await self._database.run(lambda db: accounts.remember(self._database, user), write=True)
-        elif request.method == "POST":
+        if request.method == "POST":
             try:
-                return await self._act(request, account)
+                return await self._act(request, form, user, account)
             except ToolError as failure:
                 error = failure
         grants = await self._database.run(lambda db: self._grants(db, user))
@@ -55,12 +64,22 @@ class AccountPage:
     def _grants(self, db: Connection, user: User) -> list[RowMapping]:
         return credentials.listed(db, self._context.name, ["app", "personal"], user.id)
 
-    async def _act(self, request: Request, account: RowMapping) -> Response:
-        form = await read_form(request)
+    async def _act(self, request: Request, form: QueryParams, user: User, account: RowMapping | None) -> Response:
+        def revoke(db: Connection) -> None:
+            # One that has gone already, as after a double click, has no access either.
+            if not credentials.revoke(db, form["revoke"], user.id) and credentials.owner(db, form["revoke"]):
+                raise ToolError("conflict", OTHER_ACCOUNT)
+
         if "revoke" in form:
-            await self._database.run(lambda db: credentials.revoke(db, form["revoke"], account["id"]), write=True)
-            return redirect(f"{base_path(request)}{ACCOUNT}?done=revoke")
-        if not (isinstance(self._login, PasswordLogin) and account["login"]):
+            await self._database.run(revoke, write=True)
+            return _done(request, "revoke")
+        if not (isinstance(self._login, PasswordLogin) and account and account["login"]):
             raise ToolError("This account has no password here.")
+        if accounts.login_of(form.get("username", account["login"])) != accounts.login_of(account["login"]):
+            raise ToolError("conflict", OTHER_ACCOUNT)
         cookie = await self._login.change_password(request, account, form)
-        return await self._context.hand_over(request, redirect(f"{base_path(request)}{ACCOUNT}?done=password"), cookie)
+        return await self._context.hand_over(request, _done(request, "password"), cookie)
+
+
+def _done(request: Request, what: str) -> Response:
+    return redirect(f"{base_path(request)}{ACCOUNT}?done={what}")

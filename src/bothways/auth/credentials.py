@@ -97,9 +97,20 @@ def grant(db: Connection, app: str, user_id: str, kind: GrantKind, seconds: floa
     return grant_id
 
 
-def log_in(db: Connection, app: str, user_id: str, seconds: float) -> str:
-    """The value for a browser's login cookie."""
-    return issue(db, "login", grant(db, app, user_id, "login", seconds), seconds)
+def log_in(db: Connection, app: str, user_id: str, seconds: float, form_id: str = "") -> str:
+    """The value for a browser's login cookie. `form_id` names the form whose work this login completes."""
+    return issue(db, "login", grant(db, app, user_id, "login", seconds, label=form_id and digest(form_id)), seconds)
+
+
+def form_is_done(db: Connection, user_id: str, form_id: str) -> bool:
+    done = select(grants.c.id).where(
+        grants.c.user_id == user_id, grants.c.kind == "login", grants.c.label == digest(form_id)
+    )
+    return db.scalar(done) is not None
+
+
+def owner(db: Connection, grant_id: str) -> str | None:
+    return db.scalar(select(grants.c.user_id).where(grants.c.id == grant_id))
 
 
 def start_session(db: Connection, app: str, user: User, seconds: float) -> str:

@@ -1,7 +1,6 @@
 """Rendering sign-in's pages, and reading their forms."""
 
-import base64
-import hashlib
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -20,15 +19,16 @@ from bothways.auth.throttle import Throttled
 from bothways.auth.urls import destination, own_path
 from bothways.core.errors import ToolError
 from bothways.http.paths import base_path
-from bothways.http.responses import PRIVATE, STATUS, page_headers
+from bothways.http.responses import PRIVATE, STATUS, csp_hash, page_headers
 
 Handler = Callable[[Request], Awaitable[Response]]
 MAX_FORM_BYTES = 32_768
 
-_STYLE = (files("bothways.auth") / "templates" / "style.css").read_text(encoding="utf-8")
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_STYLE, _SCRIPT = (
+    (files("bothways.auth") / "templates" / name).read_text("utf-8") for name in ("style.css", "script.js")
+)
 # There is no form-action: browsers apply it to every redirect after a form, and so would block the way back.
-_HEADERS = {**page_headers(style_src=[f"'sha256-{_STYLE_HASH}'"]), "x-frame-options": "DENY"}
+_HEADERS = {**page_headers(style_src=[csp_hash(_STYLE)], script_src=[csp_hash(_SCRIPT)]), "x-frame-options": "DENY"}
 
 
 def day(timestamp: float) -> str:
@@ -38,8 +38,8 @@ def day(timestamp: float) -> str:
 _TEMPLATES = Environment(
     loader=PackageLoader("bothways.auth"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
-_TEMPLATES.globals.update(style=_STYLE, min_password=MIN_LENGTH)
-_TEMPLATES.filters.update(day=day, destination=destination)
+_TEMPLATES.globals.update(style=_STYLE, script=_SCRIPT, min_password=MIN_LENGTH, form_id=secrets.token_urlsafe)
+_TEMPLATES.filters.update(moment=lambda timestamp: datetime.fromtimestamp(timestamp, UTC), destination=destination)
 
 
 def render(

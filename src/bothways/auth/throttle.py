@@ -1,12 +1,10 @@
 """Counting attempts in the database, so that all workers share one count."""
 
-import ipaddress
 import math
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import case, delete, update
-from starlette.requests import HTTPConnection
+from sqlalchemy import Connection, case, select
 
 from bothways.auth.credentials import digest
 from bothways.auth.tables import attempts
@@ -29,7 +27,7 @@ class Limit:
     seconds: int
 
     def spend(self, database: Database, subject: str) -> None:
-        """Count an attempt before it is made, so that attempts in parallel cannot pass the limit."""
+        """Count an attempt, and refuse it if it is one too many."""
         now = time.time()
         lapsed = attempts.c.expires <= now
         counted = (
@@ -49,23 +47,15 @@ class Limit:
             if tries > self.tries:
                 raise Throttled(expires - now)
 
-    def refund(self, database: Database, subject: str) -> None:
-        """Take back one attempt that proved honest."""
-        own = attempts.c.key == self._key(subject)
-        with database.transaction(write=True) as db:
-            db.execute(update(attempts).where(own).values(tries=attempts.c.tries - 1))
-            db.execute(delete(attempts).where(own, attempts.c.tries <= 0))
+    def check(self, db: Connection, subject: str) -> None:
+        """Refuse if there are no tries left. It counts nothing."""
+        now = time.time()
+        used_up = select(attempts.c.expires).where(
+            attempts.c.key == self._key(subject), attempts.c.tries >= self.tries, attempts.c.expires > now
+        )
+        if expires := db.scalar(used_up):
+            raise Throttled(expires - now)
 
     def _key(self, subject: str) -> str:
         # Hashed, since people type their password into the name field.
         return digest(f"{self.name} {subject}")
-
-
-def address_of(connection: HTTPConnection) -> str:
-    """The caller's address. One IPv6 customer has a whole /64."""
-    host = connection.client.host if connection.client else ""
-    try:
-        address = ipaddress.IPv6Address(host)
-    except ValueError:
-        return host
-    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))

@@ -62,7 +62,7 @@ def list_users(app: AppName = "todo", database: DatabaseUrl = None) -> None:
 def reset_user(
     name: Name, password_stdin: FromStdin = False, app: AppName = "todo", database: DatabaseUrl = None
 ) -> None:
-    """Set a new password, and end the user's logins, connected apps and personal tokens."""
+    """Set a new password, lift a lock-out, and end the user's logins, connected apps and personal tokens."""
     from bothways.auth import accounts
 
     with _opened(app, database) as store:

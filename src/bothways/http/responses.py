@@ -1,5 +1,7 @@
 """One shape for failures, and the headers that every page carries."""
 
+import base64
+import hashlib
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -38,6 +40,11 @@ def json_response(body: Any, status: int = 200) -> Response:
 
 def error_response(error: ToolError, status: int | None = None) -> Response:
     return json_response({"error": error.as_dict()}, status or STATUS[error.code])
+
+
+def csp_hash(code: str) -> str:
+    """The source that allows exactly this inline script or style."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
 def page_headers(frame_ancestors: Sequence[str] = (), **sources: Sequence[str]) -> dict[str, str]:

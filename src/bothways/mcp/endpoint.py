@@ -23,6 +23,7 @@ from bothways.http.body import BodyError, DisconnectWatch, TooLarge, read_body, 
 from bothways.http.limits import client_address
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
+from bothways.http.streams import serve_stream
 from bothways.mcp.authorization import Authorization, Challenge
 from bothways.mcp.cancellations import CallsInFlight
 from bothways.mcp.direct import DirectRoute
@@ -125,8 +126,12 @@ class McpEndpoint:
                     finally:
                         self._in_flight.remove(cancelled)
             elif scope["method"] == "GET" or incoming.method == "subscriptions/listen":
-                with self._policy.limits.stream(mcp_request.caller(None, {})):
-                    await self._to_sdk(request, headers, incoming, send, streaming=True)
+
+                async def stream(_: Receive, checked_send: Send) -> None:
+                    await self._to_sdk(request, headers, incoming, checked_send, streaming=True)
+
+                caller = self._policy.caller(request, user, "mcp")
+                await serve_stream(self._policy, caller, stream, request, request.receive, send)
             else:
                 if incoming.method == "notifications/cancelled":
                     self._in_flight.cancel(mcp_request, headers.values, incoming.params.get("requestId"))

@@ -18,12 +18,11 @@ from bothways.core.errors import ToolError
 from bothways.core.tool import Access
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import json_response
+from bothways.http.streams import RECHECK_SECONDS, SIGNED_OUT, TRY_LATER
 from bothways.site.session import same_origin_user
 from bothways.store.database import Database
 from bothways.store.feed import Feed
 
-SIGNED_OUT, TRY_LATER = 4401, 1013
-RECHECK_SECONDS = 60  # a login can also end with no write, by expiring
 SEND_SECONDS = 30
 
 

@@ -1,10 +1,10 @@
 """What serving a view as a page needs to know of its HTML."""
 
-import base64
-import hashlib
 import re
 from functools import lru_cache
 from html.parser import HTMLParser
+
+from bothways.http.responses import csp_hash
 
 _OWN_LINK = re.compile(r"""(?<=\s)(?:src|href|action)=["']?(?=/bothways/)""", re.I)
 
@@ -34,14 +34,14 @@ class Markup(HTMLParser):
         self._in_script, self._text = tag == "script", ""
         for name, value in attrs:
             if value and name.startswith("on"):
-                self._allow("'unsafe-hashes'", _hash(value))
+                self._allow("'unsafe-hashes'", csp_hash(value))
 
     def handle_data(self, data: str) -> None:
         self._text += data
 
     def handle_endtag(self, tag: str) -> None:
         if self._in_script and self._text:
-            self._allow(_hash(self._text))
+            self._allow(csp_hash(self._text))
         self._in_script = False
 
     def _allow(self, *sources: str) -> None:
@@ -50,10 +50,6 @@ class Markup(HTMLParser):
     def _mark(self, text: str) -> None:
         line, column = self.getpos()
         self._head = sum(len(each) + 1 for each in self._html.split("\n")[: line - 1]) + column + len(text)
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
 @lru_cache(maxsize=32)

@@ -6,6 +6,7 @@ import math
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, WebSocketRoute
+from starlette.types import Receive, Send
 from starlette.websockets import WebSocket
 
 from bothways.core.definition import AppRoute
@@ -13,6 +14,7 @@ from bothways.core.execution import Execution, Executor
 from bothways.http.body import UnreadRoute, read_body, replay
 from bothways.http.paths import route_path
 from bothways.http.policy import HttpPolicy
+from bothways.http.streams import serve_stream
 from bothways.site.pages import ViewPages
 from bothways.site.session import page_user, same_origin_user
 from bothways.store.database import Database
@@ -66,5 +68,9 @@ class RouteEndpoint:
             raise refusal
         caller = self._policy.caller(socket, user, "page")
         self._policy.limits.admit(caller, "requests")
-        with self._policy.limits.stream(caller):
-            await Execution(self._executor, self._route.plan, {}, caller, provided={WebSocket: socket}).run(math.inf)
+
+        async def run(receive: Receive, send: Send) -> None:
+            provided: dict[type, WebSocket] = {WebSocket: WebSocket(socket.scope, receive, send)}
+            await Execution(self._executor, self._route.plan, {}, caller, provided=provided).run(math.inf)
+
+        await serve_stream(self._policy, caller, run, socket, socket.receive, socket.send)

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from bothways.auth.context import AuthContext
-from bothways.auth.pages import page_route, redirect
+from bothways.auth.pages import next_path, page_route, redirect
 from bothways.core.caller import User
 from bothways.core.errors import ToolError
 from bothways.http.paths import base_path
@@ -50,4 +50,5 @@ class Login:
         raise ToolError("not_found", message)
 
     async def _log_out(self, request: Request) -> Response:
-        return await self.context.hand_over(request, redirect(base_path(request) + LOGIN), "")
+        login = self.url(request, next_path(request)) if "next" in request.query_params else base_path(request) + LOGIN
+        return await self.context.hand_over(request, redirect(login), "")

@@ -30,7 +30,7 @@ class Consent:
         # Signing in comes first, so that no stranger can make us fetch a document or redirect anywhere.
         user = await self._login.user(request)
         if user is None:
-            return redirect(self._login.url(request, f"{base_path(request)}{AUTHORIZE}?{query}"))
+            return redirect(self._login.url(request, _here(request, query)))
         await documents.refresh(self._context, query.get("client_id", ""), user.id)
         form = await read_form(request) if request.method == "POST" else QueryParams()
         # If another tab has switched accounts since the page was shown, the person is asked again.
@@ -63,6 +63,9 @@ class Consent:
             "consent",
             user=user,
             account=credentials.digest(user.id),
+            can_log_out=self._login.uses_our_cookie,
+            here=_here(request, query),
+            site_login=self._login.url(request, f"{base_path(request)}/"),
             client=client,
             publisher=urlsplit(client.id).netloc if client.source == "document" else None,
             redirect_uri=grant.redirect_uri,
@@ -77,3 +80,7 @@ class Consent:
         accounts.hold(db, user.id)  # or a reset would miss the grant that is about to be made
         if not credentials.is_live(db, context.login_cookie(request), "login"):
             raise ToolError("forbidden", "You were signed out meanwhile. Start again from the app.")
+
+
+def _here(request: Request, query: QueryParams) -> str:
+    return f"{base_path(request)}{AUTHORIZE}?{query}"

@@ -17,8 +17,9 @@ from bothways.auth.oauth.clients import AUTH_METHODS, MAX_METADATA_BYTES, Metada
 from bothways.auth.oauth.metadata import REGISTER, REVOKE, TOKEN, client_route
 from bothways.auth.oauth.server import OAuthServer
 from bothways.auth.pages import read_form
-from bothways.auth.throttle import Limit, address_of
+from bothways.auth.throttle import Limit
 from bothways.auth.urls import is_allowed_redirect
+from bothways.http.limits import client_address
 from bothways.http.responses import json_response
 
 REGISTRATIONS = Limit("registration", 100, 600)
@@ -83,7 +84,7 @@ class Endpoints:
         )
 
         def save(db: Connection) -> None:
-            REGISTRATIONS.spend(self._database, address_of(request))
+            REGISTRATIONS.spend(self._database, client_address(request))
             clients.save(self._database, client)
 
         await self._database.run(save, write=True)

@@ -1,0 +1,53 @@
+"""Checking a password, within the limits on guesses and on the memory that hashing takes."""
+
+import anyio
+from sqlalchemy import Connection, RowMapping
+
+from bothways.auth import accounts
+from bothways.auth.passwords import check_password, hash_password
+from bothways.auth.throttle import Limit
+from bothways.store.database import Database
+
+# The tightest limit is per name and address, so that a stranger's guesses do not lock the owner out.
+PER_NAME_AND_ADDRESS = Limit("guess", 10, 900)
+PER_ADDRESS = Limit("guess from", 100, 900)
+PER_NAME = Limit("guess at", 100, 900)
+HASHES_AT_ONCE = 2
+"""Each takes 64 MiB and a core. It also bounds the guesses that are under way, and not yet counted, in one worker."""
+
+
+class PasswordChecker:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._hashing = anyio.CapacityLimiter(HASHES_AT_ONCE)
+
+    async def hash(self, password: str) -> str:
+        return await anyio.to_thread.run_sync(hash_password, password, limiter=self._hashing)
+
+    async def verify(self, name: str, password: str, address: str) -> RowMapping | None:
+        """The account, if this is its password. Only wrong ones are counted, so any number may sign in at once."""
+        await self._database.run(lambda db: _admit(db, name, address))  # so that a flood does not fill the queue
+        return await anyio.to_thread.run_sync(self._verify, name, password, address, limiter=self._hashing)
+
+    def _verify(self, name: str, password: str, address: str) -> RowMapping | None:
+        with self._database.transaction() as db:
+            account, limits = _admit(db, name, address)
+        if check_password(password, account["password_hash"] if account else None):
+            with self._database.transaction() as db:
+                _admit(db, name, address)  # guesses made beside this one may have reached a limit meanwhile
+            return account
+        with self._database.transaction(write=True):
+            for limit, subject in limits.items():
+                limit.spend(self._database, subject)
+        return None
+
+
+def _admit(db: Connection, name: str, address: str) -> tuple[RowMapping | None, dict[Limit, str]]:
+    """The account and the limits that apply to it. Raises if one is used up."""
+    account = accounts.by_login(db, name)
+    # Guesses count against one password, so a reset starts afresh.
+    target = f"{accounts.login_of(name)} {account['password_hash'] if account else ''}"
+    limits = {PER_NAME_AND_ADDRESS: f"{address} {target}", PER_ADDRESS: address, PER_NAME: target}
+    for limit, subject in limits.items():
+        limit.check(db, subject)
+    return account, limits
