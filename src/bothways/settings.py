@@ -65,9 +65,14 @@ class Settings(EnvironmentSettings):
     )
     database_url: str | None = Field(
         None,
+        repr=False,
+        description="A `sqlite:///` or `postgresql://` URL. By default `DATABASE_URL`, or `APP.db` in the data folder.",
+    )
+    shared_database_url: str | None = Field(
+        None,
         validation_alias="DATABASE_URL",
         repr=False,
-        description="A `sqlite:///` or `postgresql://` URL. By default, `APP.db` in the data folder.",
+        description="The same, but it may be a wrapped site's. See [deployment](deployment.md#a-sites-own-database).",
     )
     database_connections: int | None = Field(
         None,

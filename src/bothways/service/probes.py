@@ -1,13 +1,13 @@
 """The routes that machines ask: health, readiness and domain verification."""
 
 from sqlalchemy import select
-from sse_starlette.sse import AppStatus
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from bothways.core.errors import ToolError
 from bothways.http.responses import json_response
+from bothways.service.uvicorn_adapter import is_shutting_down
 from bothways.settings import Settings
 from bothways.store.database import Database
 from bothways.store.tables import revisions
@@ -21,7 +21,7 @@ def probe_routes(database: Database, settings: Settings) -> list[Route]:
         return json_response({"status": "ok"})
 
     async def ready(request: Request) -> Response:
-        if AppStatus.should_exit:
+        if is_shutting_down():
             raise ToolError("unavailable", "This process is shutting down.")
         return await health(request)
 

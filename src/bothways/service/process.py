@@ -2,20 +2,29 @@
 
 import asyncio
 import logging
+import multiprocessing
+import os
+import signal
 import sys
+import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import uvicorn
-from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
+from bothways.core.log import logger
 from bothways.mcp.stdio import claim_stdio
-from bothways.service.listening import listen, uvicorn_options
+from bothways.service.listening import SHUTDOWN_SECONDS, listen, uvicorn_options
 from bothways.service.runner import Runner
 from bothways.service.service import Service
+from bothways.service.uvicorn_adapter import is_shutting_down, run_workers
 from bothways.settings import Settings
+
+EXIT_SECONDS = SHUTDOWN_SECONDS + 8
+"""Less than the 30 seconds after which Kubernetes and Heroku kill a process."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,8 @@ class _Factory:
 
     def __call__(self) -> Runner:
         _prepare_process()
+        _stop_with_parent()
+        _exit_if_shutdown_hangs()
         return self.load(self.settings)
 
 
@@ -37,17 +48,22 @@ def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: 
         settings = settings.model_copy(
             update={"port": listener.getsockname()[1], "database_processes": max(workers, settings.database_processes)}
         )
-        # Mistakes and migrations are met once, here, where they can be told in one line.
-        with closing(load(settings).build()) as service:
+        # Mistakes and migrations are met here, where they can be told in one line.
+        runner = load(settings)
+        _prepare_process()
+        service = runner.build()
+        with closing(service):
             print(_banner(service), flush=True)
+            if workers == 1:
+                runner.build = lambda: service
+                _exit_if_shutdown_hangs()
+                with suppress(KeyboardInterrupt):
+                    uvicorn.Server(uvicorn.Config(runner, workers=1, **uvicorn_options(settings))).run([listener])
+                return
+        logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # where a worker's death is told
         config = uvicorn.Config(_Factory(load, settings), factory=True, workers=workers, **uvicorn_options(settings))
         with suppress(KeyboardInterrupt):
-            if workers > 1:
-                _prepare_process()
-                logging.getLogger("uvicorn.error").setLevel(logging.INFO)  # where a worker's death is told
-                Multiprocess(config, sockets=[listener]).run()
-            else:
-                uvicorn.Server(config).run([listener])
+            run_workers(config, listener)
 
 
 def serve_stdio(load: Callable[[], Runner]) -> None:
@@ -84,3 +100,27 @@ def _prepare_process() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(65536, hard) if hard > 0 else 10240), hard))
+
+
+def _stop_with_parent() -> None:
+    """A worker whose supervisor was killed would hold the port for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=watch, name="bothways-parent", daemon=True).start()
+
+
+def _exit_if_shutdown_hangs() -> None:
+    """An app may block the event loop, or leave a thread that Python waits for at exit."""
+
+    def watch() -> None:
+        while not is_shutting_down():
+            time.sleep(0.25)
+        time.sleep(EXIT_SECONDS)
+        logger.error("Still running %d seconds after the signal to stop. Exiting now.", EXIT_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, name="bothways-exit", daemon=True).start()

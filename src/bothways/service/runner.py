@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import SetupError
 from bothways.core.log import logger
 from bothways.service.service import Service
+from bothways.service.uvicorn_adapter import is_shutting_down
 
 
 class Runner:
@@ -76,7 +76,7 @@ class Runner:
         # Uvicorn only notes a Ctrl-C that comes during start-up, which may be long.
         starting = asyncio.ensure_future(self.start())
         while not (await asyncio.wait([starting], timeout=0.25))[0]:
-            if AppStatus.should_exit and self._task:
+            if is_shutting_down() and self._task:
                 self._task.cancel()
                 starting.cancel()
                 await asyncio.wait([self._task])

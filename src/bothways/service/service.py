@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from mcp.server import MCPServer
-from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp
 
 from bothways import auth
@@ -32,6 +31,7 @@ from bothways.service.bus import SharedBus
 from bothways.service.files import FileTransfer
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
+from bothways.service.uvicorn_adapter import is_shutting_down
 from bothways.settings import Settings
 from bothways.site.surface import STATIC, PageSurface
 from bothways.store.database import Database
@@ -175,7 +175,7 @@ class Service:
         # learn of the signal through this flag, but its `subscriptions/listen` streams do not.
         while True:
             await asyncio.sleep(0.25)
-            if AppStatus.should_exit:
+            if is_shutting_down():
                 self.mcp.listener.close()
 
 

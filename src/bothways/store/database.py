@@ -20,7 +20,7 @@ from bothways.store.revisions import EVERYONE
 from bothways.store.sqlite import SqliteBackend
 from bothways.store.threads import run_in_thread
 from bothways.store.transaction import WAIT_SECONDS, Transaction
-from bothways.store.urls import database_url
+from bothways.store.urls import Placement, database_url
 
 if TYPE_CHECKING:
     from bothways.store.postgresql import PostgresqlBackend
@@ -42,9 +42,10 @@ class Database:
 
     handle: type = Connection
 
-    def __init__(self, settings: Settings, app: str) -> None:
+    def __init__(self, settings: Settings, app: str, placement: Placement | None = None) -> None:
         self.app = app
-        self.url = database_url(settings, app)
+        self.url = database_url(settings, app, placement)
+        self.beside_site = bool(placement and placement.beside_site)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.backend: SqliteBackend | PostgresqlBackend
         if self.is_sqlite:

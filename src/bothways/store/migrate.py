@@ -2,16 +2,17 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, exc, text
 
 from bothways.core.errors import SetupError, ToolError
+from bothways.core.log import logger
+from bothways.store.alembic_adapter import upgrade
 from bothways.store.database import Database
 from bothways.store.errors import first_line
 from bothways.store.sqlite import SqliteBackend
@@ -20,6 +21,11 @@ from bothways.store.urls import without_password
 
 _OWN = {"bothways_version": Path(__file__).parent / "migrations"}
 _ADVISORY_LOCK = int.from_bytes(b"bothways")
+_HAS_SCHEMA = text("SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = :schema)")
+_OUR_TABLES = text(
+    "SELECT oid::regclass::text FROM pg_class"
+    " WHERE relkind = 'r' AND starts_with(relname, 'bothways_') AND pg_table_is_visible(oid)"
+)
 
 
 def migrate(database: Database, folders: Mapping[str, Path]) -> None:
@@ -30,10 +36,15 @@ def migrate(database: Database, folders: Mapping[str, Path]) -> None:
     try:
         with database.transaction() as db:
             pending = [table for table, script in scripts.items() if _is_behind(db, table, script)]
+            schema = _missing_schema(database, db)
         if database.is_sqlite:
             _use_wal(database)
-        if pending:
-            _upgrade_all(database, {table: scripts[table] for table in pending})
+        if pending or schema:
+            with _exclusively(database) as db:
+                if schema and _missing_schema(database, db):
+                    _move_to_schema(db, schema)
+                for table in pending:
+                    upgrade(db, table, scripts[table])
     except (ToolError, exc.DBAPIError, sqlite3.Error) as error:
         reason = first_line(error.__cause__ or error if isinstance(error, ToolError) else error)
         raise SetupError(f"Cannot open or migrate the database {without_password(database.url)}: {reason}") from None
@@ -49,6 +60,35 @@ def _is_behind(db: Connection, table: str, script: ScriptDirectory) -> bool:
     return stored != set(script.get_heads())
 
 
+def _missing_schema(database: Database, db: Connection) -> str | None:
+    """The schema that would keep our tables from a site's migrations, if it is wanted and not there yet."""
+    if isinstance(database.backend, SqliteBackend) or not database.beside_site:
+        return None
+    schema = database.backend.facts().schema
+    return None if db.scalar(_HAS_SCHEMA, {"schema": schema}) else schema
+
+
+def _move_to_schema(db: Connection, schema: str) -> None:
+    """The schema is first in every transaction's search path, so from now on tables are made and found there."""
+    quoted = db.dialect.identifier_preparer.quote_identifier(schema)
+    tables = db.scalars(_OUR_TABLES).all()
+    try:
+        with db.begin_nested():
+            db.exec_driver_sql(f"CREATE SCHEMA {quoted}")
+            for table in tables:
+                db.exec_driver_sql(f"ALTER TABLE {table} SET SCHEMA {quoted}")
+    except exc.ProgrammingError as error:
+        logger.warning(
+            "Cannot keep Bothways' tables in the schema %s (%s), so the site's migrations will see them. "
+            "Grant this role CREATE on the database, or set BOTHWAYS_DATABASE_URL.",
+            schema,
+            first_line(error),
+        )
+    else:
+        if tables:
+            logger.warning("Moved Bothways' tables into the schema %s, away from the site's migrations.", schema)
+
+
 def _use_wal(database: Database) -> None:
     # Changing the journal mode ignores the busy timeout, so processes that start together retry.
     deadline = time.monotonic() + WAIT_SECONDS
@@ -61,7 +101,9 @@ def _use_wal(database: Database) -> None:
         db.connection.execute("PRAGMA journal_mode=WAL").fetchall()
 
 
-def _upgrade_all(database: Database, scripts: Mapping[str, ScriptDirectory]) -> None:
+@contextmanager
+def _exclusively(database: Database) -> Iterator[Connection]:
+    """A transaction that no other process's migration overlaps, and that has no time limit."""
     with database.backend.engine.connect() as db:
         db.detach()  # so that its settings go with it
         with db.begin():
@@ -73,17 +115,4 @@ def _upgrade_all(database: Database, scripts: Mapping[str, ScriptDirectory]) -> 
             else:
                 db.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _ADVISORY_LOCK})
                 db.exec_driver_sql(database.backend.facts().set_search_path, execution_options={"no_parameters": True})
-            for table, script in scripts.items():
-                _upgrade(db, table, script)
-
-
-def _upgrade(db: Connection, table: str, script: ScriptDirectory) -> None:
-    # Alembic's own `upgrade` command makes the same call, but needs an env.py in every app.
-    options = {
-        "version_table": table,
-        "script": script,
-        "fn": lambda at, _: script._upgrade_revs("heads", at),
-    }
-    context = MigrationContext.configure(db, opts=options)
-    with Operations.context(context):
-        context.run_migrations()
+            yield db

@@ -1,0 +1,43 @@
+"""Every use of uvicorn and sse-starlette that they do not document. tests/production/test_adapters.py guards it."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import uvicorn
+from sse_starlette.sse import AppStatus
+from uvicorn.supervisors import Multiprocess
+
+from bothways.core.errors import SetupError
+
+
+def is_shutting_down() -> bool:
+    """Whether the server has been told to stop. ASGI tells an app only after the last response has ended."""
+    # sse-starlette patches uvicorn's signal handler, which is too late under `uvicorn app:app`. So ask both.
+    server = getattr(signal.getsignal(signal.SIGTERM), "__self__", None)
+    return AppStatus.should_exit or getattr(server, "should_exit", False) is True
+
+
+def run_workers(config: uvicorn.Config, listener: socket.socket) -> None:
+    """Run `config.workers` processes on a socket that is already open, and replace any that dies."""
+    Multiprocess(config, sockets=[listener]).run()
+
+
+@asynccontextmanager
+async def run_embedded(config: uvicorn.Config, listener: socket.socket) -> AsyncIterator[None]:
+    """Serve while the block lasts. These are the steps of `Server.serve`, which would take the process's signals."""
+    config.load()
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    with suppress(SystemExit):  # how uvicorn reports a failed lifespan, once it has logged why
+        await server.startup([listener])
+    if not server.started:
+        raise SetupError("The site failed to start. Its own error is in the output above.")
+    clock = asyncio.create_task(server.main_loop())  # keeps the Date header
+    try:
+        yield
+    finally:
+        clock.cancel()
+        await asyncio.shield(server.shutdown([listener]))

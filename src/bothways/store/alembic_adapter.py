@@ -1,0 +1,18 @@
+"""Every use of Alembic that it does not document. tests/production/test_adapters.py guards it."""
+
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection
+
+
+def upgrade(db: Connection, version_table: str, script: ScriptDirectory) -> None:
+    """Run the pending revisions in the open transaction, as `alembic upgrade heads` would with an env.py."""
+    options = {
+        "version_table": version_table,
+        "script": script,
+        "fn": lambda at, _: script._upgrade_revs("heads", at),
+    }
+    context = MigrationContext.configure(db, opts=options)
+    with Operations.context(context):
+        context.run_migrations()
