@@ -5,9 +5,11 @@ import secrets
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 
@@ -24,7 +26,8 @@ def programs():
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, options=""):
+        self._options = options
         self._folder = Path(folder)
         self._port = free_port()
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
@@ -34,7 +37,7 @@ class Cluster:
         self.url = f"postgresql://test@127.0.0.1:{self._port}/postgres"
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k ''"
+        options = f"-p {self._port} -h 127.0.0.1 -k '' {self._options}"
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "--options", options)
 
     def stop(self, mode="fast"):
@@ -47,6 +50,47 @@ class Cluster:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{self.url.rpartition('/')[0]}/{name}"
 
+    @contextmanager
+    def frozen(self):
+        """Suspend the cluster's processes, so that connections stay open and nothing answers."""
+        leader = psutil.Process(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
+        leader.suspend()
+        family = [leader, *leader.children()]
+        try:
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.suspend()
+            yield
+        finally:
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.resume()
+
+    @contextmanager
+    def behind_pgbouncer(self, url):
+        """The same database's URL through PgBouncer, in transaction mode with few server connections."""
+        folders = [os.environ["PATH"], "/usr/sbin", ROOT / ".tools/pgbouncer/bin"]
+        program = shutil.which("pgbouncer", path=os.pathsep.join(map(str, folders)))
+        if program is None:
+            pytest.skip("PgBouncer is not installed")
+        port, config = free_port(), self._folder / "pgbouncer.ini"
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._port} user=test\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 5\nserver_round_robin = 1\n"
+        )
+        with subprocess.Popen([program, "--quiet", config], user=self._user, cwd=self._folder) as process:
+            try:
+                pooled = url.replace(f":{self._port}/", f":{port}/")
+                while True:
+                    assert process.poll() is None, "PgBouncer did not start"
+                    with suppress(psycopg.OperationalError), psycopg.connect(pooled):
+                        break
+                    time.sleep(0.05)
+                yield pooled
+            finally:
+                process.kill()
+
     @property
     def is_running(self):
         return (self._folder / "data/postmaster.pid").exists()
@@ -58,9 +102,9 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(options=""):
     with tempfile.TemporaryDirectory(prefix="bothways-postgres-") as folder:
-        cluster = Cluster(folder)
+        cluster = Cluster(folder, options)
         cluster.start()
         try:
             yield cluster
