@@ -21,6 +21,7 @@ from bothways.core.injection import Plan
 from bothways.core.middleware import Middleware
 from bothways.core.options import in_words
 from bothways.core.tool import Access
+from bothways.core.topics import topic_audiences
 from bothways.http.wsgi import as_asgi
 from bothways.mcp.registry import Registry
 from bothways.service.refresh import refreshing_on_write
@@ -116,9 +117,17 @@ class App(Toolset):
         self._definition.middleware.append(function)
         return function
 
-    def changed(self, *user_ids: str) -> None:
-        """Refresh these users' pages and widgets, or everyone's. In a tool that takes `Db`, on its commit."""
-        audiences = [str(each) for each in user_ids] or [EVERYONE]
+    def changed(self, *user_ids: str, topics: Iterable[str] | None = None) -> None:
+        """Refresh the views of these users and of these topics' followers. With neither, refresh everyone's.
+
+        In a tool that takes `Db`, it happens on that tool's commit.
+        """
+        audiences = [*map(str, user_ids), *topic_audiences(topics or ())]
+        if topics is None and not audiences:
+            audiences = [EVERYONE]
+        if (execution := in_transaction.get()) and execution.writes_in_transaction:
+            execution.changed += audiences
+            return
         try:
             loop = asyncio.get_running_loop()
         except RuntimeError:
@@ -134,7 +143,8 @@ class App(Toolset):
         """Run `function(db)` in a thread, and commit. If the call's dependencies hold `Db`, this joins them."""
         if execution := in_transaction.get():
             return await execution.join(function)
-        return await asyncio.to_thread(self._transact, function, write)
+        database = self._database if self._live.services else await asyncio.to_thread(lambda: self._database)
+        return await database.run_for_app(function, write=write)
 
     def user_names(self, ids: Iterable[str]) -> dict[str, str]:
         """These users' names, by id. An unknown id is left out. It blocks, so use it from a `def` tool or a thread."""
@@ -171,10 +181,6 @@ class App(Toolset):
             return self._live.services[-1].database
         self._live.database = self._live.database or open_database(self._definition, Settings.load())
         return self._live.database
-
-    def _transact(self, function: Callable[[Db], T], write: bool) -> T:
-        with self.transaction(write=write) as db:
-            return function(db)
 
     def _open(self) -> Declarations:
         if self._live.services:

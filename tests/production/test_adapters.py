@@ -56,7 +56,7 @@ def test_uvicorns_signal_is_seen_through_sse_starlette_and_without_it(monkeypatc
 
 
 def test_uvicorns_supervisor_takes_a_config_and_sockets():
-    assert list(inspect.signature(Multiprocess).parameters) == ["config", "sockets"]
+    assert inspect.signature(Multiprocess).parameters.keys() - {"target"} == {"config", "sockets"}
 
 
 async def test_uvicorn_serves_in_our_loop_and_leaves_the_signals_alone():

@@ -13,21 +13,20 @@ from contextlib import (
     ExitStack,
     asynccontextmanager,
     contextmanager,
-    nullcontext,
-    suppress,
 )
 from functools import cached_property, partial
 from typing import Any, Protocol, TypeVar
-from weakref import WeakValueDictionary
 
 from bothways.core.caller import Caller
+from bothways.core.cancellation import Cancellation, current_cancellation
 from bothways.core.errors import ToolError
 from bothways.core.held_thread import HeldThread
 from bothways.core.injection import Overrides, Plan, Step, Values
+from bothways.core.log import logger
+from bothways.core.scheduler import Places, Scheduler
 from bothways.core.threads import run_in_thread
 
 T = TypeVar("T")
-THREADS = 40
 
 in_transaction: contextvars.ContextVar["Execution | None"] = contextvars.ContextVar("in_transaction", default=None)
 """The call whose dependencies hold a transaction open while its async code runs."""
@@ -37,9 +36,13 @@ class Storage(Protocol):
     handle: type
     """The type that a parameter is annotated with to get the transaction."""
 
-    def transaction(self, *, write: bool = False) -> AbstractContextManager[Any]: ...
+    @property
+    def connections_per_caller(self) -> int | None: ...
+    def transaction(
+        self, *, write: bool = False, reserved: bool = False, concurrent_for: str | None = None
+    ) -> AbstractContextManager[Any]: ...
     def changed(self, *audiences: str) -> None: ...
-    def revision(self, db: Any, user_id: str) -> int: ...
+    def revision_for(self, db: Any, caller: Caller) -> int: ...
 
 
 class Executor:
@@ -50,8 +53,7 @@ class Executor:
         self.overrides = overrides
         self.provided = provided
         self.timeout = timeout
-        self.threads = asyncio.Semaphore(THREADS)
-        self.write_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.scheduler = Scheduler(storage.connections_per_caller)
 
 
 class Execution:
@@ -60,6 +62,7 @@ class Execution:
     Args:
         write: Whether its transaction may write. If so, the caller's revision is incremented in it.
         announce: Whether to increment the caller's revision even if it takes no transaction.
+        concurrent: Whether its write may run beside other callers' concurrent writes.
         finish: Turns the function's result into the run's, while the dependencies are still open.
         provided: Further values, by type.
     """
@@ -73,6 +76,7 @@ class Execution:
         *,
         write: bool = False,
         announce: bool = False,
+        concurrent: bool = False,
         finish: Callable[[Any], Any] = lambda result: result,
         provided: Values | None = None,
     ) -> None:
@@ -82,19 +86,25 @@ class Execution:
         self._arguments = arguments
         self._caller = caller
         self._write = write
+        self._concurrent = concurrent
         self._finish = finish
+        self._sharer = caller.id if caller.signed_in else f"\0{caller.address}"
         self._values: Values = {Caller: caller, **executor.provided, **(provided or {})}
         self.has_transaction = self._storage.handle in self._plan.types
         self._announces = announce and not self.has_transaction
         self._decided = threading.Lock()
         self._on_abandon: list[Callable[[], object]] = []
         self._held: HeldThread | None = None
+        self._threads: list[None] = []
+        self.changed: list[str] = []
+        """Audiences to refresh on commit, as named by async code while the transaction is open."""
         self.revision: int | None = None
 
     async def run(self, timeout: float | None = None, cancelled: asyncio.Future[None] | None = None) -> Any:
         """The result. Past `timeout` seconds, or once `cancelled` is done, a `ToolError`."""
         self._loop = asyncio.get_running_loop()
         self._timeout, self._cancelled = timeout or self._executor.timeout, cancelled
+        self._cancellation = Cancellation(self._timeout)
         limit = asyncio.timeout(None)
 
         def stop(_: object = None) -> None:
@@ -119,6 +129,11 @@ class Execution:
             if timer:
                 timer.cancel()
 
+    @property
+    def writes_in_transaction(self) -> bool:
+        """Whether this call has a write open, which will increment `changed` as it commits."""
+        return self._write and self._held is not None and not self._decided.locked()
+
     def join(self, work: Callable[[Any], T]) -> Awaitable[T]:
         """Run `work` in this call's open transaction."""
         return self._in_thread(lambda: work(self._values[self._storage.handle]))
@@ -127,12 +142,13 @@ class Execution:
         plan, values = self._plan, self._values
         for step in plan.leading:
             values[step] = await step.call(values)
-        async with self._write_lock():
-            if plan.rest_is_sync:
-                return await self._in_thread(self._run_in_one_thread)
-            result = await self._run_across_threads()
-        if self._announces:
-            await run_in_thread(self._announce)
+        if plan.rest_is_sync:
+            async with self._places():
+                return await self._start_thread(self._run_in_one_thread)
+        result = await self._run_across_threads()
+        if self._announces and self._decided.acquire(blocking=False):
+            async with self._places():
+                await run_in_thread(self._announce)
         return result
 
     def _run_in_one_thread(self) -> Any:
@@ -170,8 +186,8 @@ class Execution:
 
     async def _enter_in_thread(self, stack: AsyncExitStack, make: Callable[[], AbstractContextManager[Any]]) -> Any:
         if self._held is None:
-            await stack.enter_async_context(self._executor.threads)
-            self._held = HeldThread(self._context)
+            await stack.enter_async_context(self._places())
+            self._held = HeldThread(self._start_thread)
             stack.callback(self._release_thread)
         value = await self._held.enter(lambda: _never_suppressing(make()))
         stack.push_async_exit(self._held.leave)
@@ -184,13 +200,40 @@ class Execution:
 
     @cached_property
     def _context(self) -> contextvars.Context:
-        return contextvars.copy_context()
+        context = contextvars.copy_context()
+        context.run(current_cancellation.set, self._cancellation)
+        return context
+
+    def _places(self) -> Places:
+        scheduler = self._executor.scheduler
+        if self._write and self.has_transaction:
+            return scheduler.for_transaction(self._caller.id, write=True)
+        if self._timeout == math.inf:  # jobs and WebSockets have limits of their own
+            return Places()
+        if self.has_transaction:
+            return scheduler.for_transaction(self._sharer, write=False)
+        return scheduler.for_thread(self._sharer)
+
+    def _start_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        scheduler, context = self._executor.scheduler, self._context
+        if scheduler.stuck:
+            scheduler.check(self._sharer, self._plan.label)
+
+        def tracked() -> T:
+            try:
+                return context.run(work)
+            finally:
+                self._threads.pop()
+                scheduler.stuck.pop(self, None)
+
+        self._threads.append(None)
+        return run_in_thread(tracked)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         if self._held:
             return await self._held.run(work)
-        async with self._executor.threads:
-            return await run_in_thread(partial(self._context.run, work))
+        async with self._places():
+            return await self._start_thread(work)
 
     def _call_blocking(self, step: Step, arguments: Mapping[str, Any] | None = None) -> Any:
         made = step.call(self._values, arguments or {})
@@ -209,11 +252,11 @@ class Execution:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        with self._storage.transaction(write=self._write) as db:
-            # Incremented first: its row lock puts one user's writes in order on PostgreSQL, as on SQLite.
-            revision = self._increment_revision(db) if self._write else None
+        concurrent_for = self._caller.id if self._concurrent else None
+        with self._storage.transaction(write=self._write, concurrent_for=concurrent_for) as db:
             self._values[self._storage.handle] = db
             yield
+            revision = self._increment_revision(db) if self._write else None
             if not self._decided.acquire(blocking=False):
                 raise self._stopped()
         self.revision = revision
@@ -221,26 +264,31 @@ class Execution:
     def _announce(self) -> None:
         """Tell pages of a write to the app's own storage. It is saved, so a failure here is no failed call."""
         self._decided.acquire(blocking=False)
-        with suppress(ToolError), self._storage.transaction(write=True) as db:
-            self.revision = self._increment_revision(db)
+        try:
+            with self._storage.transaction(write=True, reserved=True) as db:
+                revision = self._increment_revision(db)
+            self.revision = revision
+        except ToolError:
+            pass  # an outage, which the storage has logged
+        except Exception:
+            logger.exception("%s succeeded, but its caller's views could not be told", self._plan.label)
 
     def _increment_revision(self, db: Any) -> int:
-        self._storage.changed(self._caller.id)
-        return self._storage.revision(db, self._caller.id)
-
-    def _write_lock(self) -> AbstractAsyncContextManager[object]:
-        """One user's writes take turns anyway. Here they wait without holding a thread or a connection."""
-        if not (self._write and self.has_transaction):
-            return nullcontext()
-        return self._executor.write_locks.setdefault(self._caller.id, asyncio.Lock())
+        self._storage.changed(self._caller.id, *self.changed)
+        return self._storage.revision_for(db, self._caller)
 
     def _abandon(self) -> bool:
         """Forbid the commit. False if it has begun."""
         if not self._decided.acquire(blocking=False):
             return False
         self._caller.cancelled = True
+        self._cancellation.cancel()
         for stop in self._on_abandon:
             stop()
+        stuck = self._executor.scheduler.stuck
+        stuck[self] = self._sharer, self._plan.label
+        if not self._threads:  # checked afterwards, since a thread may be returning just now
+            stuck.pop(self, None)
         return True
 
     def _stopped(self) -> ToolError:

@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, suppress
-from contextvars import Context
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from bothways.core.log import logger
-from bothways.core.threads import run_in_thread
 
 T = TypeVar("T")
 
@@ -19,10 +17,11 @@ class _Abandoned(Exception):
 
 
 class HeldThread:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, start: Callable[[Callable[[], None]], object]) -> None:
+        """`start` runs a function in a new thread."""
         self._queue: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         self._open: list[AbstractContextManager[Any]] = []
-        run_in_thread(lambda: context.run(self._serve))
+        start(self._serve)
 
     def run(self, work: Callable[[], T]) -> asyncio.Future[T]:
         future: Future[T] = Future()

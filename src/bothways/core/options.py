@@ -30,6 +30,7 @@ class ToolOptions(TypedDict, total=False):
     surfaces: Sequence[Surface]
     invoking: str | None
     invoked: str | None
+    concurrent: bool
     timeout: float | None
     max_body_bytes: int | None
     max_file_bytes: int | None
@@ -55,6 +56,7 @@ def make_tool(signature: Signature, options: Mapping[str, Any]) -> Tool:
         view=options.get("view"),
         invoking=options.get("invoking"),
         invoked=options.get("invoked"),
+        concurrent=options.get("concurrent", False),
         icons=_icons(label, options.get("icons") or ()),
         meta=_json(label, "meta", dict(options.get("meta") or {})),
         **limits,

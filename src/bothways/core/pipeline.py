@@ -132,6 +132,7 @@ class Pipeline:
             call.caller,
             write=write,
             announce=write,
+            concurrent=tool.concurrent,
             finish=tool.signature.encode,
             provided=envelope.provided,
         )

@@ -71,6 +71,7 @@ class Tool:
     view: View | None = None
     invoking: str | None = None
     invoked: str | None = None
+    concurrent: bool = False
     timeout: float | None = None
     max_body_bytes: int | None = None
     max_file_bytes: int | None = None

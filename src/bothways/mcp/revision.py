@@ -20,13 +20,13 @@ def revision_tools(app: Definition, database: Database) -> dict[str, Tool]:
         return {}
 
     def read(caller: Caller, db: Connection) -> Revision:
-        return Revision(revision=database.revision(db, caller.id))
+        return Revision(revision=database.revision_for(db, caller))
 
     tool = Tool(
         signature=TypedSignature(read, REVISION_TOOL, [Caller, Connection]),
         name=REVISION_TOOL,
         title="Check for changes",
-        description="For widgets only. Returns a number that rises when the user's data changes.",
+        description="For widgets only. Returns a number that changes when the user's data does.",
         hints=Hints(read_only=True),
         access=Access(anonymous=app.welcomes_anonymous),
         surfaces=frozenset(["widget"]),

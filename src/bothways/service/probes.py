@@ -1,23 +1,36 @@
 """The routes that machines ask: health, readiness and domain verification."""
 
+import asyncio
+
 from sqlalchemy import select
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from bothways.core.errors import ToolError
+from bothways.core.log import logger
+from bothways.core.scheduler import Scheduler
 from bothways.http.responses import json_response
 from bothways.service.uvicorn_adapter import is_shutting_down
 from bothways.settings import Settings
 from bothways.store.database import Database
+from bothways.store.errors import unavailable
 from bothways.store.tables import revisions
 
 PROBES = ("/healthz", "/readyz")
+HEALTH_SECONDS = 4
 
 
-def probe_routes(database: Database, settings: Settings) -> list[Route]:
+def probe_routes(database: Database, scheduler: Scheduler, settings: Settings) -> list[Route]:
     async def health(request: Request) -> Response:
-        await database.run(lambda db: db.scalar(select(revisions.c.revision).limit(1)))
+        if scheduler.is_exhausted:
+            raise ToolError("unavailable", "Too many of this process's threads are stuck. Restart it.")
+        try:
+            async with asyncio.timeout(HEALTH_SECONDS):
+                await database.run(lambda db: db.scalar(select(revisions.c.revision).limit(1)))
+        except TimeoutError:
+            logger.error("The database did not answer a health check within %d seconds.", HEALTH_SECONDS)
+            raise unavailable() from None
         return json_response({"status": "ok"})
 
     async def ready(request: Request) -> Response:

@@ -17,6 +17,7 @@ from bothways.core.errors import SetupError
 from bothways.core.execution import Executor
 from bothways.core.log import logger, to_logger
 from bothways.core.pipeline import Pipeline
+from bothways.core.topics import Topics
 from bothways.http.authenticator import Authenticator
 from bothways.http.body import UnreadRoute
 from bothways.http.limits import Limits
@@ -38,6 +39,7 @@ from bothways.store.database import Database
 from bothways.store.feed import Feed
 from bothways.store.files import FileStore
 from bothways.store.migrate import migrate
+from bothways.store.urls import Placement
 from bothways.store.worker import Worker
 
 _OPEN_TO_ALL = f"""
@@ -60,9 +62,14 @@ class ServiceOptions:
     log: Callable[[str], None] = to_logger
 
 
-def open_database(app: Definition, settings: Settings, **more: Path) -> Database:
-    """The app's database, migrated. `more` maps further version tables to their folders."""
-    database = Database(settings, app.name)
+def open_database(app: Definition, settings: Settings, wraps: bool | None = None, **more: Path) -> Database:
+    """The app's database, migrated. `more` maps further version tables to their folders.
+
+    `wraps` says whether the app wraps a site, which a script does not know.
+    """
+    plans = [*(tool.signature.plan for tool in app.tools.values()), *(route.plan for route in app.routes)]
+    placement = Placement(bool(wraps or app.sign_in), takes_db=any(Database.handle in each.types for each in plans))
+    database = Database(settings, app.name, placement if placement.beside_site or wraps is not None else None)
     own = {f"bothways_version_{app.name}": app.migrations} if app.migrations else {}
     try:
         migrate(database, more | own)
@@ -86,7 +93,7 @@ class Service:
         self.settings = settings
         self.has_sign_in = not (app.public or settings.no_auth)
         origins = Origins(settings)
-        self.database, self.authenticator = self._open(origins, options.authenticator)
+        self.database, self.authenticator = self._open(origins, options.authenticator, site is not None)
         self._feed = Feed(self.database)
         policy = HttpPolicy(self.authenticator, origins, Limits(settings))
         self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout)
@@ -119,20 +126,22 @@ class Service:
             *(UnreadRoute(path, self._endpoint) for path in ("/mcp", "/mcp/")),
             *pages.own_routes,
             transfer.route,
-            *probe_routes(self.database, settings),
+            *probe_routes(self.database, self._executor.scheduler, settings),
             *self.authenticator.routes,
             *pages.app_routes,
             *([] if site else [pages.home]),
         ]
         self.router = Router(routes, site, origins, settings.max_body_bytes)
 
-    def _open(self, origins: Origins, authenticator: Authenticator | None) -> tuple[Database, Authenticator]:
+    def _open(
+        self, origins: Origins, authenticator: Authenticator | None, wraps: bool
+    ) -> tuple[Database, Authenticator]:
         app, settings = self._app, self.settings
         if not self.has_sign_in:
-            return open_database(app, settings), Authenticator(None if app.public else LOCAL)
+            return open_database(app, settings, wraps), Authenticator(None if app.public else LOCAL)
         if authenticator:
-            return open_database(app, settings), authenticator
-        database = open_database(app, settings, bothways_auth_version=auth.MIGRATIONS)
+            return open_database(app, settings, wraps), authenticator
+        database = open_database(app, settings, wraps, bothways_auth_version=auth.MIGRATIONS)
         about: dict[str, Any] = {
             "name": app.name,
             "title": app.title,
@@ -149,6 +158,8 @@ class Service:
     async def running(self) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.enter_context(closing(self))
+            if (app := self._app).topics:
+                self.database.topics = Topics(app.topics, app.overrides, app.provided, Database.handle, as_refusal)
             if stray := await self._registry.list_tools():
                 raise SetupError(f"Declare {stray[0].name!r} with @app.tool, not @app.mcp.tool, so that it is checked.")
             for name in (name for name, tool in self._app.tools.items() if tool.signature.result.holds_bytes):

@@ -1,10 +1,12 @@
 """Every use of uvicorn and sse-starlette that they do not document. tests/production/test_adapters.py guards it."""
 
 import asyncio
+import inspect
 import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import uvicorn
 from sse_starlette.sse import AppStatus
@@ -22,7 +24,9 @@ def is_shutting_down() -> bool:
 
 def run_workers(config: uvicorn.Config, listener: socket.socket) -> None:
     """Run `config.workers` processes on a socket that is already open, and replace any that dies."""
-    Multiprocess(config, sockets=[listener]).run()
+    takes_target = "target" in inspect.signature(Multiprocess).parameters  # as older releases do
+    target: dict[str, Any] = {"target": uvicorn.Server(config).run} if takes_target else {}
+    Multiprocess(config, sockets=[listener], **target).run()
 
 
 @asynccontextmanager

@@ -110,11 +110,12 @@ class ViewPages:
         return path and base_path(request) + path
 
     async def _manifest(self, request: Request, user: User, path: str) -> dict[str, Any]:
+        caller = self._policy.caller(request, user, "page")
         usable = [tool for tool in self._app.tools.values() if not tool.access.refusal(user)]
         return {
             "app": self._app.name,
             "user": None if user is ANONYMOUS else {"id": user.id, "name": user.name},
-            "revision": await self._database.run(lambda db: self._database.revision(db, user.id)),
+            "revision": await self._database.run(lambda db: self._database.revision_for(db, caller)),
             "basePath": base_path(request),
             "accountUrl": self._account_url(request),
             "loginUrl": self._policy.authenticator.login_url(request, path),

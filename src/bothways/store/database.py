@@ -1,24 +1,26 @@
 """An app's database: its transactions, and the revisions that they increment."""
 
 import asyncio
+import math
 import secrets
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, Select, Table, exc, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bothways.core.caller import Caller
+from bothways.core.cancellation import Cancellation, current_cancellation
+from bothways.core.threads import run_in_thread
 from bothways.settings import Settings
 from bothways.store import revisions, tables
 from bothways.store.revisions import EVERYONE
 from bothways.store.sqlite import SqliteBackend
-from bothways.store.threads import run_in_thread
 from bothways.store.transaction import WAIT_SECONDS, Transaction
 from bothways.store.urls import Placement, database_url
 
@@ -63,7 +65,13 @@ class Database:
         self._write_wait = max(WAIT_SECONDS, settings.tool_timeout + 5)
         # Writers may wait long for their turn, so they must not take the readers' threads.
         self._threads = {False: asyncio.Semaphore(THREADS), True: asyncio.Semaphore(THREADS)}
+        self._app_threads = {False: asyncio.Semaphore(4 * THREADS), True: asyncio.Semaphore(THREADS)}
         self._write: ContextVar[_Write | None] = ContextVar("write", default=None)
+
+    @property
+    def connections_per_caller(self) -> int | None:
+        """How many reads of one caller may run at once, so that connections are left for the others."""
+        return None if isinstance(self.backend, SqliteBackend) else max(1, self.backend.facts().for_the_app // 2)
 
     def transaction(
         self, *, write: bool = False, reserved: bool = False, concurrent_for: str | None = None
@@ -81,9 +89,9 @@ class Database:
             Transaction(self.backend, write=True, reserved=reserved, concurrent_for=concurrent_for, wait=wait)
         )
 
-    async def run(self, work: Callable[[Connection], T], *, write: bool = False, reserved: bool = True) -> T:
-        """Run `work` in a transaction, off the event loop. By default it is one of the framework's own."""
-        transaction = Transaction(self.backend, write=write, reserved=reserved)
+    async def run(self, work: Callable[[Connection], T], *, write: bool = False) -> T:
+        """Run `work` in one of the framework's own transactions, off the event loop."""
+        transaction = Transaction(self.backend, write=write, reserved=True)
 
         def transact() -> T:
             with self._writing(transaction) if write else transaction as db:
@@ -91,6 +99,22 @@ class Database:
 
         async with self._threads[write]:
             return await run_in_thread(transact)
+
+    async def run_for_app(self, work: Callable[[Connection], T], *, write: bool = False) -> T:
+        """Run `work` in one of the app's transactions, off the event loop. Cancelling this rolls it back."""
+        cancellation = Cancellation(math.inf)
+
+        def transact() -> T:
+            current_cancellation.set(cancellation)
+            with self.transaction(write=write) as db:
+                return work(db)
+
+        try:
+            async with self._app_threads[write]:
+                return await run_in_thread(partial(copy_context().run, transact))
+        except asyncio.CancelledError:
+            cancellation.cancel()
+            raise
 
     async def first(
         self, query: Select[*tuple[Any, ...]], parameters: Mapping[str, Any]

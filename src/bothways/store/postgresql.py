@@ -55,6 +55,11 @@ class ServerFacts:
     connections: int
     """How many this process may hold, with the one that listens."""
 
+    @property
+    def for_the_app(self) -> int:
+        """One connection listens, one is kept for health checks and tokens, and one for sign-in."""
+        return self.connections - 3
+
 
 class PostgresqlBackend:
     def __init__(self, url: URL, app: str, *, connections: int | None, processes: int) -> None:
@@ -186,13 +191,13 @@ class PostgresqlBackend:
         schema = f"bothways_{first_schema}" if path_in_url and first_schema not in (None, "public") else "bothways"
         quoted = psycopg.sql.Identifier(schema).as_string(driver)
         value = psycopg.sql.Literal(f"{quoted}, {path}" if path else quoted).as_string(driver)
+        facts = ServerFacts(behind_pooler, schema, f"SELECT set_config('search_path', {value}, true)", connections)
         with self._learning:
             if self._facts is None:
                 self._for_all = FifoSemaphore(connections - 1)
                 self._not_for_health = FifoSemaphore(connections - 2)
-                self._for_the_app = FifoSemaphore(connections - 3)
-                set_search_path = f"SELECT set_config('search_path', {value}, true)"
-                self._facts = ServerFacts(behind_pooler, schema, set_search_path, connections)
+                self._for_the_app = FifoSemaphore(facts.for_the_app)
+                self._facts = facts
 
     def _probe(self) -> None:
         with _Probe(self, reserved=True):

@@ -4,19 +4,16 @@ An audience is a user's id, a topic, or everyone. Each has one row, however many
 """
 
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from sqlalchemy import Connection, bindparam, func, select, text
 
 from bothways.store.tables import revisions
 
 EVERYONE = "*"
-TOPIC = "\x1f"
-"""The prefix that keeps a topic's name apart from users' ids."""
 EVENTS = "\x1e"
 """The audience that hears of new rows in the events table."""
 CHANNEL = "bothways_changes"
-MAX_TOPIC_LENGTH = 200
 
 _INCREMENT = text(
     "INSERT INTO bothways_revisions (app, audience, revision, sequence)"
@@ -34,14 +31,6 @@ _LOCK = text(f"SELECT pg_advisory_xact_lock({int.from_bytes(b'revision')})")
 _SUM = select(func.coalesce(func.sum(revisions.c.revision), 0)).where(revisions.c.app == bindparam("app"))
 _OWN = _SUM.where((revisions.c.audience == bindparam("user")) | (revisions.c.audience == EVERYONE))
 _SEVERAL = _SUM.where(revisions.c.audience.in_(bindparam("audiences", expanding=True)))
-
-
-def topic_audiences(topics: Iterable[str]) -> list[str]:
-    names = [topics] if isinstance(topics, str) else [str(each) for each in topics]
-    for name in names:
-        if not 0 < len(name) <= MAX_TOPIC_LENGTH or "\0" in name:
-            raise ValueError(f'A topic is 1 to {MAX_TOPIC_LENGTH} characters with no NUL, such as "team:7".')
-    return [TOPIC + name for name in names]
 
 
 def increment(db: Connection, app: str, audiences: Collection[str]) -> dict[str, int]:

@@ -131,6 +131,11 @@ class Transaction:
                 raise
         self._end(error)
 
+    @property
+    def is_overdue(self) -> bool:
+        """Whether it is past its deadline, at a point where no caller's time limit would end it."""
+        return (self.reserved or self._state == "committing") and time.monotonic() > self.deadline + 1
+
     def attach(self, db: Connection) -> None:
         with self._lock:
             self.db, self._driver = db, db.connection.dbapi_connection  # type: ignore[assignment]
@@ -176,6 +181,7 @@ class Transaction:
         with self._lock:
             if self._aborted:
                 raise self._aborted
+            self.deadline = time.monotonic() + WAIT_SECONDS
             self._state = "committing"
         try:
             self._backend.commit(self)

@@ -71,7 +71,8 @@ class Watchdog:
             for transaction in transactions:
                 transaction.abort(unavailable())
         for transaction in transactions:
-            if transaction.reserved and time.monotonic() > transaction.deadline + TICK:
+            if transaction.is_overdue:
+                logger.error("The database did not finish a transaction in time, so its connection is closed.")
                 transaction.abort(unavailable())
 
     def _try_probe(self) -> None:
