@@ -39,7 +39,7 @@ class FileStore:
                 own = {"id": file_id, "app": self._database.app, "owner": caller.id, "expires": expires}
                 db.execute(insert(files).values(own | about))
 
-        await self._database.run(save, write=True, reserved=False)
+        await self._database.run(save, write=True)
         return [
             f"{caller.base_url}{PATH}/{file_id}.{expires}.{self._sign(file_id, expires)}/{quote(each.name, safe='')}"
             for file_id, each in zip(ids, given, strict=True)
@@ -53,7 +53,7 @@ class FileStore:
         link = _LINK.search(address)
         if link and hmac.compare_digest(link["signature"], self._sign(link["id"], int(link["expires"]))):
             query = select(files).where(files.c.id == link["id"], files.c.expires > time.time())
-            if row := await self._database.run(lambda db: db.execute(query).first(), reserved=False):
+            if row := await self._database.run_for_app(lambda db: db.execute(query).first()):
                 return File(row.data, name=row.name, media_type=row.media_type)
         message = f"This link is not valid, or is over {LINK_SECONDS // 60} minutes old. Ask for the file again."
         raise ToolError("not_found", message)
