@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
@@ -35,13 +36,6 @@ class _Generator(GenerateJsonSchema):
     def datetime_schema(self, schema: Any) -> JsonSchemaValue:
         generated = super().datetime_schema(schema)
         return generated | {"x-has-offset": True} if schema.get("tz_constraint") == "aware" else generated
-
-    def tuple_schema(self, schema: Any) -> JsonSchemaValue:
-        generated = super().tuple_schema(schema)
-        # Some models refuse an array with no `items`. After `prefixItems` and `maxItems`, it changes nothing.
-        fixed = generated.get("prefixItems") or [{}]
-        kinds = [each for index, each in enumerate(fixed) if each not in fixed[:index]]
-        return {"items": kinds[0] if len(kinds) == 1 else {"anyOf": kinds}} | generated
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
         return self._record(super().model_schema(schema), schema)
@@ -131,13 +125,23 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
         if name not in result.setdefault("$defs", {}):
             result["$defs"][name] = inline(definitions[name], (name,))
 
-    def keep_true_format(node: Schema) -> Schema:
-        if not node.pop("x-has-offset", False) and mode == "serialization" and node.get("format") in _LOOSE_FORMATS:
-            node.setdefault("description", _LOOSE_FORMATS[node.pop("format")])
-        return node
-
-    finished: Schema = transform(result, keep_true_format)
+    finished: Schema = transform(transform(result, _with_items), partial(_with_true_format, mode))
     return finished
+
+
+def _with_items(node: Schema) -> Schema:
+    """Some models refuse an array with no `items`. After a tuple's `prefixItems` and `maxItems`, it changes nothing."""
+    if node.get("type") == "array" and "items" not in node:
+        fixed = node.get("prefixItems") or [{}]
+        kinds = [each for index, each in enumerate(fixed) if each not in fixed[:index]]
+        node["items"] = kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
+    return node
+
+
+def _with_true_format(mode: JsonSchemaMode, node: Schema) -> Schema:
+    if not node.pop("x-has-offset", False) and mode == "serialization" and node.get("format") in _LOOSE_FORMATS:
+        node.setdefault("description", _LOOSE_FORMATS[node.pop("format")])
+    return node
 
 
 def allows_null(schema: Schema) -> bool:
