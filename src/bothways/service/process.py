@@ -71,11 +71,8 @@ def serve_stdio(load: Callable[[], Runner]) -> None:
     runner = load()
 
     async def serve() -> None:
-        service = await runner.start()
-        try:
+        async with runner.without_server() as service:
             await service.mcp.serve_stdio(streams)
-        finally:
-            await runner.stop()
 
     _prepare_process()
     with suppress(KeyboardInterrupt):

@@ -1,12 +1,15 @@
 """The ASGI application. It starts its service at lifespan, or at the first request if none is sent."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bothways.core.errors import SetupError
 from bothways.core.log import logger
+from bothways.http.server_context import ServerContext, server_context
 from bothways.service.service import Service
 from bothways.service.uvicorn_adapter import is_shutting_down
 
@@ -19,12 +22,38 @@ class Runner:
         self._site = site
         self._service: Service | None = None
         self._task: asyncio.Task[None] | None = None
+        self._site_state: dict[str, Any] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._lifespan(scope, receive, send)
-        else:
-            await (self._service or await self.start()).router(scope, receive, send)
+            return
+        service = self._service or await self.start()
+        # A site that mounts the app has run its own lifespan, and is at the root above the mount.
+        root_path = scope.get("app_root_path", scope.get("root_path", ""))
+        previous = server_context.set(ServerContext(self._site_state or scope.get("state", {}), root_path))
+        try:
+            await service.router(scope, receive, send)
+        finally:
+            server_context.reset(previous)
+
+    @asynccontextmanager
+    async def without_server(self) -> AsyncIterator[Service]:
+        """Run the service and the wrapped site's lifespan where no ASGI server does, as on stdio."""
+        events: asyncio.Queue[Message] = asyncio.Queue()
+        answers: asyncio.Queue[Message] = asyncio.Queue()
+        service = await self.start()
+        events.put_nowait({"type": "lifespan.startup"})
+        scope = {"type": "lifespan", "asgi": {"version": "3.0"}, "state": {}}
+        lifespan = asyncio.create_task(self._lifespan(scope, events.get, answers.put))
+        try:
+            if (answer := await answers.get())["type"] == "lifespan.startup.failed":
+                raise SetupError(f"The site failed to start: {answer.get('message', '')}")
+            server_context.set(ServerContext(self._site_state))
+            yield service
+        finally:
+            events.put_nowait({"type": "lifespan.shutdown"})
+            await asyncio.gather(lifespan, return_exceptions=True)
 
     async def start(self) -> Service:
         if self._task is None or self._task.done():
@@ -40,6 +69,7 @@ class Runner:
 
     async def _hold(self) -> None:
         # A task of its own, since task groups must be left by the task that entered them.
+        server_context.set(ServerContext(self._site_state))  # for stateful MCP sessions, which run under this task
         try:
             service = await asyncio.to_thread(self.build)
             self._live.append(service)
@@ -99,6 +129,7 @@ class Runner:
             if not message["type"].startswith("lifespan."):
                 raise RuntimeError("This site has no lifespan.")
             answered = True
+            self._site_state.update(scope.get("state", {}))
             if message["type"] == "lifespan.startup.failed":
                 await self.stop()
             await send(message)

@@ -1,0 +1,154 @@
+"""Sends a request to the site, in this process or over HTTP, and reads a bounded reply."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from ssl import SSLContext
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import httpx2
+from starlette.types import ASGIApp, Message
+
+from bothways.core.caller import Caller
+from bothways.core.errors import SetupError, ToolError
+from bothways.core.log import logger
+from bothways.http.server_context import server_context
+from bothways.openapi.requests import SiteRequest
+
+MAX_READ_BYTES = 5_000_000
+_HEADERS = {"accept": "application/json, */*;q=0.5", "accept-encoding": "identity", "user-agent": "bothways"}
+
+
+@dataclass(slots=True)
+class SiteResponse:
+    status: int = 0
+    """Zero if the site gave no answer, though it may have got the request."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytearray = field(default_factory=bytearray)
+    complete: bool = False
+    """False if the body broke off, or was longer than we read."""
+
+
+class InProcess:
+    """Calls an ASGI site as a server would: it runs in a task of its own, and may go on after it has answered."""
+
+    def __init__(self, site: ASGIApp) -> None:
+        self._site = site
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def send(self, request: SiteRequest, caller: Caller) -> SiteResponse:
+        response, finished = SiteResponse(), asyncio.Event()
+        unread: list[Message] = [{"type": "http.request", "body": request.body, "more_body": False}]
+
+        async def receive() -> Message:
+            if unread:
+                return unread.pop()
+            await finished.wait()
+            return {"type": "http.disconnect"}
+
+        async def send(message: Message) -> None:
+            if finished.is_set():
+                await asyncio.sleep(0)  # lets an endless stream hear of the disconnect
+            elif message["type"] == "http.response.start":
+                response.status = message["status"]
+                pairs = message.get("headers", ())
+                response.headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in pairs}
+            elif message["type"] == "http.response.body":
+                response.body += message.get("body", b"")
+                response.complete = not message.get("more_body")
+                if response.complete or len(response.body) > MAX_READ_BYTES:
+                    finished.set()
+
+        async def run() -> None:
+            try:
+                await self._site(_scope(request, caller), receive, send)
+            except Exception:
+                logger.exception("The site failed on %s %s", request.method, request.path)
+            finally:
+                finished.set()
+
+        task = asyncio.create_task(run())
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        try:
+            await finished.wait()
+        finally:
+            finished.set()
+        return response
+
+
+def _scope(request: SiteRequest, caller: Caller) -> dict[str, Any]:
+    base = urlsplit(caller.base_url or "http://localhost")
+    state, root = server_context.get()
+    headers = {**_HEADERS, "host": base.netloc, "content-length": str(len(request.body))}
+    if request.method != "GET":
+        headers["origin"] = f"{base.scheme}://{base.netloc}"  # CSRF checks ask for it, and we have made ours
+    return {
+        "type": "http",
+        "asgi": {"version": "3.0", "spec_version": "2.3"},
+        "http_version": "1.1",
+        "method": request.method,
+        "scheme": base.scheme,
+        "root_path": root,
+        "path": root + unquote(request.path),
+        "raw_path": (root + request.path).encode(),
+        "query_string": request.query.encode(),
+        "headers": _encoded(headers | request.headers),
+        "client": (_address(caller), 0),
+        "server": (base.hostname, base.port or (443 if base.scheme == "https" else 80)),
+        "state": dict(state),
+    }
+
+
+def _address(caller: Caller) -> str:
+    return caller.address.partition("/")[0] or "127.0.0.1"
+
+
+def _encoded(headers: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
+    return [(name.encode(), value.encode("latin-1")) for name, value in headers.items()]
+
+
+class OverHttp:
+    """Calls a site by its URL. Calls share no cookies, follow no redirect and are never retried."""
+
+    def __init__(self, url: str) -> None:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
+            example = "http://127.0.0.1:3000"
+            raise SetupError(f"A site's URL is http or https, a host and perhaps a path, such as {example}.")
+        self._origin = f"{parts.scheme}://{parts.netloc}"
+
+    async def send(self, request: SiteRequest, caller: Caller) -> SiteResponse:
+        url = f"{self._origin}{request.path}?{request.query}".removesuffix("?")
+        headers = _HEADERS | {"x-forwarded-for": _address(caller)} | request.headers
+        sent = httpx2.Request(request.method, url, headers=_encoded(headers), content=request.body)
+        response = SiteResponse()
+        try:
+            # A connection of its own: on a kept one that the site has just closed, a write's outcome would be unknown.
+            async with httpx2.AsyncHTTPTransport(verify=_tls()) as transport:
+                await _read(await transport.handle_async_request(sent), response)
+        except httpx2.ConnectError as error:
+            logger.warning("Cannot reach %s: %s", self._origin, error)
+            raise ToolError("unavailable", "The site cannot be reached, so nothing was done. Try later.") from None
+        except httpx2.HTTPError as error:
+            logger.warning("The site broke off on %s %s: %r", request.method, request.path, error)
+        return response
+
+
+async def _read(reply: httpx2.Response, response: SiteResponse) -> None:
+    response.status, response.headers = reply.status_code, reply.headers
+    try:
+        async for chunk in reply.aiter_bytes():
+            response.body += chunk
+            if len(response.body) > MAX_READ_BYTES:
+                return
+        response.complete = True
+    finally:
+        await reply.aclose()
+
+
+@cache
+def _tls() -> SSLContext:
+    return httpx2.create_ssl_context()
