@@ -1,7 +1,7 @@
-"""The site's own accounts and sessions. Both accounts are sample data, and sessions end with the process."""
+"""The site's own accounts, sessions and API keys. Both accounts are sample data, and the rest ends with the process."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from starlette.requests import HTTPConnection
 
@@ -13,6 +13,7 @@ SAMPLE_PASSWORD = "sample"
 class Account:
     name: str
     regions: tuple[str, ...]  # whose sales it may see
+    api_key: str = field(default_factory=secrets.token_urlsafe, repr=False)
 
 
 ACCOUNTS = {"manager": Account("manager", ("North", "South")), "north": Account("north", ("North",))}
@@ -32,4 +33,6 @@ def sign_out(connection: HTTPConnection) -> None:
 
 
 def current_account(connection: HTTPConnection) -> Account | None:
+    if key := connection.headers.get("x-api-key", "").encode():
+        return next((each for each in ACCOUNTS.values() if secrets.compare_digest(each.api_key.encode(), key)), None)
     return _sessions.get(connection.cookies.get(COOKIE, ""))

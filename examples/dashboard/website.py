@@ -3,6 +3,7 @@
 from datetime import date
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlencode
 
 import accounts
 import sales
@@ -22,16 +23,20 @@ templates = Jinja2Templates(HERE / "templates")
 @site.get("/")
 def dashboard(request: Request, account: Visitor) -> Response:
     if account is None:
-        return RedirectResponse("/login")
-    return templates.TemplateResponse(request, "dashboard.html", {"account": account})
+        return RedirectResponse(f"/login?{urlencode({'next': f'/?{request.url.query}'})}")
+    private = {"Cache-Control": "no-store"}  # or Back would show the page after Sign out
+    return templates.TemplateResponse(request, "dashboard.html", {"account": account}, headers=private)
 
 
 @site.get("/api/sales")
-def sales_report(account: Visitor, start: date, end: date) -> sales.Report:
+def get_sales(account: Visitor, start: date, end: date, region: sales.Region | None = None) -> sales.Report:
+    """Read the daily revenue between two days of 2025, both included, in one region or all. It is sample data."""
     if account is None:
         raise HTTPException(401, "Sign in again.")
     try:
-        return sales.report(account, start, end)
+        return sales.report(account, start, end, region)
+    except PermissionError as error:
+        raise HTTPException(403, str(error)) from None
     except ValueError as error:
         raise HTTPException(400, str(error)) from None
 
@@ -56,4 +61,6 @@ def login(request: Request, name: Annotated[str, Form()], password: Annotated[st
 @site.post("/logout")
 def logout(request: Request) -> Response:
     accounts.sign_out(request)
-    return RedirectResponse("/login", 303)
+    response = RedirectResponse("/login", 303)
+    response.delete_cookie(accounts.COOKIE)
+    return response

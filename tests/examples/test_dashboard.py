@@ -1,9 +1,8 @@
-from contextlib import asynccontextmanager
-
 import pytest
 from playwright.async_api import expect
 
 from tests.auth.flow import Flow
+from tests.examples.people import PHONE, assert_back_shows_the_login, signed_in
 from tests.support import ROOT, assert_accessible, call_site_tool, run_server, site_tools
 
 WEEK = {"start": "2025-04-01", "end": "2025-04-07"}
@@ -15,21 +14,9 @@ def url():
         yield server.url
 
 
-@asynccontextmanager
-async def signed_in(browser, url, name, **options):
-    async with await browser.new_context(**options) as context:
-        page = await context.new_page()
-        await page.goto(url)
-        await assert_accessible(page)
-        await page.get_by_label("Name").fill(name)
-        await page.get_by_label("Password").fill("sample")
-        await page.get_by_role("button", name="Sign in").click()
-        await expect(page.locator("#chart rect")).to_have_count(31, timeout=30_000)
-        yield page
-
-
 async def test_an_agent_sets_the_range_on_the_persons_chart_and_reads_its_data(browser, url):
     async with signed_in(browser, url, "manager") as page:
+        await expect(page.locator("#chart rect")).to_have_count(31)
         result = await call_site_tool(page, "set_date_range", WEEK)
         assert await page.locator("#chart rect").count() == 7
         assert await page.get_by_label("From").input_value() == WEEK["start"]
@@ -37,25 +24,29 @@ async def test_an_agent_sets_the_range_on_the_persons_chart_and_reads_its_data(b
         chart = await call_site_tool(page, "read_chart")
         assert chart == await call_site_tool(page, "get_sales", WEEK)
         assert sum(day["revenue"] for day in chart["days"]) == result["total"]
+        best = max(chart["days"], key=lambda day: day["revenue"])
+        assert await page.locator("#peak").inner_text() == f"Best day: {best['day']}, with €{best['revenue']:,}"
+        await page.reload()
+        await expect(page.locator("#chart rect")).to_have_count(7)
+        assert await call_site_tool(page, "read_chart") == chart
         assert await site_tools(page) == ["get_sales", "read_chart", "set_date_range"]
 
         for wrong in ({"start": WEEK["end"], "end": WEEK["start"]}, {**WEEK, "end": "soon"}):
             assert (await call_site_tool(page, "set_date_range", wrong))["error"]["code"] == "invalid_input"
         await page.get_by_label("To", exact=True).fill("2025-04-02")
         await page.get_by_role("button", name="Show").click()
-        await expect(page.locator("#chart rect")).to_have_count(2, timeout=30_000)
+        await expect(page.locator("#chart rect")).to_have_count(2)
         assert (await call_site_tool(page, "read_chart"))["end"] == "2025-04-02"
         await assert_accessible(page)
 
 
 async def test_the_sites_own_permissions_and_sign_out_bind_the_agent(browser, url):
-    phone = {"color_scheme": "dark", "viewport": {"width": 320, "height": 640}}
-    async with signed_in(browser, url, "north", **phone) as page:
+    async with signed_in(browser, url, "north", **PHONE) as page:
         await assert_accessible(page)
         assert (await call_site_tool(page, "get_sales", WEEK))["regions"] == ["North"]
         assert (await call_site_tool(page, "get_sales", {**WEEK, "region": "South"}))["error"]["code"] == "forbidden"
-        await page.get_by_role("button", name="Sign out").click()
-        await page.wait_for_url("**/login")
+        assert (await call_site_tool(page, "get_sales", {**WEEK, "region": "East"}))["error"]["code"] == "invalid_input"
+        await assert_back_shows_the_login(page)
         assert (await page.request.post(f"{url}/bothways/call/get_sales", data={"arguments": WEEK})).status == 401
 
 

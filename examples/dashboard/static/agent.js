@@ -12,7 +12,8 @@ bothways.registerSiteTool({
     await showRange(start, end).catch((error) => {
       throw new bothways.ToolError(CODES[error.status] ?? "unavailable", error.message);
     });
-    return { start: shown.start, end: shown.end, total: shown.total, currency: shown.currency };
+    const { days, ...summary } = shown;
+    return summary;
   },
 });
 

@@ -21,12 +21,13 @@ function draw(report) {
   shown = report;
   const style = { style: "currency", currency: report.currency, maximumFractionDigits: 0 };
   const money = new Intl.NumberFormat("en", style).format;
-  const peak = Math.max(...report.days.map((each) => each.revenue));
+  const { day: best, revenue: peak } = report.best_day;
+  history.replaceState(null, "", `?${new URLSearchParams({ start: report.start, end: report.end })}`);
   form.start.value = find("#first").textContent = report.start;
   form.end.value = find("#last").textContent = report.end;
   find("#problem").hidden = true;
   find("#total").textContent = money(report.total);
-  find("#peak").textContent = `Best day: ${money(peak)}`;
+  find("#peak").textContent = `Best day: ${best}, with ${money(peak)}`;
   find("#chart").setAttribute("viewBox", `0 0 ${report.days.length} ${peak}`);
   find("#chart").replaceChildren(...report.days.map(({ revenue }, x) => bar(x, revenue, peak)));
   find("tbody").replaceChildren();
@@ -54,4 +55,7 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   showForm();
 });
+// A browser may keep the page in memory for Back. The server then decides anew whether it may be seen.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+for (const name of ["start", "end"]) form[name].value = new URLSearchParams(location.search).get(name) ?? form[name].value;
 await showForm();

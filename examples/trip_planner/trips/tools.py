@@ -1,81 +1,48 @@
 """What Bothways adds to the site: its login, and tools that call its own functions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
-from django.conf import settings
-from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import close_old_connections, transaction
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
-from django.http import Http404, HttpRequest
-from starlette.requests import HTTPConnection
 
-from bothways import App, Caller, SiteLogin, ToolError, User
+from bothways import App, Depends
+from bothways.django import DjangoLogin, current_user
 from trips import planning
 from trips.models import Place, Stop, Trip
 
 Json = dict[str, Any]
+CurrentUser = Annotated[User, Depends(current_user)]
 
-
-@contextmanager
-def as_a_view() -> Iterator[None]:
-    """Do what Django does around a view: turn its exceptions into answers, and release the connection."""
-    try:
-        yield
-    except Http404 as error:
-        raise ToolError("not_found", f"{error} Call list_trips.") from None
-    except PermissionDenied as error:
-        raise ToolError("forbidden", str(error)) from None
-    except ValidationError as error:
-        raise ToolError("invalid_input", " ".join(error.messages)) from None
-    finally:
-        close_old_connections()
-
-
-def current_user(connection: HTTPConnection) -> User | None:
-    request = HttpRequest()
-    request.session = SessionStore(connection.cookies.get(settings.SESSION_COOKIE_NAME))
-    with as_a_view():
-        user = auth.get_user(request)
-    return User(str(user.pk), user.get_username()) if user.is_authenticated else None
-
-
-tools = App("trips", title="Trip planner", sign_in=SiteLogin(user=current_user, login_url="/login/"))
+tools = App("trips", title="Trip planner", sign_in=DjangoLogin())
 
 
 @tools.tool(read_only=True)
-def list_trips(caller: Caller) -> Json:
+def list_trips(user: CurrentUser) -> Json:
     """List the person's trips, each with its itinerary and the places that could be added. It is sample data."""
-    with as_a_view():
-        return {"trips": [_trip(trip) for trip in planning.visible_trips(int(caller.id))]}
+    return {"trips": [_trip(trip) for trip in planning.visible_trips(user.pk)]}
 
 
 @tools.tool(read_only=True)
-def compare_options(caller: Caller, trip_id: int, day: int) -> Json:
+def compare_options(user: CurrentUser, trip_id: int, day: int) -> Json:
     """Compare the places that could be added to a day: the day's distance, hours and price with each one."""
-    with as_a_view():
-        trip = planning.get_trip(int(caller.id), trip_id)
-        now = planning.get_day(trip, day)
-        options = [{**_place(place), "day_with_it": _totals(now.plus(place))} for place in planning.options(trip)]
-        return {"day_now": _totals(now), "options": options}
+    trip = planning.get_trip(user.pk, trip_id)
+    now = planning.get_day(trip, day)
+    options = [{**_place(place), "day_with_it": _totals(now.plus(place))} for place in planning.options(trip)]
+    return {"day_now": _totals(now), "options": options}
 
 
-@tools.tool(destructive=False)
-def add_stop(caller: Caller, trip_id: int, place_id: int, day: int) -> Json:
+@tools.tool(additive=True)
+def add_stop(user: CurrentUser, trip_id: int, place_id: int, day: int) -> Json:
     """Add a place to the end of a day. The person's map shows it at once."""
-    with as_a_view():
-        return _trip(planning.add_stop(int(caller.id), trip_id, place_id, day))
+    return _trip(planning.add_stop(user.pk, trip_id, place_id, day))
 
 
 @tools.tool(destructive=True)
-def remove_stop(caller: Caller, trip_id: int, place_id: int) -> Json:
+def remove_stop(user: CurrentUser, trip_id: int, place_id: int) -> Json:
     """Take a place out of the itinerary."""
-    with as_a_view():
-        return _trip(planning.remove_stop(int(caller.id), trip_id, place_id))
+    return _trip(planning.remove_stop(user.pk, trip_id, place_id))
 
 
 @receiver([post_save, post_delete], sender=Stop)

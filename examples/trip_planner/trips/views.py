@@ -3,6 +3,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 
 from trips import planning
 
@@ -12,12 +13,14 @@ class StopForm(forms.Form):
     day = forms.IntegerField(required=False)  # without one, the stop is removed
 
 
+@never_cache  # or Back would show the page after Sign out
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     first = planning.visible_trips(request.user.pk or 0).first()
     return redirect("trip", first.pk) if first else render(request, "trips/none.html")
 
 
+@never_cache
 @login_required
 def trip(request: HttpRequest, trip_id: int) -> HttpResponse:
     user_id, problem = request.user.pk or 0, None
