@@ -1,12 +1,14 @@
 """Starting background jobs and reading how they stand."""
 
+import hashlib
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from bothways.core.callables import name_of
 from bothways.core.caller import Caller
@@ -15,7 +17,9 @@ from bothways.core.job import JobKind, JobStatus
 from bothways.store.tables import jobs
 
 MAX_UNFINISHED = 50
+MAX_BUSY_CLIENTS = 4
 MAX_KEPT = 1000
+CLIENT_SHARE = 0.1  # of MAX_KEPT. A client with this many displaces only its own
 KEPT_DAYS = 30
 UNFINISHED = jobs.c.state.in_(["queued", "running"])
 
@@ -34,7 +38,9 @@ class Jobs:
             raise SetupError(f"{name} is not a job. Decorate it with @app.job.")
         arguments = to_jsonable_python(arguments)
         self._kinds[name].signature.parse(arguments)
-        self._make_room(db, caller.id)
+        # Anonymous callers are one owner, so their addresses tell them apart.
+        client = None if caller.signed_in else hashlib.sha256(caller.address.encode()).hexdigest()[:8]
+        self._make_room(db, caller.id, client)
         scopes = None if caller.scopes is None else sorted(caller.scopes)
         row = {
             "id": secrets.token_urlsafe(16),
@@ -47,6 +53,7 @@ class Jobs:
                 "scopes": scopes,
                 "surface": caller.surface,
                 "base_url": caller.base_url,
+                "client": client,
             },
             "name": name,
             "arguments": arguments,
@@ -64,9 +71,17 @@ class Jobs:
             raise ToolError("not_found", f"There is no such job. Jobs are kept for {KEPT_DAYS} days.")
         return JobStatus.model_validate(dict(row))
 
-    def _make_room(self, db: Connection, owner: str) -> None:
-        mine = (jobs.c.app == self._app) & (jobs.c.owner == owner)
-        if db.execute(select(func.count()).where(mine, UNFINISHED)).scalar_one() >= MAX_UNFINISHED:
+    def _make_room(self, db: Connection, owner: str, client: str | None) -> None:
+        """Keep an owner's jobs within the limits, so that no one client takes the others' room."""
+        columns = jobs.c.id, jobs.c.caller["client"].as_string().label("client"), UNFINISHED.label("unfinished")
+        mine = select(*columns).where(jobs.c.app == self._app, jobs.c.owner == owner)
+        rows = db.execute(mine.order_by(jobs.c.created)).all()
+        waiting = Counter(row.client for row in rows if row.unfinished)
+        if waiting[client] >= MAX_UNFINISHED or waiting.total() >= MAX_UNFINISHED * MAX_BUSY_CLIENTS:
             raise ToolError("rate_limited", f"{MAX_UNFINISHED} jobs are already waiting. Try again when one is done.")
-        newest = select(jobs.c.id).where(mine).order_by(jobs.c.created.desc()).limit(MAX_KEPT - 1)
-        db.execute(delete(jobs).where(mine, ~UNFINISHED, jobs.c.id.not_in(newest)))
+        finished = [row for row in rows if not row.unfinished]
+        if finished and len(rows) >= MAX_KEPT:
+            held = Counter(row.client for row in finished)
+            displaced = client if held[client] >= MAX_KEPT * CLIENT_SHARE else held.most_common(1)[0][0]
+            oldest = [row.id for row in finished if row.client == displaced][: len(rows) - MAX_KEPT + 1]
+            db.execute(delete(jobs).where(jobs.c.id.in_(oldest)))
