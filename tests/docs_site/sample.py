@@ -2,11 +2,13 @@
 
 import base64
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx2
 
 from bothways.apps.docs import create_app
 from bothways.testing import serve
+from tests.support import eventually
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -87,11 +89,19 @@ class Site:
     async def article(self, path):
         return (await self.html(path)).partition("<article>")[2].rpartition("</article>")[0]
 
+    async def read(self, path):
+        return (await self.call("lookup_page", path=path))["content"]
+
+    async def guide(self, topic):
+        """The page of a new guide, once it is done or has failed, and its address."""
+        url = (await self.call("generate_custom_guide", topic=topic))["url"]
+        return await eventually(partial(self.html, url), lambda html: "not finished" not in html), url
+
 
 @asynccontextmanager
-async def open_site(folder, writer=None, **settings):
+async def open_site(folder, writer=None, options=None, **settings):
     async with (
-        serve(create_app(folder, writer), **settings) as server,
+        serve(create_app(folder, writer, **options or {}), **settings) as server,
         httpx2.AsyncClient(base_url=server.url, trust_env=False) as http,
     ):
         yield Site(server, http, folder)

@@ -137,7 +137,7 @@ async def test_a_person_without_scripts_on_a_phone_navigates_searches_and_gets_a
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 320)])
 async def test_every_kind_of_page_is_accessible_and_fits(browser, site, scheme, width):
     options = {"color_scheme": scheme, "viewport": {"width": width, "height": 700}}
-    guide = (await site.call("generate_custom_guide", topic="lid proxy"))["url"].removeprefix(site.url)
+    guide = (await site.call("generate_custom_guide", topic="hot lid"))["url"].removeprefix(site.url)
     async with open_page(browser, site.server, user=None, **options) as page:
         problems = []
         page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
@@ -147,3 +147,86 @@ async def test_every_kind_of_page_is_accessible_and_fits(browser, site, scheme, 
             await assert_accessible(page)
             assert await page.evaluate("document.documentElement.scrollWidth") <= width
         assert problems == []
+
+
+def scroll(page):
+    return page.evaluate("Math.round(scrollY)")
+
+
+async def test_typing_in_search_does_not_scroll_the_page(browser, site):
+    async with open_page(browser, site.server, "/guide/deployment", user=None) as page:
+        await page.evaluate("scrollTo(0, 900)")
+        box = await page.get_by_role("searchbox").bounding_box()
+        await page.mouse.click(box["x"] + 20, box["y"] + 10)
+        await page.keyboard.type("proxy")
+        await expect(page.locator(".suggestions a").first).to_be_visible(timeout=SOON)
+        await page.keyboard.press("ArrowDown")
+        assert await scroll(page) == 900
+
+
+async def test_back_forward_and_reload_return_to_the_place(browser, folder):
+    write(folder, {"other.md": "# Other\n\n" + "Filler.\n\n" * 90 + "## End\n\n" + "Filler.\n\n" * 40})
+    async with open_site(folder) as site, open_page(browser, site.server, "/guide/deployment", user=None) as page:
+        await page.evaluate("scrollTo(0, 700)")
+        await page.locator("nav.pages").get_by_role("link", name="Other").dispatch_event("click")
+        await title(page, "Other")
+        await page.evaluate("scrollTo(0, 1200)")
+        await page.locator("#end .anchor").dispatch_event("click")
+        await expect(page.locator("#end")).to_be_in_viewport()
+        await page.evaluate("scrollTo(0, 2000)")
+        back, forward = page.go_back, page.go_forward
+        steps = [(back, 1200), (back, 700), (forward, 1200), (forward, 2000), (page.reload, 2000), (back, 1200)]
+        for step, place in [*steps, (back, 700)]:
+            await step()
+            await title(page, "Deployment" if place == 700 else "Other")
+            await eventually(partial(scroll, page), place.__eq__)
+
+
+async def test_a_replaced_image_is_shown_at_once(browser, folder):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="10"/>'
+    write(folder, {"page.md": "![Plan](plan.svg)", "plan.svg": picture.format(10)})
+    async with open_site(folder) as site, open_page(browser, site.server, "/page", user=None) as page:
+        for width in (20, 30):
+            write(folder, {"plan.svg": picture.format(width)})
+            await expect(page.get_by_alt_text("Plan")).to_have_js_property("naturalWidth", width, timeout=SOON)
+
+
+async def test_tabs_collapsibles_and_themed_images_work_and_an_agent_reaches_into_them(browser, folder):
+    text = """# Blocks
+
+![Day](images/dot.png#only-light) ![Night](images/dot.png#only-dark)
+
+=== "pip"
+    With pip.
+=== "uv"
+    With uv.
+
+    ??? danger "More"
+        ## Hidden heading
+
+!!! warning
+    ```py title="a.py" hl_lines="1"
+    print("a")  # b
+    ```
+
+<template><a id="removed"></a></template>
+"""
+    async with (
+        open_site(write(folder, {"blocks.md": text})) as site,
+        open_page(browser, site.server, "/blocks", user=None, color_scheme="dark") as page,
+    ):
+        await expect(page.get_by_alt_text("Night")).to_be_visible()
+        await expect(page.get_by_alt_text("Day")).to_be_hidden()
+        await page.get_by_role("tab", name="pip").press("ArrowRight")
+        await expect(page.get_by_role("tabpanel")).to_contain_text("With uv.")
+        await page.get_by_role("tab", name="pip").click()
+        await expect(page.get_by_text("With uv.")).to_be_hidden()
+
+        arrived = await call_site_tool(page, "navigate_to_page", {"path": "/blocks#Hidden-Heading"})
+        assert arrived["path"] == "/blocks#hidden-heading"
+        await expect(page.locator("#hidden-heading")).to_be_in_viewport()
+        for scheme in ("dark", "light"):
+            await page.emulate_media(color_scheme=scheme)
+            await assert_accessible(page)
+        for path in ("/blocks#removed", "/blocks#nope", "/guide/#nope"):
+            assert (await call_site_tool(page, "navigate_to_page", {"path": path}))["error"]["code"] == "not_found"

@@ -2,31 +2,75 @@ import re
 import threading
 from functools import partial
 
+import httpx2
 import pytest
 
 from bothways import ToolError
 from docs.examples.guide_writer import checklist
-from tests.docs_site.sample import open_site
+from tests.docs_site.sample import open_site, write
 from tests.support import eventually
 
 
-async def finished(site, topic):
-    """The page of a new guide, once it is done or has failed, and its address."""
-    url = (await site.call("generate_custom_guide", topic=topic))["url"]
-    return await eventually(partial(site.html, url), lambda html: "not finished" not in html), url
-
-
-async def test_the_default_guide_is_the_relevant_sections_in_reading_order(folder, database_url):
+async def test_the_default_guide_is_the_relevant_sections_the_best_first(folder, database_url):
     async with open_site(folder, database_url=database_url) as site:
-        html, url = await finished(site, "proxy compile")
-        text = (await site.call("lookup_page", path=url))["content"]
-    headings = ["Installing", "From source", "On Windows", "Behind a proxy"]
-    assert re.findall("<h2>(.*?)</h2>", html) == re.findall("^## (.*)", text, re.M) == headings
+        html, url = await site.guide("How do I run it behind a proxy?")
+        text = await site.read(url)
+        other, other_url = await site.guide("C++ settings")
+        assert "[settings](/guide/settings.toml)" in await site.read(other_url)
+    assert re.findall("<h2>(.*?)</h2>", html) == re.findall("^## (.*)", text, re.M) == ["Behind a proxy"]
     assert "assembled, not written" in html
     assert "assembled, not written" in text
     assert 'From <a href="/guide/deployment#behind-a-proxy">Deployment</a>' in html
-    assert 'href="/guide/settings.toml"' in html  # a reference link that is defined in another section
     assert 'href="/guide/deployment#deployment"' in html
+    assert 'href="/guide/settings.toml"' in other  # a reference link that is defined in another section
+
+
+async def test_a_heading_that_names_the_topic_wins_and_a_stray_word_is_no_coverage(tmp_path):
+    pages = {
+        "a.md": "# Origins\n\n" + "Other origins may send a cookie if you set the credentials flag. Wait. " * 2,
+        "b.md": "# Replies\n\n## Set Cookie\n\nCall the method.\n\n## RedirectReply\n\nSends the reader on.",
+        "c.md": "# Sponsors\n\nThe chart shows who pays.\n\n## 배포\n\n서버에 배포하려면 이렇게 하세요.",
+    }
+    async with open_site(write(tmp_path, pages)) as site:
+        asked = {"How do I set a cookie?": "Set Cookie", "redirect": "RedirectReply", "배포를 하는 방법": "배포"}
+        for topic, first in asked.items():
+            assert re.findall("<h2>(.*?)</h2>", (await site.guide(topic))[0])[0] == first
+        assert "not covered" in (await site.guide("kubernetes helm chart"))[0]
+
+
+@pytest.mark.parametrize("writer", [None, lambda request: "\n".join(each.markdown for each in request.sources)])
+async def test_a_guide_stops_showing_what_the_site_has_stopped_showing(tmp_path, writer):
+    changes = {
+        "alpha": "---\ndraft: true\n---\n# Alpha\n\nPrivate words.",
+        "beta": "# Other\n\n## Kept\n\nThe section went.",
+        "gamma": None,
+    }
+    write(tmp_path, {f"{name}.md": f"# Page\n\n## {name}\n\nPrivate words." for name in changes})
+    async with open_site(tmp_path, writer) as site:
+        guides = [await site.guide(name) for name in changes]
+        assert all("Private words" in html for html, _ in guides)
+        for name, text in changes.items():
+            write(tmp_path, {f"{name}.md": text}) if text else (tmp_path / f"{name}.md").unlink()
+        await eventually(partial(site.search, "private"), [].__eq__)
+        for _, url in guides:
+            for shown in (await site.html(url), await site.read(url)):
+                assert "Private words" not in shown
+                assert "no longer published" in shown
+
+
+async def test_one_address_displaces_only_its_own_guides(folder, database_url, monkeypatch):
+    monkeypatch.setattr("bothways.store.jobs.MAX_KEPT", 4)
+    async with open_site(folder, database_url=database_url) as site:
+        _, theirs = await site.guide("proxy")
+        transport = httpx2.AsyncHTTPTransport(local_address="127.0.0.2")
+        async with httpx2.AsyncClient(base_url=site.url, transport=transport, trust_env=False) as other:
+            flood = []
+            for _ in range(6):
+                started = await other.post("/_docs/guides/?topic=proxy", headers={"Origin": site.url})
+                flood.append(started.headers["location"])
+                await eventually(partial(site.html, flood[-1]), lambda html: "not finished" not in html)
+        assert [(await site.http.get(path)).status_code for path in flood] == [404] * 3 + [200] * 3
+        assert "Forward the host header" in await site.html(theirs)
 
 
 async def test_the_tool_answers_before_the_writer_has_finished(folder):
@@ -53,8 +97,8 @@ async def test_the_tool_answers_before_the_writer_has_finished(folder):
 
 async def test_the_writer_in_the_manual_works(folder):
     async with open_site(folder, checklist) as site:
-        assert 'Read <a href="/guide/install#on-windows"' in (await finished(site, "windows"))[0]
-        assert "does not cover this" in (await finished(site, "zebra"))[0]
+        assert 'Read <a href="/guide/install#on-windows"' in (await site.guide("windows"))[0]
+        assert "does not cover this" in (await site.guide("zebra"))[0]
 
 
 async def test_a_writer_may_be_async_and_its_crash_shows_no_details(folder):
@@ -64,16 +108,16 @@ async def test_a_writer_may_be_async_and_its_crash_shows_no_details(folder):
         return None if request.topic == "nothing" else "Written later."
 
     async with open_site(folder, writer) as site:
-        assert "Written later." in (await finished(site, "proxy"))[0]
-        assert "returned no Markdown" in (await finished(site, "nothing"))[0]
-        html, url = await finished(site, "crash")
+        assert "Written later." in (await site.guide("proxy"))[0]
+        assert "returned no Markdown" in (await site.guide("nothing"))[0]
+        html, url = await site.guide("crash")
         assert "could not be made" in html
         assert "private detail" not in html
         assert "failed" in (await site.call("lookup_page", path=url))["content"]
 
 
 async def test_a_topic_that_nothing_covers_fails_and_a_blank_one_is_refused(site):
-    html, _ = await finished(site, "<b>zebra</b>")
+    html, _ = await site.guide("<b>zebra</b>")
     assert "No section matches" in html
     assert "<b>zebra" not in html
     with pytest.raises(ToolError, match="invalid_input"):

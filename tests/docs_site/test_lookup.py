@@ -29,6 +29,30 @@ async def test_an_anchor_gives_one_section_with_its_subsections(site):
     assert content.rstrip().endswith("Use the other compiler.")
 
 
+async def test_a_section_keeps_the_addresses_and_footnotes_that_are_defined_elsewhere(tmp_path):
+    text = """# Top
+
+## Part
+
+See [the
+spec][Spec], [short], [![badge][short]][spec], `a[short]` and [unknown].[^1] <a id="here"></a>
+
+## Rest
+
+[spec]: https://example.com/spec
+[short]: other.md#top
+[^1]: A note.
+"""
+    async with open_site(write(tmp_path, {"page.md": text, "other.md": ""})) as site:
+        content = await site.read("/page#part")
+        for anchor, route in {"PART": "/page#part", "here": "/page#here"}.items():
+            found = await site.call("lookup_page", path=f"/page#{anchor}")
+            assert (found["path"], found["content"]) == (route, content)
+    assert "See [the\nspec](https://example.com/spec), [short](/other#top), " in content
+    assert "[![badge](/other#top)](https://example.com/spec), `a[short]` and [unknown]." in content
+    assert content.endswith("[^1]: A note.")
+
+
 async def test_a_folder_gives_its_list_of_pages(site):
     content = (await site.call("lookup_page", path="/guide"))["content"]
     assert content == "- [Installing](/guide/install)\n- [Deployment](/guide/deployment)"
@@ -41,6 +65,8 @@ async def test_a_folder_gives_its_list_of_pages(site):
         ({"path": "../manual/README.md"}, "not_found"),
         ({"path": "/guide/settings.toml"}, "not_found"),
         ({"path": "/guide/install#nope"}, "not_found.*from-a-package, from-source"),
+        ({"path": "/guide/#nope"}, "not_found.*Leave out #nope"),
+        ({"path": "/_docs/guides/x#nope"}, "not_found.*Leave out #nope"),
         ({"path": "https://example.com/guide/install"}, "invalid_input.*not on this site"),
         ({"path": "//example.com/guide/install"}, "invalid_input.*not on this site"),
         ({"path": "file:///guide/install.md"}, "invalid_input"),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bothways import ToolError
 from bothways.apps.docs import create_app
-from bothways.apps.docs.library import Library
+from bothways.apps.docs.library import DocsLibrary
 from bothways.apps.docs.search import MAX_SCORED
 from bothways.testing import serve
 from tests.docs_site.sample import FILES, open_site, write
@@ -52,7 +52,7 @@ async def test_a_query_without_a_known_word_finds_nothing(site, query):
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    library = Library(write(tmp_path_factory.mktemp("pages"), FILES))
+    library = DocsLibrary(write(tmp_path_factory.mktemp("pages"), FILES))
     library.open(tmp_path_factory.mktemp("home"))
     library.index.update(library.index.outdated().items())
     yield library

@@ -1,6 +1,7 @@
 import { host, onChange } from "bothways";
 import { refresh, startRouter } from "./router";
 import { startSearch } from "./search";
+import { enhanceTabs } from "./tabs";
 import { registerPageTools } from "./tools";
 
 function addHeadingLinks(): void {
@@ -40,6 +41,7 @@ async function copyPrompt(box: Element): Promise<void> {
 
 startRouter(() => {
   addHeadingLinks();
+  enhanceTabs();
   revealCurrentPage();
 });
 startSearch(document.querySelector("form[role=search]") as HTMLFormElement);

@@ -1,4 +1,9 @@
 // Moves between pages without loading a new document, so that the site tools stay registered.
+import { holdPlace, releasePlace, rememberPlace, restorePlace, startPlaces } from "./places";
+import { reveal } from "./tabs";
+
+/** The path that the site is served under, or "". */
+export const prefix = document.documentElement.dataset.prefix ?? "";
 
 /** Each part of the page as the server sent it. */
 const sent = new Map<string | undefined, Node>();
@@ -65,18 +70,28 @@ function anchorOf(url: URL): string {
   }
 }
 
-function arrive(url: URL): void {
+/** The element that an address's anchor names, if the open page has it. */
+export function targetOf(url: URL): HTMLElement | undefined {
   const anchor = anchorOf(url);
-  const target = anchor ? (document.getElementById(anchor) ?? document.getElementsByName(anchor)[0]) : null;
+  return anchor ? (document.getElementById(anchor) ?? document.getElementsByName(anchor)[0]) : undefined;
+}
+
+function arrive(url: URL): void {
+  const target = targetOf(url);
+  if (target) reveal(target);
+  holdPlace(() => (target ? target.scrollIntoView() : scrollTo(0, 0)));
   const focused = target ?? document.querySelector("main");
-  if (target) target.scrollIntoView();
-  else scrollTo(0, 0);
-  focused?.setAttribute("tabindex", "-1");
+  if (!focused?.matches("a[href]")) focused?.setAttribute("tabindex", "-1");
   focused?.focus({ preventScroll: true });
 }
 
+/** Make the history's current entry the one for `url`. */
+function enter(url: URL): void {
+  if (url.href !== location.href) history.pushState(null, "", url);
+}
+
 /** Show a page. Resolves with false if the address is no page, and rejects if the server is away. */
-export async function navigate(url: URL, { restore }: { restore?: number } = {}): Promise<boolean> {
+export async function navigate(url: URL, { returning = false } = {}): Promise<boolean> {
   navigation?.abort();
   refreshing?.abort();
   const mine = new AbortController();
@@ -86,15 +101,12 @@ export async function navigate(url: URL, { restore }: { restore?: number } = {})
     const loaded = await fetchPage(url, mine.signal);
     if (!loaded) return false;
     loaded.url.hash = url.hash;
-    if (restore === undefined && loaded.url.href !== location.href) {
-      history.replaceState({ scroll: scrollY }, "");
-      history.pushState(null, "", loaded.url);
-    }
+    rememberPlace();
+    if (!returning) enter(loaded.url);
     shown = withoutHash(location.href);
     document.querySelector<HTMLElement>("nav.pages")?.togglePopover?.(false);
     show(loaded.page);
-    if (restore) scrollTo(0, restore);
-    else arrive(loaded.url);
+    if (!restorePlace() || !returning) arrive(loaded.url);
     return true;
   } finally {
     if (navigation === mine) {
@@ -106,7 +118,7 @@ export async function navigate(url: URL, { restore }: { restore?: number } = {})
 }
 
 /** Navigate, and leave to the browser whatever this cannot show, errors included. */
-export function follow(url: URL, options?: { restore?: number }): void {
+export function follow(url: URL, options?: { returning: boolean }): void {
   navigate(url, options).then(
     (done) => done || location.assign(url),
     (error) => error.name === "AbortError" || location.assign(url),
@@ -120,7 +132,10 @@ export async function refresh(): Promise<void> {
   refreshing = new AbortController();
   // If the server is away, the change stream reports again when it is back.
   const loaded = await fetchPage(shown, refreshing.signal).catch(() => undefined);
-  if (loaded && !refreshing.signal.aborted) show(loaded.page, { inPlace: true });
+  if (loaded && !refreshing.signal.aborted) {
+    releasePlace();
+    show(loaded.page, { inPlace: true });
+  }
   refreshing = undefined;
   if (missedChange) await refresh();
 }
@@ -129,9 +144,19 @@ function onClick(event: MouseEvent): void {
   const link = event.target instanceof Element ? event.target.closest("a[href]") : null;
   if (!(link instanceof HTMLAnchorElement) || link.origin !== location.origin) return;
   if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  if (link.hash && withoutHash(link.href) === shown) return;
   event.preventDefault();
-  follow(new URL(link.href));
+  const url = new URL(link.href);
+  if (url.hash && withoutHash(url) === shown) jump(url);
+  else follow(url);
+}
+
+/** Go to an anchor of the open page. */
+function jump(url: URL): void {
+  navigation?.abort();
+  rememberPlace();
+  enter(url);
+  restorePlace();
+  arrive(url);
 }
 
 /** Start routing. `listener` runs now, and whenever new content has been put in the page. */
@@ -139,9 +164,14 @@ export function startRouter(listener: () => void): void {
   for (const part of parts(document)) sent.set(part.dataset.part, part.cloneNode(true));
   onShow = listener;
   onShow();
+  startPlaces();
+  if (!restorePlace() && targetOf(new URL(location.href))) arrive(new URL(location.href));
   addEventListener("click", onClick);
-  addEventListener("popstate", ({ state }) => {
-    if (withoutHash(location.href) !== shown) follow(new URL(location.href), { restore: state?.scroll ?? 0 });
-    else navigation?.abort();
+  addEventListener("popstate", () => {
+    const url = new URL(location.href);
+    if (withoutHash(url) !== shown) return follow(url, { returning: true });
+    navigation?.abort();
+    rememberPlace();
+    if (!restorePlace()) arrive(url);
   });
 }

@@ -1,12 +1,12 @@
 // The two site tools that need the page. The other three are the server's.
 import { call, registerSiteTool, ToolError } from "bothways";
-import { navigate } from "./router";
+import { navigate, prefix, targetOf } from "./router";
 
 const MAX_SELECTION = 4000;
 
 function place() {
   return {
-    path: location.pathname + location.search + location.hash,
+    path: location.pathname.slice(prefix.length) + location.search + location.hash,
     url: location.href,
     title: document.title,
   };
@@ -18,7 +18,7 @@ function currentHeading(selection: Range | undefined) {
   const heading = headings.findLast((each) =>
     selection
       ? selection.comparePoint(each, 0) < 0 || each.contains(selection.startContainer)
-      : each.getBoundingClientRect().top < innerHeight / 4,
+      : each.offsetParent && each.getBoundingClientRect().top < innerHeight / 4,
   );
   return heading ? { heading: heading.textContent, anchor: heading.id } : null;
 }
@@ -39,11 +39,18 @@ async function navigateToPage({ path }: { path: string }) {
   // The server knows every name of a page, and refuses other sites. A search page is not among its pages.
   const isSearch = /^\/_docs\/search(\?|$)/.test(path);
   const route = isSearch ? path : ((await call("lookup_page", { path })) as { path: string }).path;
-  const shown = await navigate(new URL(route, location.origin)).catch((error) => {
+  const url = new URL(prefix + route, location.origin);
+  const shown = await navigate(url).catch((error) => {
     if (error.name !== "AbortError") return false;
     throw new ToolError("conflict", "The person went to another page meanwhile. Call lookup_context.");
   });
   if (!shown) throw new ToolError("unavailable", "The page could not be loaded. Try again in a moment.");
+  if (url.hash && !targetOf(url)) {
+    throw new ToolError(
+      "not_found",
+      `The page is open at its top, because it has no ${url.hash}. Call lookup_page.`,
+    );
+  }
   return place();
 }
 

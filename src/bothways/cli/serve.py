@@ -49,6 +49,8 @@ _add_built_in("notes", "Serve the notes editor.")
 def docs(
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of Markdown.")],
     writer: Annotated[str | None, typer.Option(metavar="MODULE:FUNCTION", help="Your own guide writer.")] = None,
+    model_guides: Annotated[bool, typer.Option("--model-guides", help="Have BOTHWAYS_MODEL write guides.")] = False,
+    daily_tokens: Annotated[int | None, typer.Option(help="That model's limit for a day. By default, 500000.")] = None,
     host: Host = None,
     port: Port = None,
     database: Database = None,
@@ -60,7 +62,7 @@ def docs(
     """Serve a folder of Markdown as a public, agent-ready site."""
     if not directory.is_dir():
         fail(f"{directory} is not a folder.")
-    load = partial(_docs_app, directory.absolute(), writer)
+    load = partial(_docs_app, directory.absolute(), writer, model_guides=model_guides, daily_tokens=daily_tokens)
     _run(load, workers, stdio, host=host, port=port, database_url=database, stateful=stateful or None)
 
 
@@ -80,12 +82,12 @@ def serve(
     _run(partial(load_app, target), workers, stdio, host=host, port=port, database_url=database, **flags)
 
 
-def _docs_app(directory: Path, writer: str | None) -> App:
+def _docs_app(directory: Path, writer: str | None, **options: Any) -> App:
     if version("markdown-it-py").startswith(("3.", "4.0.")):
         raise SetupError.missing_extra("docs")
     from bothways.apps.docs import create_app
 
-    return create_app(directory, writer=load_object(writer) if writer else None)
+    return create_app(directory, writer=load_object(writer) if writer else None, **options)
 
 
 def _runner(load: Callable[[], App], settings: Settings) -> Runner:

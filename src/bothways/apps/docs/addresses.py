@@ -1,36 +1,14 @@
-"""How file names, routes and links relate."""
+"""How file names and routes relate."""
 
 import posixpath
 import re
 import unicodedata
-from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
 
 # The first parts of the paths that the framework and this site use themselves.
 _RESERVED = re.compile(r"(mcp|healthz|readyz)/?$|(bothways|_docs)(/|$)")
 FILES = "/_docs/files/"  # where a file goes whose own route is reserved or taken
 CONTENTS = "/_docs/contents/"
 GUIDES = "/_docs/guides/"
-
-
-class Link(NamedTuple):
-    target: str  # from the folder's top; starts with ".." if it leaves the folder
-    fragment: str  # as written, so still percent-encoded
-
-
-def join_link(source: str, href: str) -> Link | None:
-    """Where a link in a page leads, or None if it is to another site."""
-    try:
-        parts = urlsplit(href)
-    except ValueError:
-        return None
-    if parts.scheme or parts.netloc:
-        return None
-    path = unquote(parts.path).replace("\\", "/")
-    if not path:
-        return Link(source, parts.fragment)
-    target = posixpath.normpath(posixpath.join("" if path[0] == "/" else parent(source), path.lstrip("/")))
-    return Link("" if target == "." else target, parts.fragment)
 
 
 def parent(source: str) -> str:
@@ -40,6 +18,17 @@ def parent(source: str) -> str:
 
 def stem(source: str) -> str:
     return posixpath.splitext(source)[0]
+
+
+def join(folder: str, path: str) -> str:
+    """A path from the top of the site. It starts with ".." if it leaves the site."""
+    target = posixpath.normpath(posixpath.join("" if path.startswith("/") else folder, path.lstrip("/")))
+    return "" if target == "." else target
+
+
+def without_numbers(path: str) -> str:
+    """`02-guides/01-setup` as Docusaurus publishes it: `guides/setup`. Dates and versions stay."""
+    return re.sub(r"(?<![^/])\d++ *[-_.]+ *(?=[^-_.\s/\d])", "", path)
 
 
 def is_front_page(source: str) -> bool:

@@ -1,168 +1,153 @@
-"""The site's shape at one moment: every page's route, the folder tree and the reading order."""
+"""The site's shape at one moment: every page's route, the folder tree, the navigation and the reading order."""
 
 import math
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from urllib.parse import quote, unquote, urlsplit
+import re
+from collections.abc import Callable, Iterable, Mapping
+from urllib.parse import quote, unquote
 
 from bothways.apps.docs import addresses
-from bothways.apps.docs.addresses import key, parent
-
-
-@dataclass(eq=False)
-class Page:
-    source: str
-    title: str
-    description: str
-    order: float | None
-    route: str = ""  # percent-encoded
-    number: int = 0  # its place in the reading order
-
-
-@dataclass(eq=False)
-class Branch:
-    """A folder that has pages in or below it."""
-
-    source: str  # "" or with a closing slash
-    front: Page | None = None
-    children: "list[Page | Branch]" = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        return self.front.title if self.front else addresses.title_from_name(self.source or "/")
-
-    @property
-    def description(self) -> str:
-        return self.front.description if self.front else ""
-
-    @property
-    def order(self) -> float | None:
-        return self.front.order if self.front else None
-
-    @property
-    def contents_route(self) -> str:
-        return quote(addresses.CONTENTS + self.source)
-
-    @property
-    def route(self) -> str:
-        if self.front:
-            return self.front.route
-        return self.contents_route if addresses.is_reserved(self.source) else quote(f"/{self.source}")
+from bothways.apps.docs.addresses import key, parent, stem, without_numbers
+from bothways.apps.docs.front_matter import FrontMatter
+from bothways.apps.docs.generators.config import SiteConfig
+from bothways.apps.docs.navigation import Navigation
+from bothways.apps.docs.tree import Branch, DocPage
 
 
 class Catalog:
-    def __init__(self, pages: Iterable[Page], name: str, links_of: Callable[[str], list[str]]) -> None:
-        self.top = Branch("")
+    def __init__(
+        self,
+        pages: Iterable[DocPage],
+        categories: Mapping[str, FrontMatter],
+        config: SiteConfig,
+        links_of: Callable[[str], list[str]],
+        prefix: str = "",
+    ) -> None:
+        """`categories` go by folder. `prefix` is the path of the pages within the folder that was named."""
+        self.config = config
+        self._categories = categories
+        self._prefixes = [f"{each}/" for each in (prefix, *config.base_paths) if each]
+        self.top = Branch("", categories.get("", FrontMatter()))
         self._branches = {"": self.top}
-        self._by_path: dict[str, Page] = {}
-        self.by_source: dict[str, Page] = {}
+        self._by_path: dict[str, DocPage | Branch] = {}
         # index.md sorts before README.md, and so is the front page of a folder that has both.
-        for page in sorted(pages, key=lambda page: page.source.casefold()):
-            self._place(page)
-        self._by_path |= {key(source): page for source, page in self.by_source.items()}
+        self.by_source = {page.source: page for page in sorted(pages, key=lambda page: page.source.casefold())}
+        self._by_id = {key(self._id(page)): page for page in self.by_source.values()}
+        self._route_pages()
         for branch in self._branches.values():
             self._sort(branch, links_of(branch.front.source) if branch.front else [])
-        self.pages = list(_reading_order(self.top))
+        self.navigation = Navigation(self.top, config, self._find_entry, self.folder)
+        self.pages = list(dict.fromkeys([*self.navigation.pages, *self.by_source.values()]))
         for number, page in enumerate(self.pages):
             page.number = number
-        self.title = self.top.front.title if self.top.front else addresses.title_from_name(f"{name}/")
+        front = self.top.front.title if self.top.front else addresses.title_from_name(f"{config.root.name}/")
+        self.title = config.name or front
 
-    def _place(self, page: Page) -> None:
+    def _route_pages(self) -> None:
+        own = {page: self._place(page) for page in self.by_source.values()}
+        wanted = {page: self._published_path(page, path) for page, path in own.items()}
+        for page in sorted(own, key=lambda page: wanted[page] != own[page]):  # a slug takes no other page's route
+            free = (path for path in (wanted[page], own[page]) if key(path) not in self._by_path)
+            path = next((path for path in free if not addresses.is_reserved(path)), None)
+            page.route = quote(addresses.FILES + page.source if path is None else f"/{path}")
+            self._by_path.setdefault(key(own[page] if path is None else path), page)
+        for page, path in own.items():
+            for alias in (path, stem(page.source)):
+                self._by_path.setdefault(key(alias), page)
+        for branch in self._branches.values() if self.config.dialect == "mdx" else []:
+            # Where Docusaurus publishes the list of a category's pages.
+            name = re.sub(r"\W+", "-", branch.title.lower()).strip("-")
+            self._by_path.setdefault(key(branch.category.slug.strip("/") or f"category/{name}"), branch.front or branch)
+        self._by_path |= {key(source): page for source, page in self.by_source.items()}
+
+    def _place(self, page: DocPage) -> str:
+        """Put a page in its folder. Returns the path that its file name gives it."""
         branch = self._branch(parent(page.source))
-        if branch.front is None and addresses.is_front_page(page.source):
-            branch.front, path = page, branch.source
-        else:
+        if branch.front is None and not page.matter.unlisted and self._opens(branch, page):
+            branch.front = page
+            return branch.source if self._is_index(page) else stem(page.source)
+        if not page.matter.unlisted:
             branch.children.append(page)
-            path = addresses.stem(page.source)
-        if addresses.is_reserved(path) or key(path) in self._by_path:
-            page.route = quote(addresses.FILES + page.source)
-        else:
-            page.route = quote(f"/{path}")
-        self._by_path.setdefault(key(path), page)
-        self._by_path.setdefault(key(addresses.stem(page.source)), page)
-        self.by_source[page.source] = page
+        return stem(page.source)
+
+    def _opens(self, branch: Branch, page: DocPage) -> bool:
+        if branch.category.id:
+            return self._id(page) in (branch.category.id, without_numbers(branch.source) + branch.category.id)
+        return self._is_index(page)
+
+    def _is_index(self, page: DocPage) -> bool:
+        *_, folder, name = f"/{stem(page.source)}".lower().split("/")
+        return addresses.is_front_page(page.source) or (self.config.dialect == "mdx" and folder == name)
+
+    def _id(self, page: DocPage) -> str:
+        path = without_numbers(stem(page.source))
+        return parent(path) + page.matter.id if page.matter.id else path
+
+    def _published_path(self, page: DocPage, own: str) -> str:
+        published = without_numbers if self.config.dialect == "mdx" else str
+        name = page.matter.slug or ("" if self._is_index(page) else page.matter.id)
+        path = addresses.join(published(parent(page.source)), name) if name else published(own)
+        return own if ".." in path.split("/") else path
 
     def _branch(self, source: str) -> Branch:
         if key(source) not in self._branches:
-            self._branches[key(source)] = Branch(source)
+            self._branches[key(source)] = Branch(source, self._categories.get(source, FrontMatter()))
             self._branch(parent(source)).children.append(self._branches[key(source)])
         return self._branches[key(source)]
 
     def _sort(self, branch: Branch, linked: list[str]) -> None:
-        """A front page that links to most of its folder is a table of contents, and sets the order."""
+        """In a plain folder, a front page that links to most of the others sets their order."""
         by_name = {key(child.source): child for child in branch.children}
-        listed: dict[Page | Branch, int] = {}
+        listed: dict[DocPage | Branch, int] = {}
         for found in filter(None, map(self.find, linked)):
             name, slash, _ = key(found.source).removeprefix(key(branch.source)).partition("/")
             if found.source.startswith(branch.source) and (child := by_name.get(key(branch.source) + name + slash)):
                 listed.setdefault(child, len(listed))
-        if len(listed) * 2 <= len(branch.children):
+        if len(listed) * 2 <= len(branch.children) or self.config.dialect != "github":
             listed = {}
         branch.children.sort(
             key=lambda child: (
                 math.inf if child.order is None else child.order,
                 listed.get(child, math.inf),
-                isinstance(child, Branch),
-                addresses.natural_order(child.source if isinstance(child, Branch) else addresses.stem(child.source)),
+                isinstance(child, Branch) and self.config.dialect != "mdx",
+                addresses.natural_order(child.source if isinstance(child, Branch) else stem(child.source)),
             )
         )
 
-    def folder(self, source: str) -> Branch | None:
-        return self._branches.get(key(f"{source.strip('/')}/".lstrip("/")))
+    def _find_entry(self, name: str) -> DocPage | Branch | None:
+        """What an entry of the navigation names."""
+        return self.by_source.get(name) or self._by_id.get(key(name)) or self.find(name)
 
-    def find(self, path: str) -> Page | Branch | None:
-        """What a route or a source names. It is not percent-encoded."""
+    def folder(self, source: str) -> Branch | None:
+        return self._branches.get(key(f"{addresses.join('', source)}/".lstrip("/")))
+
+    def find(self, path: str) -> DocPage | Branch | None:
+        """What a route or a source names, here or on the published site. It is not percent-encoded."""
         path = key(f"/{path.lstrip('/')}")
         if f"{path}/".startswith(addresses.CONTENTS):
             return self.folder(path[len(addresses.CONTENTS) :])
-        path = path.removeprefix(addresses.FILES).lstrip("/")
-        if page := self._by_path.get(path):
-            return page
-        if branch := self.folder(path):
-            return branch.front or branch
-        return self._by_path.get(path.rstrip("/"))
+        return next(filter(None, map(self._find, self.spellings(path.removeprefix(addresses.FILES)))), None)
 
-    def is_route(self, path: str, page: Page) -> bool:
+    def spellings(self, path: str) -> list[str]:
+        """A path as it is, then without each prefix that it may have."""
+        path = path.lstrip("/")
+        return [path, *(path[len(prefix) :] for prefix in self._prefixes if f"{path}/".startswith(prefix))]
+
+    def _find(self, path: str) -> DocPage | Branch | None:
+        if found := self._by_path.get(path):
+            return found
+        if branch := self._branches.get(posixpath.join(path, "")):
+            return branch.front or branch
+        return self._by_path.get(path.rstrip("/")) or self._by_path.get(f"{path}/")
+
+    def is_route(self, path: str, page: DocPage) -> bool:
         return key(path) == key(unquote(page.route))
 
-    def named(self, name: str) -> list[Page]:
+    def named(self, name: str) -> list[DocPage]:
         """The pages that a looser name could mean: a file name alone, or a path in another case."""
         wanted = f"/{key(name).casefold().strip('/')}"
         return [
             page
             for page in self.pages
-            if (path := f"/{key(page.source).casefold()}").endswith(wanted) or addresses.stem(path).endswith(wanted)
+            if (path := f"/{key(page.source).casefold()}").endswith(wanted) or stem(path).endswith(wanted)
         ]
-
-    def resolve_link(self, source: str, href: str, *, quoted: bool = False) -> str | None:
-        """The address for a link in a page, or None if it leaves the folder or is not a web link.
-
-        Where the page is `quoted` elsewhere, a link to one of its anchors has to name the page.
-        """
-        link = addresses.join_link(source, href)
-        if link is None:
-            return href if _is_web_link(href) else None
-        if href.startswith("#") and not quoted:
-            return href
-        if link.target.split("/")[0] == "..":
-            return None
-        # Generators publish a.md as a.html, so their sources often link to that.
-        found = self.find(link.target) or self.find(link.target.removesuffix(".html"))
-        prefix = addresses.FILES if addresses.is_reserved(link.target) else "/"
-        route = found.route if found else quote(posixpath.join(prefix, link.target))
-        return f"{route}#{link.fragment}" if link.fragment else route
-
-
-def _is_web_link(href: str) -> bool:
-    try:
-        return urlsplit(href).scheme in ("", "http", "https", "mailto", "tel")
-    except ValueError:
-        return False
-
-
-def _reading_order(branch: Branch) -> Iterator[Page]:
-    if branch.front:
-        yield branch.front
-    for child in branch.children:
-        yield from _reading_order(child) if isinstance(child, Branch) else [child]

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from starlette.responses import FileResponse
 
 from bothways.apps.docs.folder import is_markdown
-from bothways.apps.docs.library import Library
+from bothways.apps.docs.library import DocsLibrary
 
 # Spelled out, because what `mimetypes` knows differs between machines.
 _IMAGES = {f".{name}": f"image/{name}" for name in ("png", "jpeg", "gif", "webp", "avif")} | {
@@ -22,7 +22,7 @@ _HEADERS = {
 }
 
 
-def file_response(library: Library, source: str) -> FileResponse | None:
+def file_response(library: DocsLibrary, source: str) -> FileResponse | None:
     """A folder often holds more than its owner means to publish, so other files need a link from a page."""
     path = None if is_markdown(source) else library.folder.locate(source)
     if path is None:

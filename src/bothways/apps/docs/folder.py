@@ -1,12 +1,15 @@
-"""The folder being served. Every read goes through here, so that nothing outside it is ever opened."""
+"""The folder being served. Every page and file is read through here, so that nothing else is ever sent."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from bothways import SetupError
+from bothways.apps.docs.generators import find_config
 
-MARKDOWN_SUFFIXES = (".md", ".markdown")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+CATEGORY_FILES = ("_category_.json", "_category_.yml", "_category_.yaml")
 MAX_PAGE_BYTES = 2_000_000
 
 
@@ -22,65 +25,117 @@ def _is_private(name: str) -> bool:
     return name.startswith(".") or name == "node_modules"
 
 
-class Folder:
-    """Files go by their `source`: the path from the folder's top, with forward slashes."""
+def _is_indexed(name: str) -> bool:
+    return is_markdown(name) or name in CATEGORY_FILES
+
+
+def stamp_of(path: Path) -> str:
+    """A text that changes whenever the file does. It is empty if there is no file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+
+
+class DocsFolder:
+    """Files go by their `source`: the path from `root`, with forward slashes."""
 
     def __init__(self, directory: Path) -> None:
-        self.root = directory.expanduser().resolve()
-        if not self.root.is_dir():
+        self.directory = directory.expanduser().resolve()
+        if not self.directory.is_dir():
             raise SetupError(f"{directory} is not a folder. Name the folder that holds the Markdown files.")
+        self.config = find_config(self.directory)
+        self.root = self.config.root  # `directory`, or the folder in it that its configuration names
+        self._config_stamps: list[str] = []
+
+    def config_changed(self) -> bool:
+        return self._config_stamps != [stamp_of(file) for file in self.config.files]
+
+    def reload_config(self) -> None:
+        """Read the configuration again. While it is broken or gone, the last one holds."""
+        self._config_stamps = [stamp_of(file) for file in self.config.files]
+        try:
+            config = find_config(self.directory)
+        except SetupError as error:
+            config = replace(self.config, problems=(str(error),))
+        if config.is_broken or config.root != self.root or (self.config.files and not config.files):
+            problem = "The site's configuration has moved or gone. Restart the site to follow that."
+            config = replace(self.config, problems=config.problems or (problem,))
+        if config != self.config:
+            self.config = config
 
     def locate(self, source: str) -> Path | None:
-        """The real file, unless it is missing, hidden, or a link to somewhere else."""
-        parts = PurePosixPath(source).parts
-        path = self.root.joinpath(*parts)
-        # Checked before the disk is asked: on Windows, resolving a UNC path would contact another machine.
-        if "\\" in source or not path.is_relative_to(self.root) or any(map(_is_private, parts)):
+        """The real file, unless it is missing, hidden, excluded, or a link to somewhere else."""
+        if self._is_excluded(source):
             return None
-        try:
-            real = path.resolve(strict=True)
-            hidden = any(map(_is_private, real.relative_to(self.root).parts))
-            return real if real.is_file() and not hidden else None
-        except (OSError, RuntimeError, ValueError):
-            return None
+        static = self.config.static
+        return _locate(self.root, source) or (_locate(static, source) if static else None)
+
+    def locate_include(self, path: Path) -> Path | None:
+        """A file that a page includes. It may be anywhere in the folder that the site was started on."""
+        path = Path(os.path.normpath(path))
+        inside = path.is_relative_to(self.directory)
+        return _locate(self.directory, path.relative_to(self.directory).as_posix()) if inside else None
 
     def may_hold_pages(self, path: Path) -> bool:
         """Whether a change at this path could matter. What is gone may have been a folder."""
         hidden = any(map(_is_private, path.parts[len(self.root.parts) :]))
-        return not hidden and (is_markdown(path.name) or not path.is_file())
+        return not hidden and (_is_indexed(path.name) or not path.is_file())
 
     def stamps(self) -> dict[str, str]:
-        """Every Markdown file, with a text that changes whenever the file does."""
-        found = {}
-        for source, path in self._walk():
-            try:
-                status = path.stat()
-            except OSError:  # deleted since it was listed, or a broken link
-                continue
-            found[source] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
-        return found
+        """Every file that the index holds, with its stamp."""
+        found = ((source, stamp_of(path)) for source, path in self._walk() if not self._is_excluded(source))
+        return {source: stamp for source, stamp in found if stamp}
+
+    def _is_excluded(self, source: str) -> bool:
+        source = PurePosixPath(source).as_posix()
+        if self.config.dialect == "mdx" and is_markdown(source) and "/_" in f"/{source}":  # parts of other pages
+            return True
+        return self.config.excluded is not None and self.config.excluded.match_file(source)
 
     def _walk(self) -> Iterator[tuple[str, Path]]:
         for top, folders, files in os.walk(self.root):
-            folders[:] = [name for name in folders if not _is_private(name)]
+            folders[:] = _visible(folders)
             prefix = "".join(f"{part}/" for part in Path(top).relative_to(self.root).parts)
-            for name in files:
-                if is_markdown(name) and not _is_private(name):
-                    # A name that is not UTF-8 cannot be stored. Its stand-in fails to open, and is reported.
-                    yield (prefix + name).encode(errors="backslashreplace").decode(), Path(top, name)
+            for name in filter(_is_indexed, _visible(files)):
+                # A name that is not UTF-8 cannot be stored. Its stand-in fails to open, and is reported.
+                yield (prefix + name).encode(errors="backslashreplace").decode(), Path(top, name)
 
     def read(self, source: str) -> str:
         path = self.locate(source)
         if path is None:
             raise UnreadableError("it leads outside the folder, is no plain file, or has an unusable name.")
-        try:
-            if path.stat().st_size > MAX_PAGE_BYTES:
-                raise UnreadableError(f"it is larger than {MAX_PAGE_BYTES:,} bytes. Split it.")
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise UnreadableError("it is not UTF-8. Save it as UTF-8.") from None
-        except OSError as error:
-            raise UnreadableError(f"it cannot be read ({error.strerror}).") from None
-        if "\0" in text:
-            raise UnreadableError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
-        return text
+        return read_text(path)
+
+
+def _visible(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not _is_private(name)]
+
+
+def _locate(root: Path, source: str) -> Path | None:
+    parts = PurePosixPath(source).parts
+    path = root.joinpath(*parts)
+    # Checked before the disk is asked: on Windows, resolving a UNC path would contact another machine.
+    if "\\" in source or not path.is_relative_to(root) or any(map(_is_private, parts)):
+        return None
+    try:
+        real = path.resolve(strict=True)
+        hidden = any(map(_is_private, real.relative_to(root).parts))
+        return real if real.is_file() and not hidden else None
+    except (OSError, RuntimeError, ValueError):
+        return None
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_PAGE_BYTES:
+            raise UnreadableError(f"it is larger than {MAX_PAGE_BYTES:,} bytes. Split it.")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UnreadableError("it is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        raise UnreadableError(f"it cannot be read ({error.strerror}).") from None
+    if "\0" in text:
+        raise UnreadableError("it holds NUL bytes, so it is not UTF-8 text. Save it as UTF-8.")
+    return text

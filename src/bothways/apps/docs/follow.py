@@ -12,17 +12,18 @@ from anyio import CancelScope, to_thread
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from bothways.apps.docs.library import Library
+from bothways.apps.docs.library import DocsLibrary
 
 logger = logging.getLogger("bothways.docs")
 
 BATCH = 50  # files in one transaction
 BAR_FROM = 200  # files; fewer take no time worth showing
 RESCAN = 30  # seconds. Network drives and some container mounts send no events.
+POLL = 2  # seconds between readings of a folder that cannot be watched
 
 
 @asynccontextmanager
-async def following(library: Library, home: Path, on_change: Callable[[], None]) -> AsyncIterator[None]:
+async def following(library: DocsLibrary, home: Path, on_change: Callable[[], None]) -> AsyncIterator[None]:
     await to_thread.run_sync(library.open, home)
     follower = _Follower(library, on_change)
     try:
@@ -38,16 +39,19 @@ async def following(library: Library, home: Path, on_change: Callable[[], None])
 
 
 class _Follower(threading.Thread):
-    def __init__(self, library: Library, on_change: Callable[[], None]) -> None:
+    def __init__(self, library: DocsLibrary, on_change: Callable[[], None]) -> None:
         super().__init__(name="docs-follower", daemon=True)
         self.stop = threading.Event()
         self._library = library
         self._on_change = on_change
         self._warned: set[str] = set()
+        self._reported: set[tuple[str, str]] = set()
 
     def catch_up(self) -> bool:
         """Index what differs, and say whether anything did."""
-        index = self._library.index
+        index, folder = self._library.index, self._library.folder
+        config = folder.config
+        folder.reload_config()
         files = list(index.outdated().items())
         columns = ("Indexing", BarColumn(), MofNCompleteColumn(), "pages", TimeRemainingColumn(True, True))
         with Progress(
@@ -59,40 +63,79 @@ class _Follower(threading.Thread):
                     break
                 index.update(batch := files[start : start + BATCH])
                 bar.advance(task, len(batch))
-        warnings = index.warnings()
+        catalog = self._library.catalog()  # built now, so that no visitor waits for it
+        self._warn({*index.warnings(), *folder.config.problems, *catalog.navigation.problems})
+        self._report_unrendered()
+        return bool(files) or folder.config is not config
+
+    def _warn(self, warnings: set[str]) -> None:
         for warning in sorted(warnings - self._warned):
             logger.warning("%s", warning)
         self._warned = warnings
-        self._library.catalog()  # built now, so that no visitor waits for it
-        return bool(files)
+
+    def _report_unrendered(self) -> None:
+        """One message at start-up, and later one for whatever is new."""
+        lines = []
+        for feature, sources in self._library.index.unrendered().items():
+            if new := [source for source in sources if (feature, source) not in self._reported]:
+                self._reported |= {(feature, source) for source in new}
+                more = f" and {len(new) - 3} more" if len(new) > 3 else ""
+                lines.append(f"\n  {feature}, in {', '.join(map(repr, new[:3]))}{more}")
+        if lines:
+            logger.warning("Some of what the pages use is not rendered:%s", "".join(lines))
 
     def run(self) -> None:
-        for _ in self._moments():
+        for paths in self._moments():
             try:
-                if self.catch_up():
+                if self.catch_up() or any(map(self._is_linked, paths)):
                     self._on_change()
             except Exception:
                 logger.exception("The index could not be updated. The next change tries again.")
 
-    def _moments(self) -> Iterator[None]:
-        """Yields whenever the files may have changed."""
-        due = 0.0  # the first look covers the time between start-up and the first event
-        try:
-            for changes in watchfiles.watch(
-                self._library.folder.root,
-                watch_filter=self._matters,
-                stop_event=self.stop,
-                rust_timeout=500,
-                yield_on_timeout=True,
-                ignore_permission_denied=True,
-            ):
-                if changes or time.monotonic() >= due:
-                    due = time.monotonic() + RESCAN
-                    yield
-        except (OSError, RuntimeError) as error:
-            logger.warning("The folder cannot be watched (%s), so it is read every 2 seconds.", error)
-            while not self.stop.wait(2):
-                yield
+    def _moments(self) -> Iterator[list[str]]:
+        """Yields whenever the files may have changed, with those that are known to have."""
+        while not self.stop.is_set():
+            try:
+                yield from self._watch()
+            except FileNotFoundError:  # a build has removed the folder, and may make it again
+                yield []
+                while not self._library.folder.root.is_dir() and not self.stop.wait(0.25):
+                    pass
+            except (OSError, RuntimeError) as error:
+                if self._library.folder.root.is_dir():
+                    logger.warning("The folder cannot be watched (%s), so it is read every %d seconds.", error, POLL)
+                    while not self.stop.wait(POLL):
+                        yield []
 
-    def _matters(self, change: watchfiles.Change, path: str) -> bool:
-        return self._library.folder.may_hold_pages(Path(path))
+    def _watch(self) -> Iterator[list[str]]:
+        """Ends when the folder is no longer the one being watched."""
+        folder = self._library.folder
+        inode, due = folder.root.stat().st_ino, 0.0  # the first look covers the time before the watch began
+        for changes in watchfiles.watch(
+            folder.root,
+            watch_filter=None,
+            stop_event=self.stop,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            # A new folder often gets the inode of the one just deleted.
+            if (watchfiles.Change.deleted, str(folder.root)) in changes or folder.root.stat().st_ino != inode:
+                return
+            paths = list(filter(self._matters, (path.encode(errors="replace").decode() for _, path in changes)))
+            if paths or folder.config_changed() or time.monotonic() >= due:
+                due = time.monotonic() + RESCAN
+                yield paths
+
+    def _matters(self, path: str) -> bool:
+        library = self._library
+        return library.folder.may_hold_pages(Path(path)) or self._is_linked(path) or library.index.is_included(path)
+
+    def _is_linked(self, path: str) -> bool:
+        """Whether this is an image or another file that a page shows or links to."""
+        file, root = Path(path), self._library.folder.root
+        return (
+            file != root
+            and file.is_relative_to(root)
+            and self._library.index.is_linked(file.relative_to(root).as_posix())
+        )

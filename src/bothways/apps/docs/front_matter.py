@@ -1,5 +1,6 @@
-"""The YAML or TOML block at the top of a page."""
+"""The YAML or TOML block at the top of a page, and a folder's `_category_` file."""
 
+import json
 import math
 import re
 import tomllib
@@ -19,6 +20,10 @@ class FrontMatter:
     title: str = ""
     description: str = ""
     order: float | None = None
+    label: str = ""  # its name in the side bar
+    id: str = ""
+    slug: str = ""
+    unlisted: bool = False
     draft: bool = False
     problem: str | None = None
 
@@ -38,17 +43,43 @@ def split_front_matter(text: str) -> tuple[FrontMatter, str]:
         return FrontMatter(draft=_DRAFT.search(block[2]) is not None, problem=problem), text
     if not isinstance(values, dict | None):
         return FrontMatter(), text
-    fields = {key: _line(value) for key, value in (values or {}).items() if isinstance(value, str | int | float)}
+    fields = _scalars(values or {})
     matter = FrontMatter(
         title=fields.get("title", ""),
         description=fields.get("description", ""),
         order=_number(next((fields[key] for key in _ORDER_KEYS if key in fields), "")),
+        label=fields.get("sidebar_label", ""),
+        id=fields.get("id", ""),
+        slug=fields.get("slug", ""),
+        unlisted=fields.get("unlisted", "").lower() in ("true", "yes"),
         draft=fields.get("draft", "").lower() in ("true", "yes"),
     )
     return matter, text[block.end() :]
 
 
-def _line(value: object) -> str:
+def read_category(name: str, text: str) -> FrontMatter:
+    """What a `_category_` file says of its folder. `id` is the page that the folder opens."""
+    try:
+        values = json.loads(text) if name.endswith(".json") else yaml.load(text, yaml.BaseLoader)
+        if not isinstance(values, dict):
+            raise ValueError("it holds no settings")
+    except (yaml.YAMLError, ValueError) as error:
+        return FrontMatter(problem=f"the settings are not valid ({getattr(error, 'problem', None) or error}).")
+    fields, link = _scalars(values), _scalars(values["link"]) if isinstance(values.get("link"), dict) else {}
+    return FrontMatter(
+        label=fields.get("label", ""),
+        description=link.get("description") or fields.get("description", ""),
+        order=_number(fields.get("position", "")),
+        id=link.get("id", ""),
+        slug=link.get("slug", ""),
+    )
+
+
+def _scalars(values: dict[str, object]) -> dict[str, str]:
+    return {key: one_line(value) for key, value in values.items() if isinstance(value, str | int | float)}
+
+
+def one_line(value: object) -> str:
     # YAML's escapes can spell a lone surrogate, which can be neither stored nor sent.
     return " ".join(str(value).split()).encode(errors="replace").decode()
 

@@ -4,20 +4,22 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from bothways import ToolError
-from bothways.apps.docs.catalog import Branch, Catalog, Page
+from bothways.apps.docs.catalog import Catalog
+from bothways.apps.docs.navigation import NavEntry
+from bothways.apps.docs.tree import Branch, DocPage
 
 PIECE_LENGTH = 6000
 
 
 @dataclass(frozen=True)
-class Address:
+class PageAddress:
     path: str  # decoded
     anchor: str
 
 
-def parse_address(text: str, base_url: str, catalog: Catalog) -> Address:
+def parse_address(text: str, base_url: str, catalog: Catalog) -> PageAddress:
     if text in catalog.by_source:  # a file name may hold #, ? or %
-        return Address(text, "")
+        return PageAddress(text, "")
     try:
         parts = urlsplit(text.strip().replace("\\", "/"))
     except ValueError:
@@ -25,14 +27,18 @@ def parse_address(text: str, base_url: str, catalog: Catalog) -> Address:
     site = urlsplit(base_url)
     if parts.scheme not in ("", "http", "https") or _host(parts.netloc) not in ("", _host(site.netloc)):
         raise ToolError("invalid_input", f"That is not on this site. Give a path, or a URL under {base_url}.")
-    return Address(unquote(parts.path), unquote(parts.fragment))
+    path, prefix = unquote(parts.path), unquote(site.path)
+    # A route may itself start like the prefix that the site is served under.
+    if path.startswith(f"{prefix}/") and (parts.netloc or not catalog.find(path)):
+        path = path.removeprefix(prefix)
+    return PageAddress("/" if parts.netloc and path == prefix else path, unquote(parts.fragment))
 
 
 def _host(netloc: str) -> str:
     return netloc.lower().replace("localhost", "127.0.0.1")
 
 
-def find_page(catalog: Catalog, address: Address) -> Page | Branch:
+def find_page(catalog: Catalog, address: PageAddress) -> DocPage | Branch:
     path = address.path.removeprefix("./")
     if found := catalog.find(path):
         return found
@@ -45,8 +51,14 @@ def find_page(catalog: Catalog, address: Address) -> Page | Branch:
     raise ToolError("not_found", f"No page is at {path!r}. Call search_docs, or lookup_page with '/'.")
 
 
-def listing(branch: Branch) -> str:
-    return "\n".join(f"- [{child.title}]({child.route})" for child in branch.children)
+def listing(entries: list[NavEntry], indent: str = "") -> str:
+    """The entries as a list. A group without a page of its own shows what it holds."""
+    return "\n".join(
+        f"{indent}- [{entry.title}]({entry.address})"
+        if entry.address
+        else f"{indent}- {entry.title}\n{listing(entry.children, f'{indent}  ')}"
+        for entry in entries
+    )
 
 
 def pieces(text: str) -> list[str]:

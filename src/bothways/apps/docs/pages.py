@@ -2,24 +2,26 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import jinja2
 from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from bothways import App, Caller, Db, ToolError
-from bothways.apps.docs import navigation
+from bothways import Caller, Db, ToolError, Toolset
 from bothways.apps.docs.addresses import FILES, GUIDES
-from bothways.apps.docs.catalog import Branch, Catalog, Page
-from bothways.apps.docs.document import Document, Section
+from bothways.apps.docs.catalog import Catalog
 from bothways.apps.docs.files import file_response
-from bothways.apps.docs.guides import ASSEMBLED, Guides
-from bothways.apps.docs.library import MAX_QUERY_LENGTH, Library
-from bothways.apps.docs.render import render
+from bothways.apps.docs.guides import Guides, shorten
+from bothways.apps.docs.library import MAX_QUERY_LENGTH, DocsLibrary
+from bothways.apps.docs.markup.html import PageHtml, render
+from bothways.apps.docs.markup.page import ParsedPage
+from bothways.apps.docs.markup.parser import Dialect
+from bothways.apps.docs.tree import Branch, DocPage
 from bothways.apps.docs.words import Word, matches, parse_query
 
 RESULTS = 20
@@ -28,8 +30,14 @@ _ASSETS = {"docs.js": "text/javascript", "docs.css": "text/css"}
 _TOO_LONG = f"A search or topic takes up to {MAX_QUERY_LENGTH} characters."
 
 
+class OutlineEntry(NamedTuple):
+    level: int
+    heading: str
+    anchor: str
+
+
 class Pages:
-    def __init__(self, library: Library, guides: Guides) -> None:
+    def __init__(self, library: DocsLibrary, guides: Guides) -> None:
         self._library = library
         self._guides = guides
         self._assets = {name: (_HERE / "static" / name).read_bytes() for name in _ASSETS}
@@ -43,15 +51,16 @@ class Pages:
         self._templates.filters["marked"] = _marked
         self._templates.globals["version"] = hashlib.sha256(b"".join(self._assets.values())).hexdigest()[:10]
         self._templates.globals["max_query_length"] = MAX_QUERY_LENGTH
-        # Keyed by the catalog too, since links depend on the other pages.
         self._rendered = lru_cache(maxsize=64)(self._render)
 
-    def add_routes(self, app: App) -> None:
-        app.route("/_docs/static/{name}")(self.asset)
-        app.route("/_docs/search")(self.search)
-        app.route(GUIDES, methods=["POST"])(self.start_guide)
-        app.route(GUIDES + "{id}")(self.guide)
-        app.route("/{path:path}")(self.page)
+    def toolset(self) -> Toolset:
+        routes = Toolset()
+        routes.route("/_docs/static/{name}")(self.asset)
+        routes.route("/_docs/search")(self.search)
+        routes.route(GUIDES, methods=["POST"])(self.start_guide)
+        routes.route(GUIDES + "{id}")(self.guide)
+        routes.route("/{path:path}")(self.page)
+        return routes
 
     def asset(self, request: Request, caller: Caller) -> Response:
         name = request.path_params["name"]
@@ -68,19 +77,21 @@ class Pages:
         if found is None:
             return file_response(self._library, path.removeprefix(FILES).lstrip("/")) or self._missing(caller)
         if not catalog.is_route(path, found):
-            return RedirectResponse(found.route)
+            return RedirectResponse(_prefix(caller) + found.route)
         try:
-            body, sections = self._rendered(catalog, found)
+            html, outline = self._rendered(found.source, found.dialect, found.stamp)
         except ToolError:
             return self._missing(caller)
-        return self._html("page.html", caller, current=found, catalog=catalog, body=body, sections=sections)
-
-    def _render(self, catalog: Catalog, page: Page) -> tuple[Markup, list[Section]]:
-        document = self._library.document(page)
-        body = render(document, partial(catalog.resolve_link, page.source))
+        body = html.with_links(self._library.resolver(found, _prefix(caller)))
         if "<h1" not in body:
-            body = Markup("<h1>{}</h1>\n").format(page.title) + body
-        return body, [section for section in document.sections if section.level in (2, 3)]
+            body = Markup("<h1>{}</h1>\n").format(found.title) + body
+        return self._html("page.html", caller, current=found, catalog=catalog, body=body, outline=outline)
+
+    def _render(self, source: str, dialect: Dialect, stamp: str) -> tuple[PageHtml, list[OutlineEntry]]:
+        """`stamp` is only part of the cache's key."""
+        page = ParsedPage(self._library.markdown(source), dialect)
+        listed = (section for section in page.sections if section.level in (2, 3) and section.heading)
+        return render(page), [OutlineEntry(section.level, section.heading, section.anchor) for section in listed]
 
     def search(self, request: Request, caller: Caller) -> Response:
         query = request.query_params.get("q", "").strip()
@@ -94,22 +105,22 @@ class Pages:
         if len(topic) > MAX_QUERY_LENGTH:
             return self._problem(caller, 400, "That is too long", _TOO_LONG)
         try:
-            return RedirectResponse(GUIDES + self._guides.start(db, caller, topic).id, 303)
+            return RedirectResponse(_prefix(caller) + GUIDES + self._guides.start(db, caller, topic).id, 303)
         except ToolError as error:
             status = 400 if error.code == "invalid_input" else 429
             return self._problem(caller, status, "The guide was not started", error.message)
 
     def guide(self, request: Request, caller: Caller, db: Db) -> Response:
         try:
-            status, guide = self._guides.get(db, caller, request.path_params["id"])
+            guide = self._guides.get(db, caller, request.path_params["id"])
         except ToolError:
             return self._problem(caller, 404, "Guide not found", "The link is wrong, or the guide has expired.")
-        catalog = self._library.catalog()
 
-        def excerpt(markdown: str, file: str = "") -> Markup:
-            return render(Document(markdown), partial(catalog.resolve_link, file, quoted=bool(file)))
+        def html(markdown: str, page: DocPage | None = None) -> Markup:
+            parsed = ParsedPage(shorten(markdown), page.dialect) if page else ParsedPage(markdown)
+            return render(parsed).with_links(self._library.resolver(page, _prefix(caller), quoted=page is not None))
 
-        return self._html("guide.html", caller, job=status, guide=guide, excerpt=excerpt, assembled=ASSEMBLED)
+        return self._html("guide.html", caller, guide=guide, html=html)
 
     def _missing(self, caller: Caller) -> Response:
         return self._problem(caller, 404, "Page not found", "Nothing is at this address. It may have moved.")
@@ -123,7 +134,7 @@ class Pages:
         caller: Caller,
         *,
         status: int = 200,
-        current: Page | Branch | None = None,
+        current: DocPage | Branch | None = None,
         catalog: Catalog | None = None,
         **values: Any,
     ) -> Response:
@@ -131,15 +142,23 @@ class Pages:
         html = self._templates.get_template(template).render(
             catalog=catalog,
             current=current,
-            entries=navigation.entries(catalog, current),
+            entries=catalog.navigation.side_bar(current),
+            prefix=_prefix(caller),
             base_url=caller.base_url,
             **values,
         )
         return HTMLResponse(html, status, _headers(caller.base_url))
 
 
+def _prefix(caller: Caller) -> str:
+    """The path that the site is served under, or ""."""
+    return urlsplit(caller.base_url).path
+
+
 def _headers(base_url: str) -> dict[str, str]:
-    stream = base_url.replace("http", "ws", 1)  # Safari does not count WebSockets as 'self'
+    stream = (
+        urlsplit(base_url.replace("http", "ws", 1))._replace(path="").geturl()
+    )  # Safari does not count WebSockets as 'self'
     return {
         "Content-Security-Policy": f"default-src 'self'; connect-src 'self' {stream}; img-src 'self' data: https:; "
         "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",

@@ -14,22 +14,22 @@ _STRONGEST_FIRST = ("{title heading}", "{title heading parents recurring}")
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
+    id: int
     source: str
-    position: int
     heading: str
     anchor: str
     text: str
 
 
-def search(db: sqlite3.Connection, words: Sequence[Word], limit: int) -> list[Hit]:
+def search(db: sqlite3.Connection, words: Sequence[Word], limit: int) -> list[SearchHit]:
     found: dict[int, None] = {}
     for expression, most in _attempts(db, words) if words else ():
         found |= dict.fromkeys(section for _, section in sorted(db.execute(_SCORE, [expression, most])))
         if len(found) >= limit:
             break
-    select = "SELECT source, position, heading, anchor, text FROM sections WHERE id = ?"
-    return [Hit(*db.execute(select, [section]).fetchone()) for section in list(found)[:limit]]
+    select = "SELECT id, source, heading, anchor, text FROM sections WHERE id = ?"
+    return [SearchHit(*db.execute(select, [section]).fetchone()) for section in list(found)[:limit]]
 
 
 def _attempts(db: sqlite3.Connection, words: Sequence[Word]) -> Iterator[tuple[str, int]]:

@@ -1,16 +1,15 @@
 """The three tools that need no page. `lookup_context` and `navigate_to_page` live in web/docs/."""
 
 from typing import Annotated, Literal
-from urllib.parse import quote
 
 from pydantic import BaseModel, Field
 
-from bothways import App, Caller, Db, JobStatus, ToolError
-from bothways.apps.docs.addresses import GUIDES, key
-from bothways.apps.docs.catalog import Branch, Page
-from bothways.apps.docs.guides import Guide, Guides
-from bothways.apps.docs.library import MAX_QUERY_LENGTH, Library
-from bothways.apps.docs.lookup import Address, find_page, listing, parse_address, pieces
+from bothways import Caller, Db, ToolError, Toolset
+from bothways.apps.docs.addresses import GUIDES
+from bothways.apps.docs.guides import Guides
+from bothways.apps.docs.library import MAX_QUERY_LENGTH, DocsLibrary, section_route
+from bothways.apps.docs.lookup import find_page, listing, parse_address, pieces
+from bothways.apps.docs.tree import Branch, DocPage
 
 RESULTS = 8
 
@@ -45,8 +44,10 @@ class GuideStarted(BaseModel):
     message: str
 
 
-def add_tools(app: App, library: Library, guides: Guides) -> None:
-    @app.tool(title="Search the documentation", read_only=True, untrusted=True)
+def docs_tools(library: DocsLibrary, guides: Guides) -> Toolset:
+    tools = Toolset()
+
+    @tools.tool(title="Search the documentation", read_only=True, untrusted=True)
     def search_docs(
         query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)], caller: Caller
     ) -> SearchResults:
@@ -68,7 +69,7 @@ def add_tools(app: App, library: Library, guides: Guides) -> None:
         hint = "Pass a path to lookup_page to read it." if results else "Nothing matches. Try other words."
         return SearchResults(results=results, hint=hint)
 
-    @app.tool(title="Read a page", read_only=True, untrusted=True)
+    @tools.tool(title="Read a page", read_only=True, untrusted=True)
     def lookup_page(
         path: Annotated[str, Field(min_length=1, max_length=2000)],
         caller: Caller,
@@ -84,14 +85,17 @@ def add_tools(app: App, library: Library, guides: Guides) -> None:
         catalog = library.catalog()
         address = parse_address(path, caller.base_url, catalog)
         if address.path.startswith(GUIDES):
-            status, guide = guides.get(db, caller, address.path.removeprefix(GUIDES))
-            title, route, file = f"Guide: {status.arguments['topic']}", GUIDES + status.id, None
-            text = _guide_text(status, guide, caller.base_url)
+            _refuse_anchor(address.anchor, "A guide")
+            guide = guides.get(db, caller, address.path.removeprefix(GUIDES))
+            title, route, file = f"Guide: {guide.job.arguments['topic']}", GUIDES + guide.job.id, None
+            text = guide.as_markdown(caller.base_url)
+        elif isinstance(found := find_page(catalog, address), Branch):
+            _refuse_anchor(address.anchor, "A list of pages")
+            title, route, file = found.title if found.source else catalog.title, found.route, None
+            text = listing(catalog.navigation.contents(found))
         else:
-            found = find_page(catalog, address)
-            title, file = found.title, found.source if isinstance(found, Page) else None
-            route = f"{found.route}#{quote(address.anchor)}" if address.anchor else found.route
-            text = _page_text(library, found, address)
+            title, file = found.title, found.source
+            route, text = _read(library, found, address.anchor)
         parts = pieces(text)
         if page > len(parts):
             raise ToolError("invalid_input", f"There is no page {page} of this text. The last is {len(parts)}.")
@@ -106,7 +110,7 @@ def add_tools(app: App, library: Library, guides: Guides) -> None:
             next_page=page + 1 if page < len(parts) else None,
         )
 
-    @app.tool(title="Start a custom guide", destructive=False)
+    @tools.tool(title="Start a custom guide", additive=True)
     def generate_custom_guide(
         topic: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)], caller: Caller, db: Db
     ) -> GuideStarted:
@@ -122,22 +126,17 @@ def add_tools(app: App, library: Library, guides: Guides) -> None:
             "guide. To read it yourself, pass the url to lookup_page in a moment.",
         )
 
-
-def _page_text(library: Library, found: Page | Branch, address: Address) -> str:
-    if isinstance(found, Branch):
-        return listing(found)
-    if not address.anchor:
-        return library.markdown(found)
-    document = library.document(found)
-    if (text := document.under(key(address.anchor)) or document.under(key(address.anchor).lower())) is None:
-        anchors = ", ".join([section.anchor for section in document.sections if section.anchor][:40])
-        raise ToolError("not_found", f"{found.route} has no such section. Its anchors: {anchors or 'none'}.")
-    return text
+    return tools
 
 
-def _guide_text(status: JobStatus, guide: Guide | None, base_url: str) -> str:
-    if guide is not None:
-        return guide.as_markdown(base_url)
-    if status.state == "failed":
-        return f"The guide failed: {status.error}"
-    return f"The guide is not finished yet ({status.message or status.state}). Ask again in a moment."
+def _refuse_anchor(anchor: str, what: str) -> None:
+    if anchor:
+        raise ToolError("not_found", f"{what} has no sections to go to. Leave out #{anchor}.")
+
+
+def _read(library: DocsLibrary, page: DocPage, anchor: str) -> tuple[str, str]:
+    """The route and the text of a page, or of the section that holds an anchor."""
+    anchor, sections = library.sections(page, anchor)
+    text = "".join(section.plain_heading + section.plain_body for section in sections)
+    notes = (section.footnotes for section in sections if anchor and section.footnotes.strip() not in text)
+    return section_route(page, anchor), library.plain(page, text + "".join(notes))

@@ -17,6 +17,7 @@ _JOINED = (
 )
 _MARKS = "".join(each for each in map(chr, range(0x300, 0xE00)) if unicodedata.category(each)[0] == "M")
 _WORD = re.compile(rf"([{_JOINED}]+)|((?:[^\W_{_JOINED}]|[{_MARKS}]){{1,100}}(?:(?:\+\+|#)(?!\w))?)")
+_NAME_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FILLER = frozenset(
     {"a", "an", "and", "are", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of", "on"}
@@ -44,17 +45,19 @@ def _pairs(run: str) -> list[str]:
     return [run[i : i + 2] for i in range(len(run))]
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, *, split_names: bool = False) -> list[str]:
     found = []
-    for run, word in _WORD.findall(normalize(text)):
+    text = normalize(text)
+    for run, word in _WORD.findall(_NAME_JOINT.sub(" ", text) if split_names else text):
         found += _pairs(run) if run else [_forms(word)[1]]
     return found
 
 
 def spellings(text: str) -> list[str]:
-    """The words that stemming changed, so that half of one ("deploym") still finds it."""
-    forms = (_forms(word) for _, word in set(_WORD.findall(normalize(text))) if word)
-    return sorted({plain for plain, stem in forms if plain != stem})
+    """More ways to find a text: half of a stemmed word ("deploym"), and the words in a name (RedirectResponse)."""
+    words = {word for _, word in _WORD.findall(normalize(text)) if word}
+    parts = {_forms(part)[1] for word in words if _NAME_JOINT.search(word) for part in _NAME_JOINT.split(word)}
+    return sorted(parts | {plain for plain, stem in map(_forms, words) if plain != stem})
 
 
 @dataclass(frozen=True)

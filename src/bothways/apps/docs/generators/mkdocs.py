@@ -1,0 +1,78 @@
+"""Reads mkdocs.yml."""
+
+import posixpath
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pathspec import GitIgnoreSpec
+
+from bothways import SetupError
+from bothways.apps.docs.generators.config import NavSpec, SiteConfig, text_at
+
+FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml")
+_EXCLUDING = ("exclude_docs", "draft_docs")
+
+
+def read(file: Path) -> SiteConfig:
+    files = [file]
+    try:
+        values = _load(files)
+        nav = _entries(values["nav"]) if isinstance(values.get("nav"), list) else None
+        patterns = [line.split(" #")[0].strip() for key in _EXCLUDING for line in str(values.get(key, "")).splitlines()]
+        excluded = GitIgnoreSpec.from_lines(patterns) if any(patterns) else None
+    except (OSError, ValueError, yaml.YAMLError, RecursionError) as error:
+        problem = f"{files[-1]} cannot be read ({' '.join(str(error).split())})"
+        if isinstance(error, OSError) or not any(key.encode() in file.read_bytes() for key in _EXCLUDING):
+            return SiteConfig(_root(file, {}), "mkdocs", files=tuple(files), problems=(f"{problem}.",), is_broken=True)
+        raise SetupError(f"{problem}. Correct it: it says which pages must stay unpublished.") from None
+    url = re.fullmatch(r"(https?://[^/]+)(.*)", text_at(values, "site_url"))
+    return SiteConfig(
+        root=_root(file, values),
+        dialect="mkdocs",
+        name=text_at(values, "site_name"),
+        description=text_at(values, "site_description"),
+        nav=nav,
+        origin=url[1] if url else "",
+        base_paths=(url[2].strip("/"),) if url else (),
+        excluded=excluded,
+        files=tuple(files),
+    )
+
+
+def _root(file: Path, values: dict[str, Any]) -> Path:
+    return (file.parent / (text_at(values, "docs_dir") or "docs")).resolve()
+
+
+def _load(files: list[Path]) -> dict[str, Any]:
+    """The settings of the last file. Each file that it inherits from is appended."""
+    # BaseLoader runs nothing, and passes over the tags that these files hold, such as !!python/name and !ENV.
+    values = yaml.load(files[-1].read_text(encoding="utf-8-sig"), yaml.BaseLoader)
+    if not isinstance(values, dict):
+        raise ValueError("it holds no settings")
+    if inherited := text_at(values, "INHERIT"):
+        files.append(files[-1].parent / inherited)
+        return _load(files) | values
+    return values
+
+
+def _entries(items: list[Any]) -> list[NavSpec]:
+    pairs = [pair for item in items for pair in (item.items() if isinstance(item, dict) else [("", item)])]
+    return [_entry(text_at(title), value) for title, value in pairs]
+
+
+def _entry(title: str, value: Any) -> NavSpec:
+    if isinstance(value, list | dict):
+        children = _entries(value if isinstance(value, list) else [value])
+        if children and not children[0].title and posixpath.basename(children[0].target) in ("index.md", "README.md"):
+            return NavSpec("page", children[0].target, title, children[1:])
+        return NavSpec("page", "", title, children)
+    target = text_at(value)
+    if target.startswith("...") or "*" in target:  # plugins' patterns for the rest of the pages
+        return NavSpec("unknown")
+    if re.match(r"[a-z]+:|/", target):
+        return NavSpec("link", target, title)
+    if target.endswith("/"):
+        return NavSpec("page", "", title, [NavSpec("folder", target)])
+    return NavSpec("page", posixpath.normpath(target.replace("\\", "/")), title)

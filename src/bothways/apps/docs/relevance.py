@@ -1,0 +1,79 @@
+"""Which sections answer a question. Search puts something first for any query; a guide must know when nothing does."""
+
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bothways.apps.docs.search import SearchHit, search
+from bothways.apps.docs.words import Word, terms
+
+CANDIDATES = 100
+MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention
+MIN_SHARE = 0.6  # of the best section's score
+USUAL_LENGTH = 150  # words in a section
+# Words that phrase a question and name no subject.
+_PHRASING = frozenset(
+    terms(
+        "about after am another any as at be before by could did from get has have if into its make many me more much "
+        "need not one our out own please should some take than that their there this use want was way we who will "
+        "would you your 어떻게 하는 방법 하나요 무엇"
+    )
+)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    hit: SearchHit
+    heading: set[str]
+    context: set[str]  # the page's title and the headings above
+    body: Counter[str]
+
+
+def answers(db: sqlite3.Connection, words: Sequence[Word], limit: int) -> list[SearchHit]:
+    """The sections that are about the question, the best first."""
+    words = [word for word in words if (word.stem or word.plain) not in _PHRASING] or words
+    (total,) = db.execute("SELECT count(*) FROM sections").fetchone()
+    weights = {word: _rarity(db, word, total) for word in words}
+    # A heading with nothing under it answers nothing.
+    candidates = [_candidate(db, hit) for hit in search(db, words, CANDIDATES) if hit.text]
+    scored = [(_score(each, weights), each.hit) for each in candidates if _coverage(each, weights) >= MIN_COVERAGE]
+    scored.sort(key=lambda pair: -pair[0])
+    return [hit for score, hit in scored[:limit] if score >= scored[0][0] * MIN_SHARE]
+
+
+def _forms(word: Word) -> set[str]:
+    return {part.stem or part.plain for part in word.loosened()}
+
+
+def _rarity(db: sqlite3.Connection, word: Word, total: int) -> float:
+    expression = " OR ".join(part.exact for part in word.loosened())
+    (count,) = db.execute("SELECT count(*) FROM terms WHERE terms MATCH ?", [expression]).fetchone()
+    return math.log(1 + (total - count + 0.5) / (count + 0.5))
+
+
+def _candidate(db: sqlite3.Connection, hit: SearchHit) -> _Candidate:
+    select = "SELECT title, heading, parents, body, spellings FROM terms WHERE rowid = ?"
+    title, heading, parents, body, spellings = map(str.split, db.execute(select, [hit.id]).fetchone())
+    return _Candidate(hit, {*heading} or {*title}, {*title, *parents}, Counter(spellings) | Counter(body))
+
+
+def _coverage(candidate: _Candidate, weights: dict[Word, float]) -> float:
+    mentioned = candidate.heading | candidate.context | candidate.body.keys()
+    return sum(weight for word, weight in weights.items() if _forms(word) & mentioned) / sum(weights.values())
+
+
+def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
+    """BM25 for the body, plus credit for each word in a heading, and for a heading that says little else."""
+    damping = 1.2 * (0.5 + 0.5 * candidate.body.total() / USUAL_LENGTH)
+    asked = {form for word in weights for form in _forms(word)}
+    named = set(terms(candidate.hit.heading, split_names=True)) - _PHRASING
+    focus = len(named & asked) / max(len(named), 1)
+    score = 0.0
+    for word, weight in weights.items():
+        forms = _forms(word)
+        count = max(candidate.body[form] for form in forms)
+        place = 0.5 + focus if forms & candidate.heading else 0.5 if forms & candidate.context else 0
+        score += weight * (place + count / (count + damping))
+    return score / sum(weights.values())

@@ -1,0 +1,221 @@
+"""The syntax of MkDocs and Docusaurus, as a reader and as an agent get it."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bothways.apps.docs.markup.html import render
+from bothways.apps.docs.markup.page import ParsedPage
+from bothways.apps.docs.markup.plain import resolve_links
+
+
+def html(text, dialect="github"):
+    """With short class names, and no white space between tags."""
+    rendered = str(render(ParsedPage(text, dialect)).with_links(str))
+    return re.sub(r'markdown-(alert )?| tabindex="0"| rel="[^"]*"|(?<=>)\s+(?=<|$)', "", rendered)
+
+
+def plain(text, dialect="github"):
+    return resolve_links("".join(map("".join, ParsedPage(text, dialect).plain_markdown())), str).strip()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '!!! warning "Be *careful*"\n    It is hot.\n\nAfter.',
+        '!!! warning "Be *careful*"\n\n\tIt is hot.\nAfter.',
+        '!!!  warning inline end "Be *careful*"  \r\n\r\n\r\n    It is hot.\r\n\r\nAfter.',
+        ":::warning Be *careful*\nIt is hot.\n:::\n\nAfter.",
+        ":::warning[Be *careful*]\n\nIt is hot.\n\n:::\nAfter.",
+        "::: warning Be *careful*\nIt is hot.\n:::\n\nAfter.",
+        "/// warning | Be *careful*\nIt is hot.\n///\n\nAfter.",
+        "/// admonition | Be *careful*\n    type: warning\n\nIt is hot.\n///\n\nAfter.",
+    ],
+)
+@pytest.mark.parametrize("dialect", ["github", "mkdocs", "mdx"])
+def test_every_spelling_of_a_callout_gives_the_same(text, dialect):
+    assert html(text, dialect) == (
+        '<div class="alert-warning"><p class="alert-title">Be <em>careful</em></p><p>It is hot.</p></div><p>After.</p>'
+    )
+    lines = [line for line in plain(text, dialect).split("\n") if line != ">"]
+    assert lines == ["> **Warning: Be *careful***", "> It is hot.", "", "After."]
+
+
+def test_containers_nest_in_lists_and_in_each_other_and_leave_code_alone():
+    text = """1. Step
+
+    === "Linux"
+
+        ???+ tip
+            ```text
+            !!! note
+            ```
+
+::::note
+:::tip
+```
+:::
+```
+:::
+Outer.
+::::
+"""
+    assert html(text) == (
+        '<ol><li><p>Step</p><div class="tab"><p class="tab-title">Linux</p><details class="alert-tip" open="">'
+        '<summary class="alert-title">Tip</summary><pre><code>!!! note\n</code></pre></details></div></li></ol>'
+        '<div class="alert-note"><p class="alert-title">Note</p><div class="alert-tip"><p class="alert-title">Tip</p>'
+        "<pre><code>:::\n</code></pre></div><p>Outer.</p></div>"
+    )
+    assert "    **Tab: Linux**\n\n    > **Tip**\n    >\n    > ```text\n    > !!! note\n    > ```\n" in plain(text)
+    assert plain(text).endswith("> > ```\n> > :::\n> > ```\n>\n> Outer.")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "read"),
+    [
+        ('![A](a.png){ width="30" .wide }', '<img src="a.png" alt="A" width="30">', "![A](a.png)"),
+        ('[Go](b.md){: .md-button target="_blank" onclick=x }', '<a href="b.md">Go</a></p>', "[Go](b.md)"),
+        ("## Set up { #start .big }", '<h2 id="start">Set up<', "## Set up"),
+        ("Words.\n{: #words }", '<p id="words">Words.\n</p>', "Words."),
+        ("## A & B", '<h2 id="a--b"><span id="a-b"></span>', "## A & B"),
+        ("Done :rocket: :material-check:{ .green } :material-cog:", "<p>Done 🚀 ✓ </p>", "Done 🚀 ✓"),
+        ("++ctrl+c++ is ==it==", "<kbd>Ctrl+C</kbd> is <mark>it</mark>", "<kbd>Ctrl+C</kbd> is <mark>it</mark>"),
+        ("A [`Pot`][kettle.Pot].", "<p>A <code>Pot</code>.</p>", "A `Pot`."),
+        ("Term\n:   Meaning", "<dl><dt>Term</dt><dd>Meaning</dd></dl>", "Term\n:   Meaning"),
+        ('<div markdown="1">\n**Bold**\n</div>', "<strong>Bold</strong>", '<div markdown="1">\n**Bold**\n</div>'),
+        ("<div>\n\n    <b>Bold</b>\n</div>", "<div><b>Bold</b></div>", "<div>\n\n    <b>Bold</b>\n</div>"),
+        ("[TOC]\n\nText\n\n*[HTML]: A language", "<p>Text</p>", "Text"),
+        ("/// version-added | 2.1\n///", ">Version added: 2.1</p>", "> **Version added: 2.1**"),
+    ],
+)
+def test_mkdocs_syntax(text, shown, read):
+    assert shown in html(text, "mkdocs")
+    assert plain(text, "mkdocs") == read
+
+
+@pytest.mark.parametrize(
+    "text", ["A set {a, b} or {x=1} at 12:30:45.", "C++ and C++, a == b == c, m[i][j].", "!!!", "a:b:c"]
+)
+@pytest.mark.parametrize("dialect", ["github", "mkdocs", "mdx"])
+def test_text_that_only_looks_like_syntax_stays(text, dialect):
+    assert html(text, dialect) == f"<p>{text}</p>"
+    assert plain(text, dialect) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '```text title="a <b>.txt" hl_lines="2"\none\ntwo\n```',
+        "``` { .text title='a <b>.txt' hl_lines=\"2-9\" }\none\ntwo\n```",
+        '```text {2} title="a <b>.txt"\none\ntwo\n```',
+        '```title="a <b>.txt"\none\n// highlight-next-line\ntwo\n```',
+        '```text title="a <b>.txt"\none\n  # highlight-start\ntwo\n  # highlight-end\n```',
+    ],
+)
+def test_code_has_its_title_and_marked_lines(text):
+    assert html(text) == (
+        '<p class="code-title">a &lt;b&gt;.txt</p><pre><code>one\n<span class="marked-line">two\n</span></code></pre>'
+    )
+    assert plain(text).endswith("\none\ntwo\n```")
+
+
+MDX = """import Tabs from '@theme/Tabs';
+import {
+  Card,
+} from "@site/src/cards"
+import plan from './plan.png'
+
+export const Box = ({children}) => {
+  const a = 1;
+
+  return <b>{children}</b>;
+};
+
+# Title {/* #top */}
+
+{/* A comment
+
+over lines */}
+
+<Tabs defaultValue="b" values={[{label: 'Apt', value: 'a'}]}>
+    <TabItem value="a">
+    Use **apt**.
+    </TabItem>
+    <TabItem value="b" label="Brew">Use{' '}`<brew>`.</TabItem>
+</Tabs>
+
+<Card title="More" href="./more.md" onClick={() => a > 1}>Read <Box color={{a: "}"}}>on</Box>.</Card>
+
+<img src={plan} style={{width: 10}} alt="Plan" />
+
+<ThemedImage
+  alt="Logo"
+  sources={{light: useBaseUrl('/img/l.png'), dark: require('./d.png').default}}
+/>
+
+<Chart data={rows} />
+
+```js
+import kept from 'code'
+```
+"""
+
+
+@pytest.mark.parametrize("dialect", ["github", "mdx"])
+def test_mdx_loses_its_code_and_keeps_its_text(dialect):
+    assert html(MDX, dialect).startswith(
+        '<h1 id="top">Title </h1><div><div class="tab"><p class="tab-title">Apt</p>'
+        "<p>Use <strong>apt</strong>.</p></div>"
+        '<div class="tab tab-selected"><p class="tab-title">Brew</p>Use <code>&lt;brew&gt;</code>.</div></div>'
+        '<p><a href="./more.md">More</a>  Read on.</p><p><img src="./plan.png" alt="Plan"></p>'
+        '<p><img alt="Logo" src="/img/l.png#only-light"><img alt="Logo" src="./d.png#only-dark"></p>'
+        '<p><span class="omitted">Chart is not shown here.</span></p><pre>'
+    )
+    assert [line for line in plain(MDX, dialect).split("\n") if line] == [
+        *("# Title", "**Tab: Apt**", "Use **apt**.", "**Tab: Brew**", "Use `<brew>`.", "[More](./more.md) Read on."),
+        *('<img src="./plan.png" alt="Plan">', "![Logo](/img/l.png)", "*Chart is not shown here.*"),
+        *("```js", "import kept from 'code'", "```"),
+    ]
+    assert ParsedPage(MDX, dialect).unrendered() == {f"the component <{name}>" for name in ("Card", "Box", "Chart")}
+
+
+def test_the_new_syntax_is_sanitized_too():
+    text = """<Link to="javascript:alert(1)">a</Link> <Card title="<script>" href={'javascript:x'} />
+
+<TabItem label={'<img src=x onerror=alert(1)>'} />
+
+!!! note "<script>alert(1)</script>"
+
+[b](b.md){ id=docs:main style=color:red }
+"""
+    assert not re.search('<script|<img|javascript:x"|href="j|style=|docs:main', html(text, "mdx"))
+
+
+PIECES = [
+    "!!! note",
+    '=== "A"',
+    ":::tip",
+    ":::",
+    "///",
+    "/// tab | A",
+    "```",
+    "    ",
+    "\t",
+    "> ",
+    "- ",
+    "\n",
+    "\n\n",
+    "# H",
+]
+PIECES += ["<Tabs>", "</Tabs>", "<A b={", "}", "{/*", "*/}", "[a]", "[a]: b", "{ #a }", "`", "x", "|a|\n|-|", "::: a.b"]
+PIECES += ["import a from 'b'", "export const a = (", "```mdx-code-block", "[^a]", "[^a]: b", ": ", "\ufdd0", "{'a'}"]
+
+
+@settings(deadline=None, derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join), st.sampled_from(["github", "mkdocs", "mdx"]))
+def test_no_mix_of_syntax_fails_or_loses_the_text_before_it(text, dialect):
+    assert html(f"Start.\n\n{text}", dialect).count("Start.") == 1
+    assert plain(f"Start.\n\n{text}", dialect).startswith("Start.")
+    assert "\ufdd0" not in plain(text, dialect)

@@ -1,0 +1,63 @@
+// Where the person was on each entry of the history. The browser would restore that before the page is back.
+
+const STORAGE_KEY = "bothways-docs-places";
+const KEPT = 100;
+
+const places = new Map<string, number>(stored());
+/** The entry whose content is on screen. While a page loads, the address is already another's. */
+let displayed = "";
+/** Puts the page back in its place. Images move it as they load, until the person takes over. */
+let settle: (() => void) | undefined;
+
+function stored(): [string, number][] {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+  } catch {
+    return [];
+  }
+}
+
+function currentEntry(): string {
+  if (!history.state?.entry) history.replaceState({ entry: Math.random().toString(36).slice(2) }, "");
+  return history.state.entry;
+}
+
+/** Call before leaving what is on screen. */
+export function rememberPlace(): void {
+  releasePlace();
+  places.delete(displayed);
+  places.set(displayed, scrollY);
+}
+
+export function releasePlace(): void {
+  settle = undefined;
+}
+
+export function holdPlace(scroll: () => void): void {
+  settle = scroll;
+  scroll();
+}
+
+/** Call when the current entry's content is on screen. Returns false if the entry has no place yet. */
+export function restorePlace(): boolean {
+  displayed = currentEntry();
+  const top = places.get(displayed);
+  if (top !== undefined) holdPlace(() => scrollTo(0, top));
+  return top !== undefined;
+}
+
+export function startPlaces(): void {
+  history.scrollRestoration = "manual";
+  document.addEventListener("load", () => settle?.(), true);
+  for (const type of ["wheel", "pointerdown", "keydown"]) {
+    addEventListener(type, releasePlace, { passive: true });
+  }
+  addEventListener("pagehide", () => {
+    rememberPlace();
+    try {
+      sessionStorage.setItem(STORAGE_KEY, JSON.stringify([...places].slice(-KEPT)));
+    } catch {
+      // Storage is switched off, so a reload starts at the top.
+    }
+  });
+}
