@@ -1,6 +1,7 @@
 import re
 import runpy
 
+import mcp
 import pytest
 
 from bothways import ToolError
@@ -52,3 +53,16 @@ async def test_the_word_count_arrives_at_its_link():
             return (await fetch("GET", link, headers=cookie(server, "first"))).json()["result"]
 
         assert await eventually(result) == {"result": 3}
+
+
+async def test_the_expenses_are_added_up():
+    async with serve(example("expenses.py")) as server:
+        statement = {"name": "march.csv", "text": "\ufeffamount\r\n1.5\r\n2\r\n"}
+        assert await server.client().call("sum_expenses", statement=statement) == {"result": 3.5}
+
+
+async def test_the_ported_server_answers_the_official_client():
+    async with serve(example("ported.py")) as server, mcp.Client(f"{server.url}/mcp") as client:
+        assert (await client.call_tool("to_fahrenheit", {"celsius": 100})).structured_content == {"result": 212}
+        assert (await client.read_resource("weather://units")).contents[0].text == "Celsius"
+        assert "Oslo" in (await client.get_prompt("what_to_wear", {"city": "Oslo"})).messages[0].content.text

@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Image:
+    """A picture for the model, in a `Reply`."""
+
     data: bytes
     mime_type: str = "image/png"
 
