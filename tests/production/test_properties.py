@@ -37,6 +37,8 @@ LIKELY = {
     "due": st.dates().map(str) | st.sampled_from(["today", "overdue", ""]),
     "status": st.sampled_from(["open", "completed"]),
     "cursor": st.text("0129"),
+    "repeat": st.sampled_from(["every day", "every month", ""]),
+    "file": st.fixed_dictionaries({"name": st.sampled_from(["todo.txt", "a.csv", "a.json"]), "text": st.text()}),
     "limit": st.integers(0, 51) | st.just(2.0),
     "time_zone": st.sampled_from(["UTC", "Asia/Seoul", "Asia"]),
 }
@@ -45,7 +47,7 @@ LIKELY = {
 @st.composite
 def any_call(draw, schemas):
     tool = draw(st.sampled_from(sorted(schemas)))
-    fields = {name: LIKELY[name] for name in schemas[tool].get("properties", {})}
+    fields = {name: LIKELY.get(name, TEXT) for name in schemas[tool].get("properties", {})}
     required = {name: fields.pop(name) for name in schemas[tool].get("required", [])}
     arguments = draw(st.fixed_dictionaries(required, optional=fields))
     spoiled = st.dictionaries(st.sampled_from([*required, *fields, "other"]), ANY_JSON, min_size=1, max_size=2)
@@ -84,7 +86,7 @@ async def test_any_json_as_arguments_has_one_outcome_on_mcp_and_the_page_and_nev
 
         @seed(1)
         @repeatable(max_examples=150)
-        @given(any_call({tool["name"]: tool["inputSchema"] for tool in manifest["tools"]}))
+        @given(any_call({tool["name"]: tool["inputSchema"] for tool in manifest["tools"] if tool["siteTool"]}))
         def check(call):
             on_mcp, on_page = (anyio.from_thread.run(as_a_new_user, send, *call) for send in (over_mcp, over_page))
             if isinstance(call[1], dict | None):

@@ -10,6 +10,11 @@ from bothways import ToolError
 from bothways.apps.todo import clock
 from tests.support import ROOT, run_cli
 
+RELEASED_WRITES = (
+    *("add_todo", "add_todos", "complete_todo", "complete_todos", "reopen_todo"),
+    *("update_todo", "delete_todo", "restore_todo", "set_time_zone"),
+)
+
 
 @pytest.fixture
 async def client(server):
@@ -26,10 +31,15 @@ async def test_the_tools_keep_the_names_shapes_and_widget_that_clients_rely_on(c
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
     assert tools["add_todo"].input_schema["required"] == ["title"]
     assert tools["complete_todo"].input_schema["properties"]["id"]["type"] == "string"
-    writes = [tool for tool in tools.values() if not tool.annotations.read_only_hint]
+    writes = [tools[name] for name in RELEASED_WRITES]
     assert all(tool.output_schema == tools["list_todos"].output_schema for tool in writes)
     assert all(tool.meta["ui"]["resourceUri"].startswith("ui://widget/todo.html") for tool in writes)
-    assert [tool.name for tool in writes if tool.annotations.destructive_hint] == ["delete_todo"]
+    only_add = {
+        name
+        for name, tool in tools.items()
+        if not (tool.annotations.read_only_hint or tool.annotations.destructive_hint)
+    }
+    assert only_add == {"add_todo", "add_todos", "import_todos"}
     assert "null" not in json.dumps([[tool.input_schema, tool.output_schema] for tool in tools.values()])
     [widget] = (await client.read_resource("ui://widget/todo.html")).contents
     assert widget.mime_type == "text/html;profile=mcp-app"

@@ -8,28 +8,9 @@ from playwright.async_api import expect
 
 from bothways.testing.browser import open_page
 from tests.support import assert_accessible, call_site_tool, site_tools
+from tests.todo.pages import button, titles
 
 CALLS = re.compile("/bothways/call/")
-
-
-@pytest.fixture
-def call(server):
-    return server.client(user="first").call
-
-
-@pytest.fixture
-async def page(browser, server):
-    async with open_page(browser, server, timezone_id="UTC", locale="en-GB") as page:
-        await expect(page.get_by_text("No tasks yet")).to_be_visible()
-        yield page
-
-
-def titles(page):
-    return page.locator(".title")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 async def test_a_person_adds_edits_completes_deletes_and_undoes_by_keyboard_alone(page, call):
@@ -270,7 +251,7 @@ async def test_the_export_link_downloads_json(page, call):
 
 
 async def test_site_tools_resolve_once_the_page_shows_their_effect(page):
-    assert len(await site_tools(page)) == 11
+    assert len(await site_tools(page)) == 19
     added = await call_site_tool(page, "add_todo", {"title": "From an agent"})
     assert await titles(page).all_text_contents() == ["From an agent"]
     await call_site_tool(page, "complete_todo", {"id": added["tasks"][0]["id"]})

@@ -4,42 +4,12 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 import pytest
 
-from bothways import ToolError
-from bothways.apps.todo import app
-from bothways.testing import serve
+from tests.todo.calls import add, all_tasks, export, refusal, titles, walk
 
 
 @pytest.fixture
-async def server(calendar, database_url):
-    async with serve(app, database_url=database_url) as server:
-        yield server
-
-
-@pytest.fixture
-def call(server):
-    return server.client(user="first").call
-
-
-def titles(page):
-    return [task["title"] for task in page["tasks"]]
-
-
-async def add(call, *tasks):
-    page = await call("add_todos", tasks=[{"title": each} if isinstance(each, str) else each for each in tasks])
-    return page["changed_ids"]
-
-
-async def refusal(pending):
-    with pytest.raises(ToolError) as raised:
-        await pending
-    return raised.value
-
-
-async def walk(call, **arguments):
-    pages = [await call("list_todos", **arguments)]
-    while "next_cursor" in pages[-1]:
-        pages.append(await call("list_todos", **arguments | {"cursor": pages[-1]["next_cursor"]}))
-    return pages
+def server(stored_server):
+    return stored_server
 
 
 async def test_a_task_is_added_edited_completed_reopened_deleted_and_restored(call):
@@ -226,6 +196,12 @@ async def test_bad_input_names_its_field_and_changes_nothing(call):
         ("add_todo", {}, "title"),
         *(("add_todo", {"title": t}, "title") for t in ["", " \n", "\u200b\u3000", "x" * 501, "a\0", "\ud800", 5]),
         *(("add_todo", {"title": "x", "due": d}, "due") for d in ["2027-02-30", "20270310", "Friday"]),
+        *(("add_todo", {"title": "x", "repeat": r}, "repeat") for r in ["often", "every 0 days", "every 2 weekdays"]),
+        *(
+            ("complete_todo", {"id": id, "completed_at": t}, "completed_at")
+            for t in ["2027-03-01", "2099-01-01T00:00Z"]
+        ),
+        ("rename_list", {"list": "x", "name": " "}, "name"),
         ("add_todo", {"title": "x", "priority": 1}, "priority"),
         ("add_todo", {"title": "x", "notes": "x" * 2001}, "notes"),
         ("add_todo", {"title": "x", "colour": "red"}, "colour"),
@@ -267,11 +243,34 @@ async def test_the_export_holds_everything_of_its_owners_and_needs_sign_in(serve
     _, deleted = await add(call, {"title": "<b>é</b>", "notes": "a\nb", "due": "today"}, "deleted")
     await call("delete_todo", id=deleted)
     await server.client(user="second").call("add_todo", title="theirs")
-    cookie = server.cookie("first")
     async with httpx2.AsyncClient(base_url=server.url) as http:
         assert not (await http.get("/export")).is_success
-        response = await http.get("/export", headers={"Cookie": f"{cookie['name']}={cookie['value']}"})
+    assert (await export(server, "second", user="first")).status_code == 403
+    response = await export(server, "first", user="first")
     assert response.headers["content-disposition"].startswith("attachment")
     exported = json.loads(response.content)
-    assert exported["tasks"] == [task for page in await walk(call) for task in page["tasks"]]
+    assert exported["tasks"] == await all_tasks(call)
     assert (len(exported["tasks"]), exported["deleted_tasks"][0]["title"]) == (51, "deleted")
+
+
+async def test_deleted_tasks_are_listed_latest_first(call):
+    for id in await add(call, "a", "b", {"title": "c", "list": "Gone"}):
+        await call("delete_todo", id=id)
+    await add(call, "kept")
+    pages = await walk(call, status="deleted", limit=2)
+    assert [(titles(page), page["total"]) for page in pages] == [(["c", "b"], 3), (["a"], 3)]
+    assert pages[1]["tasks"][0]["deleted_at"].startswith("2027-03-10T12:00")
+    assert titles(await call("list_todos", status="deleted", list="Gone")) == ["c"]
+    assert titles(await call("list_todos", cursor=pages[0]["next_cursor"])) == []
+
+
+async def test_a_list_is_renamed_even_in_case_but_never_onto_another(call):
+    deleted, *_ = await add(call, *({"title": t, "list": n} for t, n in [("a", "work"), ("b", "work"), ("c", "Home")]))
+    await call("delete_todo", id=deleted)
+    assert [task["list"] for task in (await call("rename_list", list="WORK", name="Work"))["tasks"]] == ["Work", "Home"]
+    assert (await refusal(call("rename_list", list="Work", name="home"))).code == "conflict"
+    assert (await refusal(call("rename_list", list="Nowhere", name="x"))).code == "not_found"
+    await call("rename_list", list="Work", name="Office")
+    await call("restore_todo", id=deleted)
+    counts = [(each["name"], each["open_count"]) for each in (await call("get_todo_stats"))["lists"]]
+    assert counts == [("Home", 1), ("Office", 2)]

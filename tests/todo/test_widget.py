@@ -7,6 +7,7 @@ from bothways.apps import todo
 from bothways.testing.browser import open_widget
 from tests.client.views import STRIP_META
 from tests.support import assert_accessible
+from tests.todo.calls import add
 
 # Runs in the sandbox, and keeps the answers to tool calls from the view until the test calls release().
 SLOW_HOST = """{
@@ -18,11 +19,6 @@ SLOW_HOST = """{
     });
     window.release = () => { const events = held; held = null; events.forEach((each) => dispatchEvent(each)) };
 }"""
-
-
-@pytest.fixture
-def call(server):
-    return server.client(user="first").call
 
 
 @pytest.mark.parametrize("name", ["todo-widget.html", "stats.html"])
@@ -105,3 +101,24 @@ async def test_more_tasks_load_where_the_host_strips_meta(browser, server, call)
         await widget.reload()
         await widget.frame.get_by_role("button", name="Load more").click()
         await expect(widget.frame.locator(".title").last).to_have_text("Oldest")
+
+
+async def test_a_narrow_widget_keeps_room_for_the_list_and_stays_where_it_is_after_a_tick(browser, server, call):
+    *_, id = await add(call, *({"title": f"Task {n}", "list": f"List {n}"} for n in range(25)))
+    async with open_widget(
+        browser, server, "delete_todo", {"id": id}, viewport={"width": 320, "height": 700}
+    ) as widget:
+        frame, rows = widget.frame, widget.frame.locator(".tasks")
+        await frame.get_by_role("button", name="Details").click()
+        await expect(frame.get_by_role("button", name="Undo")).to_be_in_viewport(ratio=1)
+        await expect(frame.get_by_role("checkbox").first).to_be_in_viewport(ratio=1)
+        assert (await rows.bounding_box())["height"] >= 100
+        assert await frame.evaluate("document.documentElement.scrollHeight") <= 500
+
+        await rows.evaluate("(list) => list.scrollTo(0, 10)")
+        await frame.get_by_role("checkbox", name="Task 0").click()
+        await expect(frame.locator(".title").last).to_have_text("Task 0")
+        assert await rows.evaluate("(list) => list.scrollTop") <= 10
+        await frame.get_by_label("Other views").select_option(label="List 7 · 1")
+        await expect(frame.locator(".title")).to_have_text(["Task 7"])
+        await assert_accessible(frame)

@@ -1,19 +1,25 @@
-import { call, host, useHost, useQuery, useViewState } from "bothways";
+import { call, host, useHost, useQuery, useSession, useViewState } from "bothways";
 import { useEffect, useState } from "react";
 import { Composer } from "./Composer";
-import { formatDay, useNewDay } from "./dates";
-import { Footer } from "./Footer";
+import { Suggestions } from "./Details";
+import { dueLabel, formatDay, useNewDay } from "./dates";
+import { focusRow, focusWhenShown, rowOf } from "./focus";
 import { Icon } from "./Icon";
 import { useShortcuts } from "./keys";
 import { deleted, failure, type Message, Notice } from "./Notice";
 import { Problem } from "./Problem";
+import { Links } from "./page/Links";
+import { ListBar } from "./page/ListBar";
 import { TaskList } from "./TaskList";
-import type { Fields, Filters, TaskPage } from "./types";
+import type { Fields, Filters, ImportResult, TaskPage } from "./types";
 import { useTasks } from "./useTasks";
 import { tidy, type View, Views, viewName } from "./Views";
 
+const SEARCH_DELAY = 150;
+
 export function App() {
   const { surface, locale, timeZone, displayMode, availableDisplayModes } = useHost();
+  const { signedOut } = useSession();
   const agent = useAgentCall();
   const [chosen, choose] = useViewState<Filters | null>("filters", null);
   const search = (chosen ?? agent.filters).search ?? "";
@@ -42,8 +48,25 @@ export function App() {
     stats.refetch();
   });
 
+  function announce({ tasks: [task], today }: TaskPage) {
+    if (!task) return;
+    const { id, title, list, due } = task;
+    const text = `Task added${list && ` to ${list}`}${due ? `, due ${dueLabel(due, today, locale)}` : ""}`;
+    if (isInView(rowOf(id))) return notify({ text, brief: true });
+    const show = () => {
+      notify(undefined);
+      if (rowOf(id)) return focusRow(rowOf(id));
+      // It is in another view, or beyond the tasks that are loaded.
+      choose({ search: [...title].slice(0, 100).join("") });
+      setTimeout(() => focusWhenShown(() => rowOf(id)), 2 * SEARCH_DELAY);
+    };
+    notify({ text, show });
+  }
+
+  const shownList = stats.data?.lists.find(({ name }) => name.toLowerCase() === view.list?.toLowerCase());
+  // Drafts stay mounted while nobody is signed in, though hidden, so that they are there after signing in again.
   return (
-    <div className="app">
+    <div className={signedOut ? "app signed-out" : "app"}>
       <header>
         <h1>Todo</h1>
         <p className="muted">
@@ -69,9 +92,17 @@ export function App() {
           </button>
         )}
       </header>
+      {!import.meta.env.WIDGET_ONLY && !signedOut && <Links page={page} notify={notify} />}
       <Views view={view} stats={stats.data} choose={choose} />
       <main>
-        <Composer defaults={defaultsFor(view, page?.today)} notify={notify} />
+        {!import.meta.env.WIDGET_ONLY && shownList && (
+          <ListBar list={shownList} choose={choose} notify={notify} />
+        )}
+        <Composer
+          defaults={defaultsFor(view, page?.today)}
+          hidden={view.status === "deleted"}
+          onAdded={announce}
+        />
         <Problem error={found.error} retry={found.retry} />
         <TaskList
           found={found}
@@ -80,13 +111,8 @@ export function App() {
           notify={notify}
         />
         <Notice message={message} notify={notify} />
-        <datalist id="list-names">
-          {stats.data?.lists.map(({ name }) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
+        <Suggestions lists={stats.data?.lists.map(({ name }) => name) ?? []} />
       </main>
-      {!import.meta.env.WIDGET_ONLY && <Footer page={page} notify={notify} />}
     </div>
   );
 }
@@ -103,7 +129,8 @@ function useAgentCall(): { page?: TaskPage; error?: Error; filters: Filters } {
   const page = toolResult?.changed_ids ? (toolResult as unknown as TaskPage) : undefined;
   // Told by the result and not the tool's name, which a host may leave out.
   const listed = page && !page.changed_ids.length && !page.deleted_ids.length;
-  return { page, error: toolError, filters: (listed && (toolInput as Filters)) || {} };
+  const joined = typeof toolResult?.list === "string" && { list: toolResult.list };
+  return { page, error: toolError, filters: joined || (listed && (toolInput as Filters)) || {} };
 }
 
 /** What an agent's write did, where the list alone may not show it. */
@@ -112,8 +139,10 @@ function describe({
   changed_ids,
   deleted_ids: [gone],
   next_cursor,
-}: TaskPage): Message | undefined {
-  if (gone) return deleted(gone);
+  added_count,
+}: TaskPage & Partial<ImportResult>): Message | undefined {
+  if (added_count !== undefined) return { text: `Tasks imported: ${added_count}` };
+  if (gone && !changed_ids.length) return deleted(gone);
   if (!first || !changed_ids.length || !next_cursor) return undefined;
   const others = changed_ids.length > 1 ? ` and ${changed_ids.length - 1} more` : "";
   return { text: `${first.completed ? "Completed" : "Saved"} “${first.title}”${others}` };
@@ -127,10 +156,17 @@ function defaultsFor({ list = "", priority = "normal", due }: View, today?: stri
   return { list, priority, due: day.toISOString().slice(0, 10) };
 }
 
+function isInView(row: Element | null): boolean {
+  const frame = row?.closest(".tasks")?.getBoundingClientRect();
+  if (!row || !frame) return false;
+  const { top, bottom } = row.getBoundingClientRect();
+  return top >= Math.max(0, frame.top) && bottom <= Math.min(innerHeight, frame.bottom) + 1;
+}
+
 function useDebounced(value: string): string {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), 150);
+    const timer = setTimeout(() => setSettled(value), SEARCH_DELAY);
     return () => clearTimeout(timer);
   }, [value]);
   return value && settled;

@@ -1,40 +1,64 @@
-import { useAction } from "bothways";
-import { useRef, useState } from "react";
-import { Details } from "./Details";
+import { type OutboxEntry, useOutbox } from "bothways";
+import { useLayoutEffect, useRef, useState } from "react";
+import { Details, dateProblem } from "./Details";
 import { Icon } from "./Icon";
 import { pressed } from "./keys";
-import type { Notify } from "./Notice";
-import type { Fields } from "./types";
+import type { Fields, TaskPage } from "./types";
+
+type Unsaved = OutboxEntry<"add_todo">;
+
+const BLANK: Fields = { title: "", notes: "", list: "", priority: "normal", due: "", repeat: "" };
+
+/** The server turned the task down as it is, so sending it again is no use. */
+const refused = ({ error }: Unsaved) => error?.code === "invalid_input" || error?.code === "conflict";
+
+interface Props {
+  defaults: Partial<Fields>;
+  hidden: boolean;
+  onAdded: (page: TaskPage) => void;
+}
 
 // No <form> here or in the editor: some hosts' sandboxes never fire its submit event.
-export function Composer({ defaults, notify }: { defaults: Partial<Fields>; notify: Notify }) {
-  const add = useAction("add_todo");
+export function Composer({ defaults, hidden, onAdded }: Props) {
+  const outbox = useOutbox("add_todo", onAdded);
+  const box = useRef<HTMLFieldSetElement>(null);
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState<Partial<Fields>>({});
   const [open, setOpen] = useState(false);
-  const fields: Fields = {
-    title: "",
-    notes: "",
-    list: "",
-    priority: "normal",
-    due: "",
-    ...defaults,
-    ...typed,
-  };
+  const [problem, setProblem] = useState<string>();
+  const fields: Fields = { ...BLANK, ...defaults, ...typed };
   const change = (part: Partial<Fields>) => setTyped((old) => ({ ...old, ...part }));
 
-  async function submit() {
+  // A refused task comes back to be corrected, as soon as the fields are free.
+  const back = typed.title || typed.notes ? undefined : outbox.entries.find(refused);
+  useLayoutEffect(() => {
+    if (!back) return;
+    const reason = back.error?.displayMessage;
+    outbox.discard(back.key);
+    setTyped(back.args);
+    setProblem(reason);
+    if (!reason?.startsWith("Title")) setOpen(true);
+  });
+
+  function hasValidDate(): boolean {
+    const found = dateProblem(box.current);
+    setProblem(found);
+    return !found;
+  }
+
+  function submit() {
+    if (!hasValidDate()) return;
     input.current?.focus();
     if (!fields.title.trim()) return;
-    // Cleared at once, so that the next task can be typed while this one saves.
-    setTyped({});
-    if (await add.run(fields)) return notify({ text: "Task added", brief: true });
-    setTyped((next) => ({ ...typed, ...next, title: [fields.title, next.title].filter(Boolean).join(" ") }));
+    outbox.send(fields);
+    setTyped({}); // at once, so that the next task can be typed while this one saves
   }
 
   return (
     <fieldset
+      ref={box}
       className="composer"
+      hidden={hidden}
       onKeyDown={(event) => pressed(event, "Enter") && event.target instanceof HTMLInputElement && submit()}
     >
       <div className="line">
@@ -52,9 +76,9 @@ export function Composer({ defaults, notify }: { defaults: Partial<Fields>; noti
           type="button"
           className="quiet icon"
           aria-label="Details"
-          title="Due date, priority, list and notes"
+          title="Due date, priority, list, repeat and notes"
           aria-expanded={open}
-          onClick={() => setOpen(!open)}
+          onClick={() => hasValidDate() && setOpen(!open)}
         >
           <Icon name="details" />
         </button>
@@ -62,12 +86,42 @@ export function Composer({ defaults, notify }: { defaults: Partial<Fields>; noti
           Add
         </button>
       </div>
-      {open && <Details fields={fields} change={change} />}
-      {add.error && (
+      {problem && (
         <p className="error" role="alert">
-          {add.error.message}
+          {problem}
         </p>
       )}
+      {open && <Details fields={fields} change={change} />}
+      {outbox.entries.map((entry) => (
+        <UnsavedTask
+          key={entry.key}
+          entry={entry}
+          act={(action) => {
+            input.current?.focus();
+            outbox[action](entry.key);
+          }}
+        />
+      ))}
     </fieldset>
+  );
+}
+
+function UnsavedTask({ entry, act }: { entry: Unsaved; act: (action: "retry" | "discard") => void }) {
+  const { args, error } = entry;
+  return (
+    <div className={error ? "unsaved failed" : "unsaved"}>
+      <p dir="auto">{args.title}</p>
+      {error ? <span role="alert">{error.displayMessage}</span> : <span>Saving…</span>}
+      {error && !refused(entry) && (
+        <button type="button" className="link" onClick={() => act("retry")}>
+          Try again
+        </button>
+      )}
+      {error && (
+        <button type="button" className="link" onClick={() => act("discard")}>
+          Discard
+        </button>
+      )}
+    </div>
   );
 }

@@ -1,7 +1,8 @@
 import { useAction } from "bothways";
 import { type KeyboardEvent, useLayoutEffect, useRef, useState } from "react";
-import { Details } from "./Details";
+import { Details, dateProblem } from "./Details";
 import { pressed } from "./keys";
+import { taskFailure } from "./Notice";
 import type { Fields, Task } from "./types";
 
 export function Editor({ task, close }: { task: Task; close: () => void }) {
@@ -9,13 +10,18 @@ export function Editor({ task, close }: { task: Task; close: () => void }) {
   const input = useRef<HTMLInputElement>(null);
   // Only what was typed is sent, so an agent's edit to another field meanwhile survives.
   const [typed, setTyped] = useState<Partial<Fields>>({});
-  const fields: Fields = { due: "", ...task, ...typed };
+  const fields: Fields = { due: "", repeat: "", ...task, ...typed };
   const change = (part: Partial<Fields>) => setTyped((old) => ({ ...old, ...part }));
+  const [problem, setProblem] = useState<string>();
+  const error = problem ?? (update.error && taskFailure(update.error).text);
   const latest = useRef(typed);
   latest.current = typed;
   useLayoutEffect(() => input.current?.focus(), []);
 
   async function save() {
+    const found = dateProblem(input.current?.parentElement ?? null);
+    setProblem(found);
+    if (found) return;
     const saved = !Object.keys(typed).length || (await update.run({ id: task.id, ...typed }));
     // What was typed during the save is not in it, so the editor then stays open.
     if (saved && latest.current === typed) close();
@@ -38,9 +44,9 @@ export function Editor({ task, close }: { task: Task; close: () => void }) {
         onChange={(event) => change({ title: event.currentTarget.value })}
       />
       <Details fields={fields} change={change} />
-      {update.error && (
+      {error && (
         <p className="error" role="alert">
-          {update.error.message}
+          {error}
         </p>
       )}
       <div className="line">

@@ -7,7 +7,7 @@ export function Problem({ error, retry }: { error?: ToolError; retry: () => void
   if (!error && !signedOut) return null;
   return (
     <p className="error problem" role="alert">
-      <span>{signedOut ? "You are signed out." : error?.message}</span>
+      <span>{signedOut ? "You are signed out." : error?.displayMessage}</span>
       {signedOut && loginUrl ? (
         <a href={loginUrl}>Sign in</a>
       ) : (

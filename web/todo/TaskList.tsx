@@ -1,10 +1,12 @@
-import { useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { focusRow, moveBetweenRows, scrollingForKeyboard } from "./focus";
 import type { Notify } from "./Notice";
 import { TaskRow } from "./TaskRow";
 import type { Filters, Task } from "./types";
 import type { useTasks } from "./useTasks";
 
-function group({ completed, due }: Task, today: string): string {
+function group({ completed, due, deleted_at }: Task, today: string): string {
+  if (deleted_at) return "Deleted tasks stay here for at least 30 days";
   if (completed) return "Completed";
   if (!due) return "No due date";
   if (due === today) return "Due today";
@@ -16,6 +18,7 @@ function emptyText({ search, due, status, list, priority }: Filters): [string, s
   if (due === "today") return ["Nothing is due today", "Nothing is overdue either."];
   if (due === "upcoming") return ["Nothing is coming up", "Tasks due after today appear here."];
   if (status === "completed") return ["Nothing completed yet", "Tick a task and it moves here."];
+  if (status === "deleted") return ["No deleted tasks", "A deleted task can be restored for 30 days."];
   if (due || status || list !== undefined) return ["No tasks here", "Add one above, or look in All."];
   return ["No tasks yet", "Add one above, or ask your assistant to."];
 }
@@ -35,6 +38,16 @@ export function TaskList({
   notify,
 }: Props) {
   const [edits, setEdits] = useState<{ task: Task; index: number }[]>([]);
+  const [lastFocused, setLastFocused] = useState<string>();
+  const list = useRef<HTMLUListElement>(null);
+  // Load more moves away or goes, so the focus goes to the first task that it loaded.
+  const loadingFrom = useRef<[index: number, scrolling: FocusOptions]>(undefined);
+  useLayoutEffect(() => {
+    if (paging.loadingMore || !loadingFrom.current) return;
+    const [index, scrolling] = loadingFrom.current;
+    loadingFrom.current = undefined;
+    if (document.activeElement?.matches("body, .more *")) focusRow(list.current?.children[index], scrolling);
+  }, [paging.loadingMore]);
   const isPinned = (task: Task) => pinned.includes(task.id);
   const shown = [...tasks.filter(isPinned), ...tasks.filter((task) => !isPinned(task))];
   const today = page?.today ?? "";
@@ -67,15 +80,27 @@ export function TaskList({
   // Undated tasks at the very top need no heading.
   const heading = (index: number) =>
     groups[index] === (groups[index - 1] ?? "No due date") ? undefined : groups[index];
+  const current = (shown.find(({ id }) => id === lastFocused) ?? shown[0])?.id;
+  const loadMore = () => {
+    loadingFrom.current = [shown.length, scrollingForKeyboard()];
+    paging.loadMore();
+  };
   return (
     <div className="tasks">
-      <ul aria-label="Tasks">
+      <ul
+        ref={list}
+        aria-label="Tasks"
+        aria-description="The arrow keys move between tasks."
+        onKeyDown={moveBetweenRows}
+      >
         {shown.map((task, index) => (
           <TaskRow
             key={task.id}
             task={task}
             today={today}
             heading={heading(index)}
+            current={task.id === current}
+            makeCurrent={() => setLastFocused(task.id)}
             notify={notify}
             editing={edits.some((edit) => edit.task.id === task.id)}
             openEditor={() => setEdits((old) => [...old, { task, index }])}
@@ -85,7 +110,7 @@ export function TaskList({
       </ul>
       {paging.hasMore && (
         <p className="more">
-          <button type="button" aria-busy={paging.loadingMore} onClick={paging.loadMore}>
+          <button type="button" aria-busy={paging.loadingMore} onClick={loadMore}>
             {paging.loadingMore ? "Loading…" : "Load more"}
           </button>
           <span className="muted">

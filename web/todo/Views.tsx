@@ -1,3 +1,4 @@
+import { Icon } from "./Icon";
 import type { Filters, Stats } from "./types";
 
 /** Which tasks are shown, apart from the search. */
@@ -22,29 +23,53 @@ export function viewName({ status, due, list, priority }: View): string {
 const same = (one: View, other: View) =>
   JSON.stringify(one).toLowerCase() === JSON.stringify(other).toLowerCase();
 
+type Choice = [view: View, count?: number, shared?: boolean];
+
+/** The four main views are buttons. So are the others where there is a sidebar; elsewhere they are in a menu. */
 export function Views({ view, stats, choose }: { view: View; stats?: Stats; choose: (view: View) => void }) {
-  const choices: [View, number?][] = [
+  const main: Choice[] = [
     [{}, stats?.open_count],
     [{ due: "today" }, stats?.today_count],
     [{ due: "upcoming" }, stats?.upcoming_count],
     [{ status: "completed" }, stats?.completed_count],
-    ...(stats?.lists ?? []).map(({ name, open_count }): [View, number] => [{ list: name }, open_count]),
+  ];
+  const others: Choice[] = [
+    ...(stats?.lists ?? []).map(({ name, open_count, role }): Choice => [{ list: name }, open_count, !!role]),
+    [{ status: "deleted" }],
   ];
   // An agent can ask for any mix of filters, and a list can be emptied while it is shown.
-  if (!choices.some(([each]) => same(each, view))) choices.push([view]);
+  if (![...main, ...others].some(([each]) => same(each, view))) others.push([view]);
+  const selected = others.findIndex(([each]) => same(each, view));
+  const button = ([each, count, shared]: Choice) => (
+    <button
+      key={JSON.stringify(each)}
+      type="button"
+      className="quiet"
+      title={shared ? "Shared" : undefined}
+      aria-current={same(each, view)}
+      onClick={() => choose(each)}
+    >
+      <bdi>{viewName(each)}</bdi> {shared && <Icon name="people" />}
+      {count ? <span className="count">{count}</span> : null}
+    </button>
+  );
   return (
-    <nav aria-label="Views">
-      {choices.map(([each, count]) => (
-        <button
-          key={JSON.stringify(each)}
-          type="button"
-          className="quiet"
-          aria-current={same(each, view)}
-          onClick={() => choose(each)}
-        >
-          <bdi>{viewName(each)}</bdi> {count ? <span className="count">{count}</span> : null}
-        </button>
-      ))}
+    <nav className="views" aria-label="Views">
+      {main.map(button)}
+      {!import.meta.env.WIDGET_ONLY && <div>{others.map(button)}</div>}
+      <select
+        aria-label="Other views"
+        className={selected < 0 ? undefined : "chosen"}
+        value={selected}
+        onChange={(event) => choose(others[Number(event.currentTarget.value)]?.[0] ?? {})}
+      >
+        <option value={-1}>{stats?.lists.length ? `Lists (${stats.lists.length})` : "More"}</option>
+        {others.map(([each, count, shared], index) => (
+          <option key={JSON.stringify(each)} value={index}>
+            {[viewName(each), shared && "shared", count].filter(Boolean).join(" · ")}
+          </option>
+        ))}
+      </select>
     </nav>
   );
 }

@@ -1,4 +1,4 @@
-import { useHost, useQuery } from "bothways";
+import { pageUrl, useHost, useQuery } from "bothways";
 import { createRoot } from "react-dom/client";
 import "../ui/theme.css";
 import "./stats.css";
@@ -16,7 +16,7 @@ function Statistics() {
     <main>
       <header>
         <h1>Your tasks</h1>
-        {surface === "page" && <a href="/">Back to the list</a>}
+        {surface === "page" && <a href={pageUrl("/")}>Back to the list</a>}
       </header>
       <Problem error={error} retry={refetch} />
       <dl aria-busy={!data && !error}>

@@ -9,8 +9,10 @@ export type Task = {
   list: string;
   priority: "low" | "normal" | "high" | "urgent";
   due?: string;
+  repeat?: string;
   created_at: string;
   completed_at?: string;
+  deleted_at?: string;
 };
 
 export type TaskPage = {
@@ -36,6 +38,8 @@ export type ListCount = {
   name: string;
   open_count: number;
   completed_count: number;
+  /** Present if the list is shared. */
+  role?: "owner" | "member";
 };
 
 export type DayCount = {
@@ -57,6 +61,80 @@ export type Stats = {
   time_zone: string;
 };
 
+export type ImportResult = {
+  tasks: Task[];
+  /** The tasks that match, on all pages. */
+  total: number;
+  /** All open tasks, whatever the filters. */
+  open_count: number;
+  /** All completed tasks, whatever the filters. */
+  completed_count: number;
+  /** Present if list_todos has more. */
+  next_cursor?: string;
+  /** The tasks that this call wrote. They come first. */
+  changed_ids: string[];
+  deleted_ids: string[];
+  today: string;
+  time_zone: string;
+  /** False while the server's zone stands in. */
+  time_zone_set: boolean;
+  added_count: number;
+  /** Tasks that were here already, deleted ones included. */
+  skipped_count: number;
+  /** What was left out, changed or assumed. Tell the user. */
+  not_kept: string[];
+};
+
+export type Invite = {
+  list: string;
+  /** Whoever signs in and opens it can join the list. */
+  url: string;
+  expires_at: string;
+};
+
+export type InvitePreview = {
+  list: string;
+  owner: string;
+  /** True if the user has the list already. */
+  joined: boolean;
+};
+
+export type JoinedList = {
+  tasks: Task[];
+  /** The tasks that match, on all pages. */
+  total: number;
+  /** All open tasks, whatever the filters. */
+  open_count: number;
+  /** All completed tasks, whatever the filters. */
+  completed_count: number;
+  /** Present if list_todos has more. */
+  next_cursor?: string;
+  /** The tasks that this call wrote. They come first. */
+  changed_ids: string[];
+  deleted_ids: string[];
+  today: string;
+  time_zone: string;
+  /** False while the server's zone stands in. */
+  time_zone_set: boolean;
+  /** The list's name for this user. */
+  list: string;
+};
+
+export type Person = {
+  id: string;
+  name: string;
+};
+
+export type Sharing = {
+  list: string;
+  /** The user's own. */
+  role: "owner" | "member";
+  owner: Person;
+  members: Person[];
+  /** The links that can still be used. */
+  open_invites: number;
+};
+
 export type NewTask = {
   /** What to do. */
   title: string;
@@ -67,6 +145,19 @@ export type NewTask = {
   priority?: "low" | "normal" | "high" | "urgent";
   /** YYYY-MM-DD, "today" or "tomorrow", in the user's time zone. "" is no due date. */
   due?: string;
+  /** In plain words, such as "every day", "every 2 weeks", "every monday", "every weekday" or "every month". "" is no repeat. */
+  repeat?: string;
+};
+
+export type File = {
+  /** The file's name, such as tasks.csv. */
+  name: string;
+  /** Its content, if it is text. Give either this or base64. */
+  text?: string;
+  /** Its bytes, in base64. */
+  base64?: string;
+  /** Such as text/csv. By default, from the name. */
+  media_type?: string;
 };
 
 interface AppTools {
@@ -75,8 +166,8 @@ interface AppTools {
     input: {
       /** Words that must all appear in the title or notes, in any letter case. */
       search?: string;
-      /** Whether to show open tasks, completed ones or both. */
-      status?: "all" | "open" | "completed";
+      /** Whether to show open tasks, completed ones or both ("all"), or else deleted ones. */
+      status?: "all" | "open" | "completed" | "deleted";
       /** Narrows to open tasks. "today" includes overdue ones; "upcoming" is tomorrow onwards. */
       due?: "any" | "today" | "overdue" | "upcoming" | "undated";
       /** A list's name, such as "Work", in any letter case. "" is no list. */
@@ -109,6 +200,8 @@ interface AppTools {
       priority?: "low" | "normal" | "high" | "urgent";
       /** YYYY-MM-DD, "today" or "tomorrow", in the user's time zone. "" is no due date. */
       due?: string;
+      /** In plain words, such as "every day", "every 2 weeks", "every monday", "every weekday" or "every month". "" is no repeat. */
+      repeat?: string;
     };
     output: TaskPage;
     readOnly: false;
@@ -122,11 +215,13 @@ interface AppTools {
     output: TaskPage;
     readOnly: false;
   };
-  /** Mark a task as completed. Doing so twice is harmless, and reopen_todo undoes it. */
+  /** Mark a task as completed, and add the next if it repeats. Doing so twice is harmless, and reopen_todo undoes it. */
   complete_todo: {
     input: {
       /** A task's id, from list_todos or another result. */
       id: string;
+      /** When it was done, as an ISO 8601 instant. By default, the present. */
+      completed_at?: string;
     };
     output: TaskPage;
     readOnly: false;
@@ -140,7 +235,7 @@ interface AppTools {
     output: TaskPage;
     readOnly: false;
   };
-  /** Mark a completed task as open again. */
+  /** Mark a completed task as open again. If it repeats, the next one is taken back, unless it was changed. */
   reopen_todo: {
     input: {
       /** A task's id, from list_todos or another result. */
@@ -149,7 +244,7 @@ interface AppTools {
     output: TaskPage;
     readOnly: false;
   };
-  /** Edit a task. Fields left out stay as they are; "" clears the notes, the list or the due date. */
+  /** Edit a task. Fields left out stay as they are; "" clears the notes, the list, the due date or the repeat. */
   update_todo: {
     input: {
       /** A task's id, from list_todos or another result. */
@@ -163,6 +258,8 @@ interface AppTools {
       priority?: "low" | "normal" | "high" | "urgent";
       /** YYYY-MM-DD, "today" or "tomorrow", in the user's time zone. "" is no due date. */
       due?: string;
+      /** In plain words, such as "every day", "every 2 weeks", "every monday", "every weekday" or "every month". "" is no repeat. */
+      repeat?: string;
     };
     output: TaskPage;
     readOnly: false;
@@ -190,6 +287,93 @@ interface AppTools {
     input: {
       /** An IANA name, such as "Europe/Paris". */
       time_zone: string;
+    };
+    output: TaskPage;
+    readOnly: false;
+  };
+  /** Import up to 20,000 tasks from a file, all or none. Tasks that are here already are skipped. */
+  import_todos: {
+    input: {
+      /** A Todoist CSV or ZIP backup, a todo.txt file, or this app's JSON export, unchanged and under its own name: a Todoist CSV's name becomes its list's. */
+      file: File;
+      /** How to read dates such as 03/04/2027. Give it only if an error asks for it, and ask the user. */
+      date_order?: "day_first" | "month_first";
+    };
+    output: ImportResult;
+    readOnly: false;
+  };
+  /** Rename a list, or change its letter case. Others in a shared list keep their own name for it. */
+  rename_list: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
+      /** The new name, which no other list may have. */
+      name: string;
+    };
+    output: TaskPage;
+    readOnly: false;
+  };
+  /** Make a link that lets other people see and change all tasks in one of the user's lists. Use it only when the user asks to share, and give the link to the user alone. It works for 7 days. */
+  share_list: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
+    };
+    output: Invite;
+    readOnly: false;
+  };
+  /** Say which list an invitation is for, and whose it is. */
+  preview_invite: {
+    input: {
+      /** The invitation's link, from the list's owner. */
+      invite: string;
+    };
+    output: InvitePreview;
+    readOnly: true;
+  };
+  /** Accept an invitation to someone else's list. Its owner and members see the tasks that the user puts in it. */
+  join_list: {
+    input: {
+      /** The invitation's link, from the list's owner. */
+      invite: string;
+    };
+    output: JoinedList;
+    readOnly: false;
+  };
+  /** Name a list's owner and the people it is shared with. */
+  list_members: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
+    };
+    output: Sharing;
+    readOnly: true;
+  };
+  /** End one person's access to a list that the user owns. This also cancels its links. Their tasks stay in it. */
+  remove_member: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
+      /** Their id, from list_members. */
+      member: string;
+    };
+    output: Sharing;
+    readOnly: false;
+  };
+  /** Make a list that the user owns private again: remove all its members and cancel its links. The tasks stay. */
+  unshare_list: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
+    };
+    output: TaskPage;
+    readOnly: false;
+  };
+  /** Leave someone else's list. Its tasks stay with its owner, even those that the user added. */
+  leave_list: {
+    input: {
+      /** A list's name, in any letter case. */
+      list: string;
     };
     output: TaskPage;
     readOnly: false;

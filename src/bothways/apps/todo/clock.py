@@ -11,20 +11,21 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def timestamp() -> str:
-    return now().isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(moment: datetime | None = None) -> str:
+    """An instant as it is stored and shown. By default, now."""
+    return (moment or now()).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def today(zone: str) -> date:
     return now().astimezone(ZoneInfo(zone)).date()
 
 
-def due_date(text: str, zone: str) -> str | None:
+def due_date(text: str, today: date) -> str | None:
     """What to store for a `due` argument."""
     days_ahead = {"today": 0, "tomorrow": 1}.get(text)
     if days_ahead is None:
         return text or None
-    return (today(zone) + timedelta(days_ahead)).isoformat()
+    return (today + timedelta(days_ahead)).isoformat()
 
 
 @cache

@@ -1,8 +1,10 @@
-"""A task's position: a string of digits that sorts it among its owner's tasks.
+"""A task's position: a string of digits that sorts it among all others.
 
-Open tasks come first (by due date, then priority, then newest), then completed ones (latest first), then
-deleted ones. So a page, a status and a due-date filter are each one range of one index, and a cursor is just
+Open tasks come first (by due date, then priority, then newest), then completed ones, then deleted ones (both
+latest first). So a page, a status and a due-date filter are each one range of one index, and a cursor is just
 a position. Digits alone sort the same under every database collation.
+
+A task's number is about the microsecond at which it was added, so "newest" holds across owners.
 """
 
 from datetime import date, datetime
@@ -20,15 +22,17 @@ Span = tuple[str, str]
 
 def position(*, number: int, priority: str, due: str | None, completed_at: str | None, deleted_at: str | None) -> str:
     if deleted_at:
-        group = deleted_before(datetime.fromisoformat(deleted_at))
+        group = deleted_since(datetime.fromisoformat(deleted_at))
     elif completed_at:
         group = completed_since(datetime.fromisoformat(completed_at))
     else:
         group = (OPEN + due.replace("-", "") if due else _UNDATED) + str(_URGENT_FIRST.index(priority))
-    return f"{group}{10**10 - number:010}"
+    return f"{group}{10**16 - number:016}"
 
 
 def span(status: Status, due: DueFilter, today: date) -> Span:
+    if status == "deleted":
+        return DELETED, END
     if due == "any":
         return (COMPLETED if status == "completed" else OPEN, COMPLETED if status == "open" else DELETED)
     start_of_today = f"{OPEN}{today:%Y%m%d}"
@@ -46,9 +50,13 @@ def completed_since(moment: datetime) -> str:
     return f"{COMPLETED}{10**14 - _milliseconds(moment):014}"
 
 
-def deleted_before(moment: datetime) -> str:
-    """Deleted tasks below this position were deleted before `moment`."""
-    return f"{DELETED}{_milliseconds(moment):014}"
+def deleted_since(moment: datetime) -> str:
+    """Deleted tasks below this position were deleted after `moment`."""
+    return f"{DELETED}{10**14 - _milliseconds(moment):014}"
+
+
+def number_at(moment: datetime) -> int:
+    return _milliseconds(moment) * 1000
 
 
 def _milliseconds(moment: datetime) -> int:

@@ -9,7 +9,7 @@ owners = Table(
     metadata,
     Column("owner", Text, primary_key=True),
     Column("time_zone", Text),
-    Column("tasks_added", BigInteger, nullable=False),
+    Column("last_number", BigInteger, nullable=False),
 )
 
 # Every result states totals, and counting rows would make each call slower as tasks pile up.
@@ -21,9 +21,28 @@ lists = Table(
     Column("name", Text, primary_key=True),
     Column("open", Integer, nullable=False),
     Column("completed", Integer, nullable=False),
+    Column("share_id", Text),  # set while the list is shared, and kept when it is renamed
+)
+
+members = Table(
+    "todo_members",
+    metadata,
+    Column("member", Text, primary_key=True),
+    Column("share_id", Text, primary_key=True),
+    Column("name", Text, nullable=False),  # the member's own name for the list
+    Column("joined_at", Text, nullable=False),
+)
+
+invites = Table(
+    "todo_invites",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("share_id", Text, nullable=False),
+    Column("expires_at", Text, nullable=False),
 )
 
 # Dates and times are ISO 8601 text, as results show them, so reading a page converts nothing.
+# A task in a shared list belongs to the list's owner, whoever added it.
 tasks = Table(
     "todo_tasks",
     metadata,
@@ -40,4 +59,9 @@ tasks = Table(
     Column("deleted_at", Text),
     Column("position", Text, nullable=False),
     Column("search_text", Text, nullable=False),
+    Column("repeat", Text),
+    Column("repeat_day", Integer),  # the day of the month that the series began on
+    Column("successor_id", Text),  # the task that completing this one made
+    Column("predecessor_id", Text),  # the reverse, until someone changes this task
+    Column("import_key", Text),
 )

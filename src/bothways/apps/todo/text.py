@@ -1,11 +1,12 @@
 """Results as text, for a model that is not shown their data."""
 
 from datetime import date
-from json.encoder import encode_basestring as quote  # a quoted title cannot pass for a line of ours
+from json.encoder import encode_basestring
 
-from bothways.apps.todo.schemas import UNDO_DAYS, Stats, Task, TaskPage
+from bothways.apps.todo.repeat import WEEKDAYS
+from bothways.apps.todo.schemas import UNDO_DAYS, ImportResult, Invite, Sharing, Stats, Task, TaskPage
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+quote = encode_basestring  # a quoted title cannot pass for a line of ours
 _NOTES_PER_PAGE = 10_000  # characters, shared among the tasks: hosts cut long results off
 
 
@@ -23,6 +24,19 @@ def change(verb: str, page: TaskPage) -> str:
     return "\n".join([f"{verb} {_tasks(len(changed))}:", *_lines(changed, page["today"]), _footer(page)])
 
 
+def completion(page: TaskPage) -> str:
+    changed = page["tasks"][: len(page["changed_ids"])]
+    done = sum(task["completed"] for task in changed)
+    lines = _lines(changed, page["today"])
+    following = ["Next in the series:", *lines[done:]] if lines[done:] else []
+    return "\n".join([f"Completed {_tasks(done)}:", *lines[:done], *following, _footer(page)])
+
+
+def reopening(page: TaskPage) -> str:
+    taken_back = "".join(f"\nThe next in its series (id {id}) was removed." for id in page["deleted_ids"])
+    return change("Reopened", page) + taken_back
+
+
 def deletion(title: str, page: TaskPage) -> str:
     return (
         f"Deleted {quote(title)} (id {page['deleted_ids'][0]}). "
@@ -30,8 +44,33 @@ def deletion(title: str, page: TaskPage) -> str:
     )
 
 
-def zone_change(page: TaskPage) -> str:
-    return f"The time zone is now {page['time_zone']}.\n{_footer(page)}"
+def statement(sentence: str, page: TaskPage) -> str:
+    return f"{sentence}\n{_footer(page)}"
+
+
+def imported(result: ImportResult) -> str:
+    counts = f"Imported {_tasks(result['added_count'])}."
+    if result["skipped_count"]:
+        counts += f" Skipped {_tasks(result['skipped_count'])} already here."
+    return "\n".join([counts, *(f"- {each}" for each in result["not_kept"]), _footer(result)])
+
+
+def invitation(invite: Invite) -> str:
+    return (
+        f"Whoever signs in and opens this link before {invite['expires_at']} can join the list "
+        f"{quote(invite['list'])}:\n{invite['url']}"
+    )
+
+
+def sharing(shared: Sharing) -> str:
+    return "\n".join(
+        [
+            f"The list {quote(shared['list'])} belongs to "
+            f"{'the user' if shared['role'] == 'owner' else quote(shared['owner']['name'])}. "
+            f"Open invitations: {shared['open_invites']}. Members: {len(shared['members'])}.",
+            *(f"- {quote(each['name'])} (id {quote(each['id'])})" for each in shared["members"]),
+        ]
+    )
 
 
 def summary(stats: Stats) -> str:
@@ -43,6 +82,7 @@ def summary(stats: Stats) -> str:
             f"Due later: {stats['upcoming_count']}. Completed in the last seven days: {this_week}.",
             *(
                 f"- {quote(each['name'])}: {each['open_count']} open, {each['completed_count']} completed"
+                + (f", shared (the user's role: {each['role']})" if "role" in each else "")
                 for each in stats["lists"]
             ),
         ]
@@ -57,6 +97,10 @@ def _line(task: Task, today: str, room_for_notes: int) -> str:
     line = f"- [{'x' if task['completed'] else ' '}] {quote(task['title'])} (id {task['id']}"
     if due := task.get("due"):
         line += f", due {due}, overdue" if due < today and not task["completed"] else f", due {due}"
+    if "repeat" in task:
+        line += f", repeats {task['repeat']}"
+    if "deleted_at" in task:
+        line += f", deleted {task['deleted_at']}"
     if task["priority"] != "normal":
         line += f", {task['priority']} priority"
     if task["list"]:
@@ -67,7 +111,7 @@ def _line(task: Task, today: str, room_for_notes: int) -> str:
 
 
 def _footer(result: TaskPage | Stats) -> str:
-    weekday = _WEEKDAYS[date.fromisoformat(result["today"]).weekday()]
+    weekday = WEEKDAYS[date.fromisoformat(result["today"]).weekday()].capitalize()
     return (
         f"In all: {result['open_count']} open, {result['completed_count']} completed. "
         f"Today is {weekday} {result['today']} in {result['time_zone']}."

@@ -1,161 +1,120 @@
-"""Change one owner's tasks, keeping positions, search text and counters true.
+"""What each write does to a user's tasks."""
 
-Bothways runs one user's writes one at a time, so reading a row and then writing it is safe.
-"""
-
-import secrets
-from collections import Counter
 from collections.abc import Sequence
-from datetime import timedelta
-from operator import itemgetter
-from typing import Any
+from datetime import date
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import insert, update
 
-from bothways import Db, ToolError
-from bothways.apps.todo import clock, order, reading
-from bothways.apps.todo.schemas import MAX_LISTS, UNDO_DAYS, NewTask, TaskPage
-from bothways.apps.todo.tables import lists, owners, tasks
+from bothways import Db
+from bothways.apps.todo import clock, reading, repeat
+from bothways.apps.todo.rows import Row, TaskRows, place_in
+from bothways.apps.todo.schemas import NewTask, TaskPage
+from bothways.apps.todo.tables import owners
 
-Row = dict[str, Any]
-
-# An UPDATE reserves its columns' names for its values, hence "who" and "which".
-_WHO, _WHICH = bindparam("who", type_=tasks.c.owner.type), bindparam("which", type_=tasks.c.id.type)
-_LOAD = select(tasks).where(tasks.c.owner == _WHO, tasks.c.id == _WHICH)
-_INSERT = insert(tasks)
-_UPDATE = update(tasks).where(tasks.c.owner == _WHO, tasks.c.id == _WHICH)
-_TAKE_NUMBERS = (
-    update(owners)
-    .where(owners.c.owner == _WHO)
-    .values(tasks_added=owners.c.tasks_added + bindparam("added"))
-    .returning(owners.c.tasks_added, owners.c.time_zone)
-)
-_RECOUNT = (
-    update(lists)
-    .where(lists.c.owner == _WHO, lists.c.name == _WHICH)
-    .values(open=lists.c.open + bindparam("opened"), completed=lists.c.completed + bindparam("closed"))
-)
-_DROP_EMPTY_LISTS = delete(lists).where(lists.c.owner == _WHO, lists.c.open + lists.c.completed == 0)
-_shown = itemgetter(*reading.SHOWN)
+_INHERITED = ("owner", "list", "title", "notes", "priority", "repeat")
 
 
-def add(db: Db, owner: str, new_tasks: Sequence[NewTask]) -> TaskPage:
-    last_number, zone = _take_numbers(db, owner, len(new_tasks))
-    spellings: dict[str, str] = {}
-    for task in new_tasks:
-        if (key := reading.fold(task.list)) not in spellings:
-            spellings[key] = reading.list_spelling(db, owner, task.list)
-    rows = [
-        _derive(
-            {
-                "owner": owner,
-                "id": secrets.token_hex(6),
-                "number": last_number - index,  # the highest sorts first, so a batch keeps its order
-                "title": task.title,
-                "notes": task.notes,
-                "list": spellings[reading.fold(task.list)],
-                "priority": task.priority,
-                "due": clock.due_date(task.due, zone),
-                "created_at": clock.timestamp(),
-                "completed_at": None,
-                "deleted_at": None,
-            }
-        )
-        for index, task in enumerate(new_tasks)
+def add(db: Db, user: str, new_tasks: Sequence[NewTask]) -> TaskPage:
+    rows = TaskRows(db, user)
+    fields = [
+        {"title": task.title, "notes": task.notes, "priority": task.priority}
+        | place_in(rows.catalog.find_or_start(task.list))
+        | (schedule(task.due, task.repeat, rows.today) if task.due or task.repeat else {})
+        for task in new_tasks
     ]
-    db.execute(_INSERT, rows)
-    _recount(db, owner, before=[], after=rows)
-    return reading.after_write(db, owner, [_shown(row) for row in rows])
+    return rows.result(rows.insert(fields))
 
 
-def edit(db: Db, owner: str, id: str, changes: Row) -> TaskPage:
-    row = _load(db, owner, id)
-    if "due" in changes:
-        changes = changes | {"due": clock.due_date(changes["due"], reading.overview(db, owner).zone)}
+def schedule(due: str, rule: str, today: date) -> Row:
+    """The columns for a due date and a repeat rule. A repeating task with no date gets its first."""
+    day = clock.due_date(due, today)
+    if not day and rule and (parsed := repeat.parse(rule)):
+        day = parsed.first(today).isoformat()
+    return {"due": day, "repeat": rule or None, "repeat_day": int(day[-2:]) if day and rule else None}
+
+
+def edit(db: Db, user: str, id: str, changes: Row) -> TaskPage:
+    rows = TaskRows(db, user)
+    row = rows.load(id)
+    edited = row | changes
+    if changes.keys() & {"due", "repeat"}:
+        edited |= schedule(edited["due"] or "", edited["repeat"] or "", rows.today)
+        if changes.get("due") == "" and not changes.get("repeat"):
+            edited |= {"due": None, "repeat_day": None}
+        elif edited["due"] == row["due"] and edited["repeat"] and row["repeat_day"]:
+            edited["repeat_day"] = row["repeat_day"]  # 28 February still stands for the 31st
     if "list" in changes:
-        changes = changes | {"list": reading.list_spelling(db, owner, changes["list"])}
-    return _save(db, owner, [row], [row | changes])
+        edited |= place_in(rows.catalog.find_or_start(changes["list"]))
+        if edited["owner"] != row["owner"]:
+            edited["number"] = rows.take_numbers(edited["owner"], 1)
+    return rows.result(rows.update([row], [edited]))
 
 
-def complete(db: Db, owner: str, ids: Sequence[str]) -> TaskPage:
-    rows = [_load(db, owner, id) for id in dict.fromkeys(ids)]
-    now = clock.timestamp()
-    return _save(db, owner, rows, [row | {"completed_at": row["completed_at"] or now} for row in rows])
+def complete(db: Db, user: str, ids: Sequence[str], completed_at: str | None = None) -> TaskPage:
+    """Complete tasks, and add the next of each that repeats. One that is complete already stays as it is."""
+    rows = TaskRows(db, user)
+    before = [rows.load(id) for id in dict.fromkeys(ids)]
+    repeating = [row for row in before if row["repeat"] and not (row["completed_at"] or row["successor_id"])]
+    successors = rows.insert([fields for row in repeating if (fields := _successor(row, rows.today))])
+    links = {each["predecessor_id"]: {"successor_id": each["id"]} for each in successors}
+    now = completed_at or clock.timestamp()
+    after = [row | {"completed_at": row["completed_at"] or now} | links.get(row["id"], {}) for row in before]
+    return rows.result([*rows.update(before, after), *successors])
 
 
-def remove(db: Db, owner: str, id: str) -> tuple[str, TaskPage]:
+def reopen(db: Db, user: str, id: str) -> TaskPage:
+    """Reopen a task, and take back the one that completing it added, unless someone has changed that since."""
+    rows = TaskRows(db, user)
+    row = rows.load(id)
+    successor = rows.find(row["successor_id"]) if row["successor_id"] else None
+    erased = []
+    if successor and successor["predecessor_id"] == id:
+        rows.erase(successor)
+        erased.append(successor["id"])
+    # A successor that stays is remembered, so that completing this task again adds no second one.
+    stays = successor and not erased and not successor["deleted_at"]
+    reopened = row | {"completed_at": None, "successor_id": row["successor_id"] if stays else None}
+    page = rows.result(rows.update([row], [reopened]))
+    page["deleted_ids"] = erased
+    return page
+
+
+def remove(db: Db, user: str, id: str) -> tuple[str, TaskPage]:
     """Delete a task, and erase those deleted too long ago to restore. Also returns the task's title."""
-    row = _load(db, owner, id)
-    expired = order.deleted_before(clock.now() - timedelta(UNDO_DAYS))
-    db.execute(delete(tasks).where(tasks.c.owner == owner, tasks.c.position.between(order.DELETED, expired)))
-    page = _save(db, owner, [row], [row | {"deleted_at": clock.timestamp()}])
+    rows = TaskRows(db, user)
+    row = rows.load(id)
+    rows.erase_expired(row["owner"])
+    rows.update([row], [row | {"deleted_at": clock.timestamp()}])
+    page = rows.result([])
     page["deleted_ids"] = [id]
     return row["title"], page
 
 
-def restore(db: Db, owner: str, id: str) -> TaskPage:
-    row = _load(db, owner, id, even_deleted=True)
-    # Its list may have been emptied since, and started again in another letter case.
-    list_name = reading.list_spelling(db, owner, row["list"])
-    return _save(db, owner, [row], [row | {"deleted_at": None, "list": list_name}])
+def restore(db: Db, user: str, id: str) -> TaskPage:
+    rows = TaskRows(db, user)
+    row = rows.load(id, even_deleted=True)
+    restored = row | {"deleted_at": None}
+    if row["owner"] == user:
+        # Its list may have been emptied since, and the name taken again: in another letter case, or by a joined list.
+        named = rows.catalog.find_or_start(row["list"])
+        restored["list"] = "" if named.joined_at else named.name
+    return rows.result(rows.update([row], [restored]))
 
 
-def set_time_zone(db: Db, owner: str, zone: str) -> TaskPage:
-    if not db.execute(update(owners).where(owners.c.owner == owner).values(time_zone=zone)).rowcount:
-        db.execute(insert(owners).values(owner=owner, time_zone=zone, tasks_added=0))
-    return reading.after_write(db, owner, [])
+def set_time_zone(db: Db, user: str, zone: str) -> TaskPage:
+    if not db.execute(update(owners).where(owners.c.owner == user).values(time_zone=zone)).rowcount:
+        db.execute(insert(owners).values(owner=user, time_zone=zone, last_number=0))
+    return reading.after_write(db, user)
 
 
-def _take_numbers(db: Db, owner: str, count: int) -> tuple[int, str]:
-    """Number `count` more tasks. Returns the last number and the owner's time zone."""
-    taken = db.execute(_TAKE_NUMBERS, {"who": owner, "added": count}).one_or_none()
-    if taken is None:
-        db.execute(insert(owners).values(owner=owner, tasks_added=count))
-        return count, clock.server_zone()
-    return taken.tasks_added, taken.time_zone or clock.server_zone()
-
-
-def _load(db: Db, owner: str, id: str, *, even_deleted: bool = False) -> Row:
-    row = db.execute(_LOAD, {"who": owner, "which": id}).mappings().one_or_none()
-    if row is None:
-        raise ToolError("not_found", f"No task has the id {id!r}. Call list_todos for the current ids.")
-    if row["deleted_at"] and not even_deleted:
-        raise ToolError("not_found", f"The task {id!r} was deleted. restore_todo brings it back.")
-    return dict(row)
-
-
-def _derive(row: Row) -> Row:
-    position = order.position(
-        number=row["number"],
-        priority=row["priority"],
-        due=row["due"],
-        completed_at=row["completed_at"],
-        deleted_at=row["deleted_at"],
-    )
-    return row | {"position": position, "search_text": reading.fold(f"{row['title']}\n{row['notes']}")}
-
-
-def _save(db: Db, owner: str, before: list[Row], after: list[Row]) -> TaskPage:
-    after = [_derive(row) for row in after]
-    db.execute(_UPDATE, [row | {"who": owner, "which": row["id"]} for row in after])
-    _recount(db, owner, before, after)
-    return reading.after_write(db, owner, [_shown(row) for row in after if not row["deleted_at"]])
-
-
-def _recount(db: Db, owner: str, before: list[Row], after: list[Row]) -> None:
-    change = _tally(after)
-    change.subtract(_tally(before))
-    started_a_list = False
-    for name in {name for (name, _), difference in change.items() if difference}:
-        opened, closed = change[name, False], change[name, True]
-        if not db.execute(_RECOUNT, {"who": owner, "which": name, "opened": opened, "closed": closed}).rowcount:
-            db.execute(insert(lists).values(owner=owner, name=name, open=opened, completed=closed))
-            started_a_list = True
-    if before:
-        db.execute(_DROP_EMPTY_LISTS, {"who": owner})
-    if started_a_list and len(reading.named_lists(db, owner)) > MAX_LISTS:
-        raise ToolError("conflict", f"There can be at most {MAX_LISTS} lists. Use one that exists, or empty one.")
-
-
-def _tally(rows: list[Row]) -> Counter[tuple[str, bool]]:
-    return Counter((row["list"], row["completed_at"] is not None) for row in rows if not row["deleted_at"])
+def _successor(row: Row, today: date) -> Row | None:
+    rule = repeat.parse(row["repeat"])
+    due = date.fromisoformat(row["due"]) if row["due"] else today
+    anchor_day = row["repeat_day"] or due.day
+    if not (rule and (following := rule.next(due, today, anchor_day))):
+        return None
+    return {name: row[name] for name in _INHERITED} | {
+        "due": following.isoformat(),
+        "repeat_day": anchor_day if rule.unit in ("month", "year") else following.day,
+        "predecessor_id": row["id"],
+    }

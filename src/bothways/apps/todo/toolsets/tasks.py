@@ -1,11 +1,10 @@
-"""The todo app's tools, views and export route."""
+"""Tools that read and change tasks. Their results are untrusted, since other people write in shared lists."""
 
 from typing import Annotated
 
 from pydantic import Field
-from starlette.responses import JSONResponse, Response
 
-from bothways import App, Caller, Db, Reply, ToolError
+from bothways import Caller, Db, Reply, ToolError, Toolset
 from bothways.apps.todo import clock, reading, text, writing
 from bothways.apps.todo.schemas import (
     PAGE_SIZE,
@@ -15,33 +14,28 @@ from bothways.apps.todo.schemas import (
     ListName,
     NewTask,
     Notes,
+    PastInstant,
     Priority,
+    Repeat,
     Stats,
     Status,
     TaskId,
     TaskPage,
     Title,
 )
+from bothways.apps.todo.toolsets.common import READ, WRITE, stats_view, todo_view
 
-app = App(
-    "todo",
-    title="Todo",
-    instructions=(
-        "The user's todo list. Find a task's id with list_todos before changing it. "
-        "Every result states today's date in the user's time zone: work out due dates from that."
-    ),
-    migrations="migrations",
-    scopes={"todo:read": "See your tasks", "todo:write": "Add, change and delete your tasks"},
-)
-todo_view = app.view("todo", "static/todo.html", widget_file="static/todo-widget.html")
-stats_view = app.view("todo-stats", "static/stats.html")
-
-READ = ["todo:read"]
-WRITE = ["todo:read", "todo:write"]  # both, since a write's result shows other tasks too
+toolset = Toolset()
 
 
-@app.tool(
-    title="List tasks", read_only=True, scopes=READ, view=todo_view, invoking="Finding tasks…", invoked="Found tasks"
+@toolset.tool(
+    title="List tasks",
+    read_only=True,
+    scopes=READ,
+    view=todo_view,
+    untrusted=True,
+    invoking="Finding tasks…",
+    invoked="Found tasks",
 )
 def list_todos(
     caller: Caller,
@@ -58,22 +52,23 @@ def list_todos(
 
     Args:
         search: Words that must all appear in the title or notes, in any letter case.
-        status: Whether to show open tasks, completed ones or both.
+        status: Whether to show open tasks, completed ones or both ("all"), or else deleted ones.
         due: Narrows to open tasks. "today" includes overdue ones; "upcoming" is tomorrow onwards.
         priority: Only tasks of this priority.
         limit: The most tasks to return.
     """
-    if status == "completed" and due != "any":
-        raise ToolError('due selects among open tasks. Leave it out when status is "completed".')
+    if status in ("completed", "deleted") and due != "any":
+        raise ToolError(f'due selects among open tasks. Leave it out when status is "{status}".')
     page = reading.find(db, caller.id, reading.Filters(status, due, list, priority, search), cursor, limit)
     return Reply(page, text=text.listing(page))
 
 
-@app.tool(
+@toolset.tool(
     title="Show task statistics",
     read_only=True,
     scopes=READ,
     view=stats_view,
+    untrusted=True,
     invoking="Counting tasks…",
     invoked="Counted tasks",
 )
@@ -83,7 +78,15 @@ def get_todo_stats(caller: Caller, db: Db) -> Reply[Stats]:
     return Reply(stats, text=text.summary(stats))
 
 
-@app.tool(title="Add a task", scopes=WRITE, view=todo_view, invoking="Adding the task…", invoked="Added the task")
+@toolset.tool(
+    title="Add a task",
+    scopes=WRITE,
+    view=todo_view,
+    untrusted=True,
+    additive=True,
+    invoking="Adding the task…",
+    invoked="Added the task",
+)
 def add_todo(
     caller: Caller,
     db: Db,
@@ -92,14 +95,21 @@ def add_todo(
     list: ListName = "",
     priority: Priority = "normal",
     due: Due = "",
+    repeat: Repeat = "",
 ) -> Reply[TaskPage]:
     """Add one task. Naming a list that does not exist starts it. For several tasks, use add_todos."""
-    task = NewTask(title=title, notes=notes, list=list, priority=priority, due=due)
+    task = NewTask(title=title, notes=notes, list=list, priority=priority, due=due, repeat=repeat)
     return _changed("Added", writing.add(db, caller.id, [task]))
 
 
-@app.tool(
-    title="Add several tasks", scopes=WRITE, view=todo_view, invoking="Adding the tasks…", invoked="Added the tasks"
+@toolset.tool(
+    title="Add several tasks",
+    scopes=WRITE,
+    view=todo_view,
+    untrusted=True,
+    additive=True,
+    invoking="Adding the tasks…",
+    invoked="Added the tasks",
 )
 def add_todos(
     caller: Caller, db: Db, tasks: Annotated[list[NewTask], Field(min_length=1, max_length=PAGE_SIZE)]
@@ -112,23 +122,30 @@ def add_todos(
     return _changed("Added", writing.add(db, caller.id, tasks))
 
 
-@app.tool(
+@toolset.tool(
     title="Complete a task",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Completing the task…",
     invoked="Completed the task",
 )
-def complete_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
-    """Mark a task as completed. Doing so twice is harmless, and reopen_todo undoes it."""
-    return _changed("Completed", writing.complete(db, caller.id, [id]))
+def complete_todo(caller: Caller, db: Db, id: TaskId, completed_at: PastInstant | None = None) -> Reply[TaskPage]:
+    """Mark a task as completed, and add the next if it repeats. Doing so twice is harmless, and reopen_todo undoes it.
+
+    Args:
+        completed_at: When it was done, as an ISO 8601 instant. By default, the present.
+    """
+    page = writing.complete(db, caller.id, [id], completed_at)
+    return Reply(page, text=text.completion(page))
 
 
-@app.tool(
+@toolset.tool(
     title="Complete several tasks",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Completing the tasks…",
     invoked="Completed the tasks",
@@ -141,26 +158,30 @@ def complete_todos(
     Args:
         ids: The tasks' ids.
     """
-    return _changed("Completed", writing.complete(db, caller.id, ids))
+    page = writing.complete(db, caller.id, ids)
+    return Reply(page, text=text.completion(page))
 
 
-@app.tool(
+@toolset.tool(
     title="Reopen a task",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Reopening the task…",
     invoked="Reopened the task",
 )
 def reopen_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
-    """Mark a completed task as open again."""
-    return _changed("Reopened", writing.edit(db, caller.id, id, {"completed_at": None}))
+    """Mark a completed task as open again. If it repeats, the next one is taken back, unless it was changed."""
+    page = writing.reopen(db, caller.id, id)
+    return Reply(page, text=text.reopening(page))
 
 
-@app.tool(
+@toolset.tool(
     title="Edit a task",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Saving the task…",
     invoked="Saved the task",
@@ -174,19 +195,21 @@ def update_todo(
     list: ListName | None = None,
     priority: Priority | None = None,
     due: Due | None = None,
+    repeat: Repeat | None = None,
 ) -> Reply[TaskPage]:
-    """Edit a task. Fields left out stay as they are; "" clears the notes, the list or the due date."""
-    given = {"title": title, "notes": notes, "list": list, "priority": priority, "due": due}
+    """Edit a task. Fields left out stay as they are; "" clears the notes, the list, the due date or the repeat."""
+    given = {"title": title, "notes": notes, "list": list, "priority": priority, "due": due, "repeat": repeat}
     changes = {name: value for name, value in given.items() if value is not None}
     if not changes:
         raise ToolError(f"Give at least one of: {', '.join(given)}.")
     return _changed("Updated", writing.edit(db, caller.id, id, changes))
 
 
-@app.tool(
+@toolset.tool(
     title="Delete a task",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     destructive=True,
     consequential=True,
     idempotent=True,
@@ -199,10 +222,11 @@ def delete_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     return Reply(page, text=text.deletion(title, page))
 
 
-@app.tool(
+@toolset.tool(
     title="Restore a task",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Restoring the task…",
     invoked="Restored the task",
@@ -212,10 +236,11 @@ def restore_todo(caller: Caller, db: Db, id: TaskId) -> Reply[TaskPage]:
     return _changed("Restored", writing.restore(db, caller.id, id))
 
 
-@app.tool(
+@toolset.tool(
     title="Set the time zone",
     scopes=WRITE,
     view=todo_view,
+    untrusted=True,
     idempotent=True,
     invoking="Setting the zone…",
     invoked="Set the zone",
@@ -229,13 +254,7 @@ def set_time_zone(caller: Caller, db: Db, time_zone: Annotated[str, Field(max_le
     if time_zone not in clock.zone_names():
         raise ToolError(f'time_zone: {time_zone!r} is unknown. Give an IANA name, such as "Europe/Paris".')
     page = writing.set_time_zone(db, caller.id, time_zone)
-    return Reply(page, text=text.zone_change(page))
-
-
-@app.route("/export", scopes=["todo:read"])
-def export(caller: Caller, db: Db) -> Response:
-    headers = {"Content-Disposition": 'attachment; filename="todo.json"', "Cache-Control": "no-store"}
-    return JSONResponse(reading.export(db, caller.id), headers=headers)
+    return Reply(page, text=text.statement(f"The time zone is now {time_zone}.", page))
 
 
 def _changed(verb: str, page: TaskPage) -> Reply[TaskPage]:

@@ -1,0 +1,65 @@
+"""The lists that a user can reach: their own, and those they have joined."""
+
+import unicodedata
+from typing import NamedTuple
+
+from sqlalchemy import Text, bindparam, null, select, union_all
+
+from bothways import Db, ToolError
+from bothways.apps.todo.tables import lists, members
+
+_USER = bindparam("user", type_=Text)
+_COMMON = lists.c["owner", "name", "open", "completed", "share_id"]
+JOINED_LISTS = (
+    select(members.c.name.label("shown"), *_COMMON, members.c.joined_at)
+    .join_from(members, lists, members.c.share_id == lists.c.share_id)
+    .where(members.c.member == _USER)
+)
+_ALL_LISTS = union_all(
+    JOINED_LISTS, select(lists.c.name.label("shown"), *_COMMON, null()).where(lists.c.owner == _USER)
+)
+
+
+class TodoList(NamedTuple):
+    name: str
+    """What this user calls it. Tasks in no list are under ""."""
+    owner: str
+    stored_name: str
+    """What its owner calls it, and so what its tasks' rows hold."""
+    open: int = 0
+    completed: int = 0
+    share_id: str | None = None
+    joined_at: str | None = None
+    """None for the user's own list."""
+
+
+def fold(text: str) -> str:
+    """Text without letter case or width. SQLite's own folding stops at ASCII."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    return folded.replace("i\N{COMBINING DOT ABOVE}", "i")  # what Turkish's dotted capital I folds to
+
+
+class Catalog:
+    """One user's lists, as they stood when this was made. No two have names that differ only in case."""
+
+    def __init__(self, db: Db, user: str) -> None:
+        self.user = user
+        self.lists = [TodoList(*row) for row in db.execute(_ALL_LISTS, {"user": user}).all()]
+        self._by_name = {fold(each.name): each for each in self.lists}
+        self._by_place = {(each.owner, each.stored_name): each for each in self.lists}
+
+    def find(self, name: str) -> TodoList | None:
+        return self._by_name.get(fold(name))
+
+    def existing(self, name: str) -> TodoList:
+        if found := self.find(name):
+            return found
+        raise ToolError("not_found", f"There is no list named {name!r}. get_todo_stats names the lists.")
+
+    def find_or_start(self, name: str) -> TodoList:
+        """The list with this name in any letter case, so that "work" does not start a second "Work"."""
+        return self._by_name.setdefault(fold(name), TodoList(name, self.user, name))
+
+    def at(self, owner: str, stored_name: str) -> TodoList | None:
+        """The list that a task's row names, if this user can reach it."""
+        return self._by_place.get((owner, stored_name))

@@ -1,0 +1,118 @@
+"""Tell which kind of file this is, and pass it to that kind's reader."""
+
+import io
+import re
+import zipfile
+import zlib
+from pathlib import PureWindowsPath  # which takes either kind of slash
+
+import webencodings
+
+from bothways.apps.todo.importing import exported, todoist, todotxt
+from bothways.apps.todo.importing.batch import MAX_FILE_BYTES, Batch, quoted, refusal
+from bothways.apps.todo.importing.dates import DateOrder
+
+_SUPPORTED = "Import a Todoist CSV or ZIP backup, a todo.txt file, or this app's JSON export."
+_SPREADSHEET = "is a spreadsheet or an office document. Save the tasks' sheet as CSV UTF-8, and import that."
+_MAX_ARCHIVE_FILES = 1000
+_OTHER_FILES = {
+    rb"%PDF-": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
+    rb"\x1f\x8b": "a gzip archive",
+    rb"SQLite format": "a database",
+}
+_OTHER_TEXT = {
+    r"\{\\rtf": "rich text (RTF), not plain text",
+    r"BEGIN:VCALENDAR": "a calendar (iCalendar)",
+    r"(?i)<(\?xml|!doctype|html|opml)": "a web page or XML",
+}
+
+
+def read(name: str, data: bytes, batch: Batch, date_order: DateOrder | None) -> None:
+    path = PureWindowsPath(name)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return todoist.read(_archived_projects(data, batch), batch, date_order)
+    text = _decode(data, "The file")
+    start = text.lstrip()
+    if not start:
+        raise refusal("The file is empty.")
+    for pattern, kind in _OTHER_TEXT.items():
+        if re.match(pattern, start):
+            raise refusal(f"The file is {kind}. {_SUPPORTED}")
+    if re.match(r'\{\s*["}]|\[\s*[{"]', start) or path.suffix.lower() == ".json":
+        return exported.read(text, batch)
+    if project := todoist.find_project(path.name, text):
+        return todoist.read([project], batch, date_order)
+    if path.suffix.lower() in (".csv", ".tsv") or _is_table(start):
+        first = quoted(start.splitlines()[0])
+        raise refusal(f"The file has no TYPE and CONTENT columns, so it is not Todoist's CSV. It begins {first}.")
+    if path.suffix.lower() not in (".txt", ".todo", ""):
+        raise refusal(f"A {quoted(path.suffix)} file cannot be read. {_SUPPORTED}")
+    return todotxt.read(text, batch, date_order)
+
+
+def _is_table(text: str) -> bool:
+    """Whether text begins like a spreadsheet's header and first row, which are no todo.txt tasks."""
+    header, *rows = text[:10_000].splitlines()[:2]
+    for delimiter in ",;\t":
+        names = header.split(delimiter)
+        if len(names) > 2 and all(re.fullmatch(r'"?\w[\w ]{0,30}"?', name) for name in names):
+            return all(row.count(delimiter) >= len(names) - 1 for row in rows)
+    return False
+
+
+def _decode(data: bytes, label: str) -> str:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise refusal(f"{label} {_SPREADSHEET}")
+    for pattern, kind in _OTHER_FILES.items():
+        if re.match(pattern, data):
+            raise refusal(f"{label} is {kind}. {_SUPPORTED}")
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]  # or UTF-16, if a byte order mark says so
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise refusal(
+            f"{label} is not UTF-8 text at line {line}. Save it as UTF-8 (in Excel, as CSV UTF-8), and try again."
+        ) from None
+    if "\0" in text:
+        raise refusal(f"{label} is not UTF-8 text: it holds NUL characters. {_SUPPORTED}")
+    return text
+
+
+def _archived_projects(data: bytes, batch: Batch) -> list[todoist.Project]:
+    projects = []
+    for name, content in _archived_tables(data, batch):
+        if project := todoist.find_project(name, _decode(content, f"In the ZIP, {quoted(name)}"), f"{quoted(name)} "):
+            projects.append(project)
+        else:
+            raise refusal(f"In the ZIP, {quoted(name)} has no TYPE and CONTENT columns, so it is not Todoist's CSV.")
+    if not projects:
+        raise refusal(f"The ZIP holds no CSV files, so it is not a Todoist backup. {_SUPPORTED}")
+    return projects
+
+
+def _archived_tables(data: bytes, batch: Batch) -> list[tuple[str, bytes]]:
+    tables, room = [], MAX_FILE_BYTES
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
+                raise refusal(f"The file {_SPREADSHEET}")
+            if len(archive.infolist()) > _MAX_ARCHIVE_FILES:
+                raise refusal(f"The ZIP holds more than {_MAX_ARCHIVE_FILES:,} files.")
+            for entry in archive.infolist():
+                name = PureWindowsPath(entry.filename).name
+                if entry.is_dir() or name.startswith(("._", ".DS_Store")):  # what macOS adds
+                    continue
+                if not name.lower().endswith(".csv"):
+                    batch.remark("Files in the ZIP that are not CSV were left out", quoted(name))
+                    continue
+                # Python unpacks the rarer methods a whole block at a time, with no bound on its size.
+                if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise refusal("The ZIP has a password or an unusual compression. Unpack it, and import its files.")
+                with archive.open(entry) as file:
+                    tables.append((name, file.read(room + 1)))
+                if (room := room - len(tables[-1][1])) < 0:
+                    raise refusal(f"The ZIP unpacks to more than {MAX_FILE_BYTES // 10**6} MB. Import its files apart.")
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+        raise refusal("The ZIP is damaged or cut short. Download it again.") from None
+    return tables

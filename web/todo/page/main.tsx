@@ -1,0 +1,2 @@
+import "../todo";
+import "./page.css";
