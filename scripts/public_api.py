@@ -54,7 +54,8 @@ def python_entries(module_name: str) -> Iterator[str]:
     for name, value in exports(module_name).items():
         found = {name: value}
         if is_our_class(value):
-            found = {name: value.__init__} | {f"{name}.{member}": each for member, each in members(value).items()}
+            constructor = None if "Made by" in (value.__doc__ or "") else value.__init__
+            found = {name: constructor} | {f"{name}.{member}": each for member, each in members(value).items()}
         for path, each in found.items():
             yield f"{module_name}.{path}"
             if inspect.isfunction(each):
