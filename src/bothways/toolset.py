@@ -23,7 +23,7 @@ from bothways.core.job import Job, JobKind
 from bothways.core.options import ToolOptions, check_limits, make_tool, many
 from bothways.core.schema import Schema
 from bothways.core.signature import SchemaSignature, Signature, TypedSignature
-from bothways.core.tool import REVISION_TOOL, Access, Tool, read_docstring
+from bothways.core.tool import RESULT_TOOL, REVISION_TOOL, Access, Tool, read_docstring
 from bothways.core.view import DisplayMode, Permission, View
 from bothways.mcp.native import NATIVE_RESULTS, takes_context
 
@@ -234,7 +234,7 @@ class Toolset:
         self._add_tool(tool)
 
     def _add_tool(self, tool: Tool) -> None:
-        if tool.name in self._open().tools or tool.name == REVISION_TOOL:
+        if tool.name in self._open().tools or tool.name in (REVISION_TOOL, RESULT_TOOL):
             raise SetupError(f"Two tools are named {tool.name!r}. Rename one, or pass name=.")
         self._declared.tools[tool.name] = replace(tool, access=self._access(tool.access))
 

@@ -24,6 +24,7 @@ class FakeServer:
         self.methods = {}
         """A Response, or a function of the result and the era, that replaces a method's answer."""
         self.bad_token = None
+        self.capabilities = {"tools": {}, "resources": {}}
         self.tool = {
             "name": "get_cart",
             "title": "Cart",
@@ -88,7 +89,7 @@ class FakeServer:
             return replacement
         if "id" not in message:
             return Response(status_code=202)
-        capabilities, info = {"tools": {}, "resources": {}}, {"name": "fake", "version": "1"}
+        capabilities, info = self.capabilities, {"name": "fake", "version": "1"}
         result = {
             "initialize": {"protocolVersion": "2025-11-25", "capabilities": capabilities, "serverInfo": info},
             "server/discover": {"supportedVersions": ["2026-07-28"], "capabilities": capabilities},

@@ -26,6 +26,13 @@ def _page_before_metadata(server):
     )
 
 
+def _listening_needs_a_token(server):
+    server.protected = False
+    server.tool["securitySchemes"] = [{"type": "noauth"}]
+    server.capabilities["tools"]["listChanged"] = True
+    server.methods["subscriptions/listen"] = Response(status_code=401)
+
+
 SERVER_FAULTS = [
     ("endpoint", lambda s: s.paths.update({"/mcp": HTMLResponse("<p>Home</p>")})),
     ("endpoint", lambda s: s.paths.update({"/mcp": Response(status_code=404)})),
@@ -70,6 +77,7 @@ SERVER_FAULTS = [
     ("oauth-offline-access", lambda s: s.resource.update(scopes_supported=["cart", "offline_access"])),
     ("oauth-well-known", _page_before_metadata),
     ("oauth-security-schemes", lambda s: setattr(s, "protected", False)),
+    ("oauth-listen", _listening_needs_a_token),
     ("tool-name", lambda s: s.tool.update(name="get cart")),
     ("tool-name", lambda s: s.tool.update(name="x" * 65)),
     ("tool-duplicate", lambda s: s.tools.append(s.tool)),
@@ -77,6 +85,10 @@ SERVER_FAULTS = [
     ("tool-title", lambda s: s.tool.pop("title")),
     ("tool-hints", lambda s: s.tool["annotations"].pop("openWorldHint")),
     ("tool-hints-conflict", lambda s: s.tool["annotations"].update(destructiveHint=True)),
+    (
+        "tool-destructive",
+        lambda s: (s.tool.update(name="shop_updateCart"), s.tool["annotations"].update(readOnlyHint=False)),
+    ),
     ("tool-status-text", lambda s: s.tool["_meta"].update({"openai/toolInvocation/invoked": "x" * 65})),
     ("tool-visibility", lambda s: s.tool["_meta"]["ui"].update(visibility=["widget"])),
     ("schema-invalid", _parameter({"type": "text"})),
@@ -105,6 +117,38 @@ SERVER_FAULTS = [
     ("widget-relative-url", _html('<link rel="stylesheet" href="/assets/cart.css">')),
     ("widget-domain", lambda s: s.ui.update(domain="https://shop.example")),
     ("widget-form", _html("<form><button>Buy</button></form>")),
+    ("widget-declaration", lambda s: s.ui.update(permissions={"clipboard-write": {}})),
+    ("widget-declaration", lambda s: s.ui.update(availableDisplayModes=["inline"], preferredDisplayMode="pip")),
+]
+
+
+def widget(on_result="show(JSON.parse(result.content[0].text))", css="", code=""):
+    """A view that speaks the protocol itself, and reports its height as the official SDK does."""
+    return f"""<!doctype html><style>body {{ margin: 0 }} {css}</style><main></main><script>
+    const send = (message) => parent.postMessage({{jsonrpc: "2.0", ...message}}, "*");
+    const show = (structuredContent) => {{ document.querySelector("main").title = structuredContent }};
+    addEventListener("message", ({{data: {{id, method, params: result}}}}) => {{
+      if (id === 0) send({{method: "ui/notifications/initialized"}});
+      if (method === "ui/notifications/tool-result") {on_result};
+    }});
+    send({{id: 0, method: "ui/initialize", params: {{}}}});
+    new ResizeObserver(() => {{
+      const root = document.documentElement;
+      root.style.height = "max-content";
+      send({{method: "ui/notifications/size-changed", params: {{height: root.offsetHeight}}}});
+      root.style.height = "";
+    }}).observe(document.body);
+    {code}</script>"""
+
+
+WIDGET_FAULTS = [
+    ("widget-structured-only", widget("show(result.structuredContent)")),
+    (
+        "widget-retries",
+        widget(code='setInterval(() => send({id: 1, method: "tools/call", params: {name: "a"}}), 2000)'),
+    ),
+    ("widget-height", widget(css="html, body, main { height: 100% }")),
+    ("widget-height", widget(css="main { min-height: 100vh; padding: 8px }")),
 ]
 
 

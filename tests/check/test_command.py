@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from bothways import App, SetupError
 from bothways.apps import docs, notes, todo
 from bothways.cli import cli
-from bothways.devkit.check import Options, check_app, check_url
+from bothways.devkit.check import CheckOptions, check_app, check_url
 from tests.check.fake_server import TOKEN, listening
 from tests.support.node import node22
 
@@ -39,7 +39,7 @@ async def run(*arguments, **options):
 async def test_our_own_apps_pass_clean(browser, tmp_path, name):
     (tmp_path / "index.md").write_text("# Welcome\n\nSome words.\n")
     app = docs.create_app(tmp_path) if name == "docs" else {"todo": todo, "notes": notes}[name].app
-    report = await check_app(app, Options(browser=browser))
+    report = await check_app(app, CheckOptions(browser=browser))
     assert report.findings == []
     assert report.not_checked == []
     assert ("OAuth discovery" in report.checked) == (name != "docs")
@@ -57,7 +57,7 @@ async def test_no_tool_is_called_even_by_a_page_that_calls_one_as_it_loads(brows
         calls.append("get_cart")
         return []
 
-    report = await check_app(app, Options(browser=browser))
+    report = await check_app(app, CheckOptions(browser=browser))
     assert report.findings == []
     assert report.checked[-1].startswith("1 site tool at")
     assert calls == []
@@ -85,8 +85,8 @@ async def test_a_server_on_the_plain_sdk_with_sessions_and_streams_is_checked():
         return a + b
 
     async with listening(server.streamable_http_app(), lifespan="on") as url:
-        report = await check_url(f"{url}/mcp", Options())
-        slashed = await check_url(f"{url}/mcp/", Options())
+        report = await check_url(f"{url}/mcp", CheckOptions())
+        slashed = await check_url(f"{url}/mcp/", CheckOptions())
     assert [(each.rule, each.place) for each in report.findings] == [("tool-hints", "tool add")]
     assert [each.rule for each in slashed.findings] == ["redirect", "tool-hints"]
 
@@ -95,7 +95,7 @@ async def test_a_server_on_the_typescript_sdk_of_2025_is_checked():
     async with await anyio.open_process([node22(), Path(__file__).with_name("server_2025.mjs")]) as server:
         try:
             url = (await server.stdout.receive()).decode().strip()
-            report = await check_url(url, Options())
+            report = await check_url(url, CheckOptions())
         finally:
             server.kill()
     assert report.checked == [f"MCP 2025-11-25 only at {url}", "1 tool and 1 widget"]
@@ -116,16 +116,16 @@ async def test_warnings_are_printed_with_their_fix_and_leave_the_status_at_0(fak
 
 async def test_without_a_browser_it_says_so_and_fails_only_if_a_page_was_named(fake, monkeypatch):
     monkeypatch.setenv("BOTHWAYS_BROWSER", "no-such-browser")
-    report = await check_app(todo.app, Options())
+    report = await check_app(todo.app, CheckOptions())
     assert report.findings == []
     assert report.not_checked[0].startswith("Site tools: The browser 'no-such-browser' is not a program")
     with pytest.raises(SetupError, match="BOTHWAYS_BROWSER"):
-        await check_url(f"{fake.url}/mcp", Options(token=TOKEN, pages=["/cart"]))
+        await check_url(f"{fake.url}/mcp", CheckOptions(token=TOKEN, pages=["/cart"]))
 
 
 async def test_an_unreachable_url_is_a_short_message(free_tcp_port):
     with pytest.raises(SetupError, match=r"Could not reach .* Start the server"):
-        await check_url(f"http://127.0.0.1:{free_tcp_port}/mcp", Options())
+        await check_url(f"http://127.0.0.1:{free_tcp_port}/mcp", CheckOptions())
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 from starlette.responses import HTMLResponse
 
-from bothways.devkit.check import Options, Report, check_url
+from bothways.devkit.check import CheckOptions, Report, check_url
 from bothways.devkit.check.visit import check_page
 from tests.check.fake_server import TOKEN
 from tests.check.faults import FORM, HOME, PAGE_FAULTS, SOUND, script
@@ -38,7 +38,7 @@ async def test_a_page_that_freezes_is_given_up_on(browser, monkeypatch):
 
 async def test_a_page_with_no_endpoint_is_checked_and_is_sent_no_post(browser, fake):
     fake.paths |= {"/cart": HTMLResponse(SOUND), "/search": HTMLResponse(FORM), "/mcp": HTMLResponse("", 404)}
-    report = await check_url(f"{fake.url}/cart", Options(pages=["/search"], browser=browser))
+    report = await check_url(f"{fake.url}/cart", CheckOptions(pages=["/search"], browser=browser))
     assert [finding.place for finding in report.findings] == ["form search"]
     assert report.checked == [f"1 site tool at {fake.url}/cart", f"1 site tool at {fake.url}/search"]
     assert report.not_checked[0].startswith("MCP: there is no endpoint")
@@ -47,6 +47,6 @@ async def test_a_page_with_no_endpoint_is_checked_and_is_sent_no_post(browser, f
 
 async def test_the_front_page_of_an_endpoint_need_not_have_site_tools(browser, fake):
     fake.paths["/"] = HTMLResponse("<p>Welcome</p>")
-    report = await check_url(f"{fake.url}/mcp", Options(token=TOKEN, browser=browser))
+    report = await check_url(f"{fake.url}/mcp", CheckOptions(token=TOKEN, browser=browser))
     assert report.findings == []
     assert "has none" in report.not_checked[0]

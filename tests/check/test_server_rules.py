@@ -5,16 +5,16 @@ import pytest
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bothways import SetupError
-from bothways.devkit.check import Options, Report, check_url
+from bothways.devkit.check import CheckOptions, Report, check_url
 from bothways.devkit.check.assets import Assets, allows
 from bothways.devkit.check.endpoint import check_endpoint
 from bothways.devkit.check.rules import RULES
 from tests.check.fake_server import TOKEN, FakeServer, listening, rpc_error
-from tests.check.faults import PAGE_FAULTS, SERVER_FAULTS
+from tests.check.faults import PAGE_FAULTS, SERVER_FAULTS, WIDGET_FAULTS, widget
 
 
 async def check(fake, path="/mcp", token=TOKEN):
-    return await check_url(fake.url + path, Options(token=token, with_browser=False))
+    return await check_url(fake.url + path, CheckOptions(token=token, with_browser=False))
 
 
 def rules(report):
@@ -22,7 +22,9 @@ def rules(report):
 
 
 def test_every_rule_has_a_failing_fixture():
-    assert {rule for rule, _ in SERVER_FAULTS}.union(*(names for names, *_ in PAGE_FAULTS)) == set(RULES)
+    assert {rule for rule, _ in SERVER_FAULTS + WIDGET_FAULTS}.union(*(names for names, *_ in PAGE_FAULTS)) == set(
+        RULES
+    )
 
 
 @pytest.mark.parametrize("path", ["/mcp", "/", ""])
@@ -40,6 +42,14 @@ async def test_a_sound_server_has_no_findings(fake, path):
 async def test_a_fault_raises_its_rule_and_no_other(fake, rule, spoil):
     spoil(fake)
     assert rules(await check(fake)) == {rule}
+
+
+@pytest.mark.parametrize(("rule", "html"), [*WIDGET_FAULTS, (None, widget())], ids=lambda value: str(value)[:22])
+async def test_a_widget_is_run_without_reaching_its_server(fake, browser, rule, html):
+    fake.widget["text"] = html
+    report = await check_url(f"{fake.url}/mcp", CheckOptions(token=TOKEN, browser=browser))
+    assert rules(report) == {rule} - {None}
+    assert "strips results" in report.checked[-1]
 
 
 async def test_a_server_of_the_2025_protocol_alone_is_checked_in_full(fake):

@@ -22,8 +22,8 @@ async def logged(running, pattern):
 
 
 @contextlib.asynccontextmanager
-async def run_dev(*arguments, **options):
-    with run_server(*arguments, "--port", 0, wait=False, **options) as running:
+async def run_dev(*arguments, port=0, **options):
+    with run_server(*arguments, "--port", port, wait=False, **options) as running:
         running.url = (await logged(running, r"^Open +(\S+)\n"))[1]
         yield running
 
@@ -56,7 +56,7 @@ class Host:
 
     async def _submit(self, form, button, fields):
         for name, value in fields.items():
-            field = form.locator(f"[name={name}]")
+            field = form.locator(f"[name='{name}']")
             is_choice = await field.evaluate("(field) => field.localName === 'select'")
             await (field.select_option(label=value) if is_choice else field.fill(value))
         await form.get_by_role("button", name=button, exact=True).click()

@@ -1,5 +1,6 @@
 """`bothways dev MODULE:APP`, on one running copy of the workshop app."""
 
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,8 +12,9 @@ import websockets
 from typer.testing import CliRunner
 
 from bothways.cli import cli
-from tests.devkit.driver import expect, logged, open_host, run_dev
+from tests.devkit.driver import Host, expect, logged, open_host, run_dev
 from tests.support import assert_accessible, run_cli
+from tests.support.model import HANG, Raw, calls, scripted_model
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +23,14 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-async def dev(folder):
-    async with run_dev("dev", "app:app", "--types", "types/tools.ts", cwd=folder) as running:
+def model():
+    with scripted_model() as scripted:
+        yield scripted
+
+
+@pytest.fixture(scope="module")
+async def dev(folder, model):
+    async with run_dev("dev", "app:app", "--types", "types/tools.ts", cwd=folder, env=model.env) as running:
         yield running
         children = psutil.Process(running.process.pid).children()
         running.process.terminate()
@@ -39,13 +47,15 @@ async def host(browser, dev):
 
 
 async def test_the_form_sends_typed_arguments_and_shows_what_the_model_gets(host):
-    await host.call("echo", text="<b>7</b>", count="2", colour="blue", loud="true", size='{"width": 3}')
+    await host.choose("Tool", "echo")
+    await host.model.get_by_role("button", name="Set size").click()
+    await host.call("echo", text="<b>7</b>", count="2", colour="blue", loud="true", **{"size.width": "3"})
     await expect(host.result).to_contain_text('{"text":"<b>7</b>","count":2,"colour":"blue","loud":true,"width":3}')
 
-    await host.call("echo", size="{")
-    await expect(host.model.get_by_role("alert")).to_contain_text("size is not valid JSON")
+    await host.call("echo", count="1,5")
+    await expect(host.model.get_by_role("alert")).to_contain_text("count is not a number")
 
-    await host.call("echo", size="", count="1.5")
+    await host.call("echo", count="1.5")
     await expect(host.result).to_contain_text("invalid_input")
 
     await host.model.get_by_role("button", name="Edit as JSON").click()
@@ -59,6 +69,97 @@ async def test_the_form_sends_typed_arguments_and_shows_what_the_model_gets(host
     await expect(log).to_contain_text("widget → host ui/initialize")
     await expect(host.page.get_by_label("Tool", exact=True)).not_to_contain_text("bothways_revision")
     await assert_accessible(host.page)
+
+
+async def test_the_form_has_a_control_for_each_kind_and_keeps_typing_through_json(host):
+    await host.choose("Tool", "plan")
+    for _ in range(2):
+        await host.model.get_by_role("button", name="Add to steps").click()
+    await host.call("plan", day="2027-03-10", notes="One\nTwo", **{"steps.1.width": "1", "steps.2.width": "2"})
+    await expect(host.result).to_contain_text('{"day":"2027-03-10","notes":"One\\nTwo","widths":[1,2],"label":"none"}')
+    await expect(host.model.locator("[name=day]")).to_have_attribute("type", "date")
+
+    await host.model.get_by_role("button", name="Edit as JSON").click()
+    text = host.model.get_by_label("Arguments as JSON")
+    await text.fill((await text.input_value()).replace("One", "Uno"))
+    await host.model.get_by_role("button", name="Back to the form").click()
+    await expect(host.model.locator("[name=notes]")).to_have_value("Uno\nTwo")
+    await host.model.get_by_title("Remove steps.1").dblclick()
+    await host.model.get_by_title('Send label as ""').click()
+    await host.call("plan")
+    await expect(host.result).to_contain_text('"widths":[2],"label":""}')
+    await assert_accessible(host.page)
+
+    await host.model.locator("[name=day]").press("Backspace")
+    await host.call("plan")
+    await expect(host.model.get_by_role("alert")).to_have_text("day is not complete.")
+
+
+async def test_a_double_click_calls_once(host):
+    await host.choose("Tool", "echo")
+    await host.model.get_by_role("button", name="Call", exact=True).dblclick()
+    await expect(host.result).to_contain_text("echo returned")
+    await expect(host.region("Messages").get_by_text("host → server tools/call echo")).to_have_count(1)
+
+
+async def test_two_tabs_stay_two_users_and_a_reload_keeps_the_switches(host, dev):
+    other = Host(await host.page.context.new_page())
+    await other.page.goto(dev.url)
+    await other.become("second")
+    await other.choose("Theme", "dark")
+    await expect(other.site.locator("#greeting")).to_contain_text(", second")
+    for tab in (other, host):
+        await tab.page.reload()
+    for tab, user in ((host, "first"), (other, "second")):
+        await expect(tab.site.locator("#greeting")).to_contain_text(f", {user}")
+    await other.run_site_tool("greet")
+    await expect(other.region("Site tools")).to_contain_text(", second")
+    await expect(other.page.get_by_label("Theme")).to_have_value("dark")
+
+
+async def test_a_wrong_path_shows_the_apps_own_answer(host):
+    await host.page.get_by_label("Path").fill("/nowhere")
+    await host.page.keyboard.press("Enter")
+    await expect(host.site.locator("body")).to_contain_text(re.compile("not.found", re.I))
+
+
+async def test_the_host_switch_changes_how_the_widget_is_treated(host):
+    await host.choose("Host", "refusing")
+    await expect(host.widget.locator("#bothways-paused")).to_be_visible()
+    await host.choose("Host", "chatgpt")
+    await host.choose("Display", "fullscreen")
+    await host.page.get_by_text("The widget\u2019s site tools").click()
+    await host.page.get_by_role("button", name="Run in the widget").click()
+    await expect(host.region("Widget")).to_contain_text('"heading": "Bench"')
+
+
+async def test_a_model_in_the_chat_box_picks_a_tool_and_its_widget_shows(host, model):
+    model.replies += [calls("greet", {}, ("nothing", {})), "I said <b>hello</b>.", Raw(429, "Slow down."), HANG]
+    await host.in_widget("bothways.host.setModelContext('The bench is open')")
+    await expect(host.region("Widget")).to_contain_text("The bench is open")
+    chat = host.region("Chat")
+    await chat.get_by_label("Message").fill("Greet me")
+    await host.page.keyboard.press("Enter")
+    await expect(chat.get_by_role("listitem")).to_contain_text(
+        ["Greet me", "greet {}", "nothing {}", "There is no tool nothing.", "I said <b>hello</b>."]
+    )
+    await expect(host.widget.locator("#greeting")).to_contain_text(", first")
+    first, second = model.requests
+    offered = {each["function"]["name"] for each in first["tools"]}
+    assert "for_the_model" in offered
+    assert "bothways_revision" not in offered
+    assert "Keep the bench tidy." in first["messages"][0]["content"]
+    assert "The bench is open" in first["messages"][1]["content"]
+    assert ", first" in second["messages"][-2]["content"]
+    await assert_accessible(host.page)
+
+    await chat.get_by_label("Message").fill("Again")
+    await host.page.keyboard.press("Enter")
+    await expect(chat).to_contain_text("Slow down.")
+    await expect(chat.get_by_label("Message")).to_have_value("Again")
+    await chat.get_by_role("button", name="Send").click()
+    await chat.get_by_role("button", name="Stop").click()
+    await expect(chat).to_contain_text("Stopped.")
 
 
 async def test_a_call_can_ask_report_progress_and_be_cancelled(host, dev):
@@ -144,18 +245,35 @@ async def test_edits_show_and_a_mistake_is_explained_until_it_is_fixed(host, fol
     assert "polish: {" in (folder / "types/tools.ts").read_text()
     assert "what an app prints" in dev.log
 
+    app.write_text(source.replace("def greet(", "def welcome("))
+    await expect(host.result).to_contain_text("welcome returned")
+    await expect(host.widget.locator("h1")).to_have_text("Bench")
+
+
+async def test_the_page_carries_on_after_a_restart(browser):
+    folder = Path(__file__).parent / "workshop"
+    async with run_dev("dev", "app:app", cwd=folder) as first, open_host(browser, first.url) as host:
+        await expect(host.widget.locator("#greeting")).to_have_text("Hello, first")
+        await host.in_widget("document.querySelector('h1').textContent = 'Old'")
+        first.process.terminate()
+        first.process.wait(60)
+        await expect(host.page.locator(".problems")).to_contain_text("has stopped")
+        async with run_dev("dev", "app:app", cwd=folder, port=urlsplit(first.url).port):
+            await expect(host.widget.locator("h1")).to_have_text("Bench")
+            await expect(host.site.locator("#greeting")).to_have_text("Hello, first")
+
 
 async def test_it_listens_on_loopback_only_and_other_sites_cannot_drive_it(dev):
     parent = psutil.Process(dev.process.pid)
     listening = [
         each.laddr for process in (parent, *parent.children()) for each in process.net_connections() if not each.raddr
     ]
-    assert [address.ip for address in listening] == ["127.0.0.1"] * 3
+    assert {address.ip for address in listening} == {"127.0.0.1"}
 
     port = urlsplit(dev.url).port
     other_ports = [address.port for address in listening if address.port != port]
     for origin in ("https://other.example", "null", None, *(f"http://localhost:{each}" for each in other_ports)):
-        for path in ("relay?user=first", "status"):
+        for path in ("relay?user=first", "status", "chat"):
             with pytest.raises(websockets.InvalidStatus, match="403"):
                 await websockets.connect(f"ws://127.0.0.1:{port}/{path}", origin=origin, proxy=None)
     async with httpx2.AsyncClient() as http:

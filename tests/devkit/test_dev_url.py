@@ -7,19 +7,21 @@ import pytest
 
 from bothways import SetupError
 from bothways.devkit.dev.host import dev_host
-from bothways.devkit.dev.remote import Remote
+from bothways.devkit.dev.remote import UrlTarget
+from bothways.model import Model
 from bothways.testing import serve
 from tests.auth.flow import PASSWORD
 from tests.auth.site import open_site
 from tests.devkit.driver import expect, open_host
 from tests.devkit.official import official_server
 from tests.devkit.workshop.app import app
+from tests.support.model import calls, scripted_model
 
 
 async def test_the_official_react_example_renders_and_calls_its_server(browser):
     async with (
         official_server("server-basic-react") as server,
-        dev_host(Remote(server), 0) as url,
+        dev_host(UrlTarget(server), 0) as url,
         open_host(browser, url) as host,
     ):
         await host.call("get-time")
@@ -37,7 +39,7 @@ async def test_the_official_react_example_renders_and_calls_its_server(browser):
 async def test_the_official_budget_example_renders_its_data(browser):
     async with (
         official_server("server-budget-allocator") as server,
-        dev_host(Remote(server), 0) as url,
+        dev_host(UrlTarget(server), 0) as url,
         open_host(browser, url) as host,
     ):
         await host.call("get-budget-data")
@@ -45,10 +47,24 @@ async def test_the_official_budget_example_renders_its_data(browser):
         await expect(host.widget.get_by_role("slider")).to_have_count(5)
 
 
+async def test_a_model_calls_anothers_server_only_when_the_developer_allows_it(browser):
+    with scripted_model(calls("greet"), "You said no.") as scripted:
+        async with (
+            serve(app) as server,
+            dev_host(UrlTarget(f"{server.url}/mcp"), 0, Model("scripted", scripted.url)) as url,
+            open_host(browser, url) as host,
+        ):
+            await host.page.get_by_label("Message", exact=True).fill("Greet me")
+            await host.page.keyboard.press("Enter")
+            await host.page.get_by_role("button", name="Deny").click()
+            await expect(host.region("Chat")).to_contain_text("You said no.")
+            await expect(host.result).to_contain_text("Nothing has been called yet.")
+
+
 async def test_each_user_signs_in_with_oauth_when_the_server_asks(browser, tmp_path):
     async with (
         open_site(tmp_path, app, users=["first"]) as site,
-        dev_host(Remote(f"{site.url}/mcp"), 0) as url,
+        dev_host(UrlTarget(f"{site.url}/mcp"), 0) as url,
         open_host(browser, url) as host,
     ):
         await host.call("echo", text="private")
@@ -77,7 +93,7 @@ async def test_each_user_signs_in_with_oauth_when_the_server_asks(browser, tmp_p
 async def test_a_server_that_wants_a_token_even_to_list_tools_offers_sign_in_at_once(browser, tmp_path):
     async with (
         open_site(tmp_path, users=[]) as site,
-        dev_host(Remote(f"{site.url}/mcp"), 0) as url,
+        dev_host(UrlTarget(f"{site.url}/mcp"), 0) as url,
         open_host(browser, url) as host,
     ):
         link = host.model.get_by_role("link", name="Sign in")
@@ -87,7 +103,7 @@ async def test_a_server_that_wants_a_token_even_to_list_tools_offers_sign_in_at_
 async def test_a_url_with_no_mcp_server_is_explained():
     async def refusal(url, port=0):
         with pytest.raises(SetupError) as raised:
-            async with dev_host(Remote(url), port):
+            async with dev_host(UrlTarget(url), port):
                 pass
         assert "\n" not in str(raised.value)
         return str(raised.value)

@@ -50,12 +50,12 @@ def test_the_react_projects_types_are_those_of_its_tools(tmp_path):
 def test_nothing_is_written_if_anything_would_be_overwritten(tmp_path):
     folder = tmp_path / "shop"
     folder.mkdir()
-    (folder / "pytest.ini").write_text("mine")
-    with pytest.raises(SetupError, match=r"would overwrite .*pytest\.ini"):
+    (folder / "pyproject.toml").write_text("mine")
+    with pytest.raises(SetupError, match=r"would overwrite .*pyproject\.toml"):
         create(folder, plain=True)
-    assert {path.name: path.read_text() for path in folder.iterdir()} == {"pytest.ini": "mine"}
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"pyproject.toml": "mine"}
 
-    (folder / "pytest.ini").rename(folder / "notes.txt")
+    (folder / "pyproject.toml").rename(folder / "notes.txt")
     create(folder, plain=True)
     assert (folder / "notes.txt").read_text() == "mine"
 

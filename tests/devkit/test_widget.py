@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse
 from bothways import App
 from bothways.testing import serve
 from bothways.testing.browser import open_widget
-from bothways.testing.host.sandbox import Declared, policy
+from bothways.testing.host.sandbox import DeclaredCsp, policy
 from tests.devkit.driver import expect
 from tests.devkit.workshop import app as workshop
 
@@ -82,6 +82,8 @@ async def test_a_tool_without_a_widget_is_named(show_widget):
 
 @pytest.mark.parametrize("domain", ["*", "'unsafe-eval'", "https:", "https://a.example; script-src *", "a b", "a\n"])
 def test_a_declaration_cannot_rewrite_the_policy(domain):
-    declared = Declared(resourceDomains=["https://*.example.com", domain])
-    assert policy(declared, "http://host") == policy(Declared(resourceDomains=["https://*.example.com"]), "http://host")
+    declared = DeclaredCsp(resourceDomains=["https://*.example.com", domain])
+    assert policy(declared, "http://host") == policy(
+        DeclaredCsp(resourceDomains=["https://*.example.com"]), "http://host"
+    )
     assert "script-src 'unsafe-inline' https://*.example.com;" in policy(declared, "http://host")

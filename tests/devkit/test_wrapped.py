@@ -8,8 +8,8 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
 
 from bothways import App, SetupError
-from bothways.devkit.dev.framing import framed_by
 from bothways.testing import serve
+from bothways.testing.framing import framed_by
 
 ALLOWED = "frame-ancestors 'self' http://127.0.0.1:8790"
 

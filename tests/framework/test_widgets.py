@@ -1,7 +1,10 @@
+import itertools
+
 import httpx2
 import pytest
 
-from bothways import App, SetupError
+from bothways import App, Reply, SetupError
+from bothways.mcp import recent
 from bothways.testing import serve
 from tests.framework.wire import rpc
 
@@ -57,6 +60,7 @@ async def test_the_revision_poll_is_for_widgets_alone(server):
     assert {tool["name"]: tool["_meta"]["ui"]["visibility"] for tool in tools} == {
         "get_cart": ["model", "app"],
         "bothways_revision": ["app"],
+        "bothways_result": ["app"],
     }
 
 
@@ -92,3 +96,24 @@ def show_nothing() -> None:
 def test_a_wrong_declaration_is_refused(file, option):
     with pytest.raises(SetupError, match="'webcam'"):
         App("shop").view("cart", file, **{option: ["webcam"]})
+
+
+async def test_a_results_data_is_kept_for_its_own_caller_within_a_bound(file, monkeypatch):
+    monkeypatch.setattr(recent, "MAX_RESULTS", 2)
+    app, serials = App("shop"), itertools.count()
+
+    @app.tool(view=app.view("cart", file), anonymous=True)
+    def order(item: str) -> Reply[dict[str, int]]:
+        """Order an item."""
+        return Reply({"serial": next(serials)}, text="Ordered.")
+
+    async def kept(item, user="first", **options):
+        client = server.client(user, "widget", **options)
+        return (await client.call("bothways_result", text="Ordered.", arguments={"item": item}))["data"]
+
+    async with serve(app) as server:
+        for item in "abc":
+            await server.client().call("order", item=item)
+        await server.client(None).call("order", item="c")
+        assert [await kept(item) for item in "abc"] == [{}, {"serial": 1}, {"serial": 2}]
+        assert await kept("c", "second") == await kept("c", None) == await kept("c", scopes=[]) == {}

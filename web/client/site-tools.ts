@@ -2,7 +2,7 @@
 import { toToolError } from "./errors";
 import type { ToolDescriptor } from "./manifest";
 import { settled } from "./screen";
-import { session } from "./state";
+import { context, session } from "./state";
 import { surface } from "./surface";
 
 type Run = (input: unknown, signal: AbortSignal) => Promise<unknown>;
@@ -23,7 +23,9 @@ export function redirectTools(modelContext: ModelContext): void {
 }
 
 function findModelContext(): ModelContext | undefined {
-  const found = parent === window ? (document as { modelContext?: ModelContext }).modelContext : standIn;
+  // ChatGPT's desktop app gives an expanded widget a context of its own. A framed page offers none.
+  const offered = parent === window || context.get().surface === "widget";
+  const found = offered ? (document as { modelContext?: ModelContext }).modelContext : standIn;
   return typeof found?.registerTool === "function" ? found : undefined;
 }
 
@@ -57,7 +59,7 @@ async function register(tool: ToolDescriptor & { readOnly?: boolean }, run: Run,
   }
 }
 
-/** Keep a tool registered, in the top frame only, for as long as its user is signed in. Returns how to stop. */
+/** Keep a tool registered, in a widget or a top frame, for as long as its user is signed in. Returns how to stop. */
 export function offerTool(tool: ToolDescriptor, run: Run): () => void {
   let registration: AbortController | undefined;
   const update = () => {

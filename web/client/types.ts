@@ -58,6 +58,8 @@ export interface HostContext {
   availableDisplayModes: DisplayMode[];
   containerDimensions?: { width?: number; height?: number; maxWidth?: number; maxHeight?: number };
   safeAreaInsets?: { top: number; right: number; bottom: number; left: number };
+  /** The widget has stopped polling and retrying, because its host refuses calls or asks about each. */
+  paused?: boolean;
   /** The call that opened this widget: its tool, its arguments, and its data or its error. */
   toolName?: string;
   toolInput?: Json;

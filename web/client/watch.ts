@@ -47,8 +47,10 @@ export function watch<N extends QueryName>(
       if (signal.aborted) return;
       error = toToolError(thrown);
       if (PASSING_FAILURES.includes(error.code)) {
-        retry = setTimeout(refetch, Math.min(1000 * 2 ** failures++, 30_000));
+        retry = setTimeout(() => context.get().paused || refetch(), Math.min(1000 * 2 ** failures++, 30_000));
       }
+      // A paused widget says by itself that its data is old.
+      if (data && context.get().paused && ["unavailable", "internal"].includes(error.code)) error = undefined;
     }
     if (!signal.aborted) callback({ data, error, loading: false });
   }
@@ -76,6 +78,7 @@ export function watch<N extends QueryName>(
   function showPushedResult(): void {
     const { toolName, toolInput, toolResult } = context.get();
     if (data || !toolResult || toolName !== name || keyOf(toolInput ?? {}) !== keyOf(args ?? {})) return;
+    if (!Object.keys(toolResult).length) return; // its data was lost on the way
     data = toolResult as Output<N>;
     callback({ data, error: undefined, loading: false });
   }

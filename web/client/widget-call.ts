@@ -1,21 +1,44 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { request } from "./bridge";
 import { wrote } from "./changes";
-import { notReadOnly, ToolError } from "./errors";
+import { ToolError } from "./errors";
+import { context } from "./state";
 import type { SendOptions } from "./surface";
 import type { Json, Progress } from "./types";
 
+/** The protocol has no code for a call that the host or the person turned down, so the words must tell. */
+const REFUSAL = /denied|declin|reject|not allowed|permi|approv|method not found/i;
+/** Failures in a row, of any other wording, that count as a refusal too. */
+const MOST_FAILURES = 3;
+
 const progressListeners = new Map<unknown, (progress: Progress) => void>();
 let lastToken = 0;
+let failures = 0;
 
-/** Hosts may strip `_meta`, so the text carries the code too. */
-export function errorOf(result: CallToolResult): ToolError | undefined {
-  if (!result.isError) return undefined;
+export const textOf = (result: CallToolResult): string =>
+  result.content?.find((block) => block.type === "text")?.text ?? "";
+
+/** An error of the server's. Hosts may strip `_meta`, so the text carries the code too. */
+function serverError(result: CallToolResult): ToolError | undefined {
   const given = result._meta?.["bothways/error"] as { code: string; message: string } | undefined;
   if (given) return new ToolError(given.code, given.message);
-  const text = result.content?.find((block) => block.type === "text")?.text ?? "The tool failed.";
-  const [, code = "internal", message = text] = text.match(/^([a-z_]+): (.*)$/s) ?? [];
-  return new ToolError(code, message);
+  const [, code, message = ""] = textOf(result).match(/^([a-z_]+): (.*)$/s) ?? [];
+  return code ? new ToolError(code, message) : undefined;
+}
+
+export function errorOf(result: CallToolResult): ToolError | undefined {
+  if (!result.isError) return undefined;
+  return serverError(result) ?? new ToolError("internal", textOf(result) || "The tool failed.");
+}
+
+/** Hosts may strip `structuredContent`. Unless a tool writes its own text, the text is the same JSON. */
+export function dataOf(result: CallToolResult): Json | undefined {
+  const text = textOf(result);
+  try {
+    return (result.structuredContent as Json) ?? (text.startsWith("{") ? JSON.parse(text) : undefined);
+  } catch {
+    return undefined;
+  }
 }
 
 export function reportProgress(
@@ -25,22 +48,28 @@ export function reportProgress(
   progressListeners.get(progressToken)?.({ done: progress, total, message });
 }
 
+/** Take in a failure that did not come from the server. A no to a write says nothing about reads. */
+function hostFailed(error: ToolError, isWrite: boolean): never {
+  if (!isWrite && (++failures >= MOST_FAILURES || REFUSAL.test(error.message))) context.set({ paused: true });
+  throw error;
+}
+
 export async function callThroughHost(
   name: string,
   args: unknown,
-  options: SendOptions,
+  { signal, onProgress }: SendOptions,
   isWrite: boolean,
 ): Promise<Json> {
-  const { signal, onProgress, query } = options;
-  if (query && isWrite) throw notReadOnly(name);
   const progressToken = onProgress && ++lastToken;
   if (onProgress) progressListeners.set(progressToken, onProgress);
   const params = { name, arguments: args, _meta: { "bothways/surface": "widget", progressToken } };
-  const result = await request<CallToolResult>("tools/call", params, signal).finally(() =>
-    progressListeners.delete(progressToken),
-  );
+  const result = await request<CallToolResult>("tools/call", params, signal)
+    .catch((error) => (signal?.aborted ? Promise.reject(error) : hostFailed(error, isWrite)))
+    .finally(() => progressListeners.delete(progressToken));
   const error = errorOf(result);
+  if (error && !serverError(result)) hostFailed(error, isWrite);
+  failures = 0;
   if (error) throw error;
   if (isWrite) wrote(result._meta?.["bothways/revision"] as number | undefined);
-  return (result.structuredContent ?? {}) as Json;
+  return dataOf(result) ?? {};
 }

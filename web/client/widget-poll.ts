@@ -1,9 +1,13 @@
 // A widget cannot subscribe to the server, so it asks for the revision: often while in use, seldom otherwise.
 import { hasFollowers, sawRevision } from "./changes";
+import { context } from "./state";
 
 const SOONEST = 1000;
 const WHEN_IDLE = 15_000;
 const WHEN_HIDDEN = 60_000;
+/** An answer this slow may have waited for the person to allow the call. */
+const SLOW = 5000;
+const MOST_SLOW_POLLS = 2;
 
 function pollDelay(idleFor: number, hidden: boolean): number {
   return hidden ? WHEN_HIDDEN : Math.min(Math.max(idleFor / 4, SOONEST), WHEN_IDLE);
@@ -14,20 +18,27 @@ export function pollRevision(fetchRevision: () => Promise<number>, signal: Abort
   let lastPoll = -Infinity;
   let onScreen = true;
   let busy = false;
+  let took = 0;
+  let slowPolls = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   function schedule(): void {
     clearTimeout(timer);
-    if (busy || signal.aborted) return;
-    const delay = pollDelay(performance.now() - lastActive, document.hidden || !onScreen);
+    if (busy || signal.aborted || context.get().paused) return;
+    const usual = pollDelay(performance.now() - lastActive, document.hidden || !onScreen);
+    const delay = Math.max(usual, Math.min(took * 4, WHEN_IDLE));
     timer = setTimeout(poll, Math.max(0, lastPoll + delay - performance.now()));
   }
 
   async function poll(): Promise<void> {
     busy = true;
+    const start = performance.now();
     // A failed poll changes nothing on screen, and the next one makes up for it.
     const revision = hasFollowers() ? await fetchRevision().catch(() => undefined) : undefined;
     lastPoll = performance.now();
+    took = lastPoll - start;
+    slowPolls = took > SLOW ? slowPolls + 1 : 0;
+    if (slowPolls >= MOST_SLOW_POLLS) context.set({ paused: true });
     if (revision !== undefined && sawRevision(revision)) lastActive = lastPoll;
     busy = false;
     schedule();
@@ -46,5 +57,6 @@ export function pollRevision(fetchRevision: () => Promise<number>, signal: Abort
     wake();
   }).observe(document.documentElement);
   signal.addEventListener("abort", schedule);
+  context.subscribe(schedule);
   schedule();
 }

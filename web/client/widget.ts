@@ -2,24 +2,22 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import type {
   McpUiHostCapabilities,
   McpUiHostContext,
-  McpUiInitializeRequest,
   McpUiInitializeResult,
   McpUiRequestDisplayModeResult,
 } from "@modelcontextprotocol/ext-apps";
 import { type Handlers, listen, notify, request } from "./bridge";
-import { wrote } from "./changes";
-import { ToolError } from "./errors";
+import { changed } from "./changes";
+import { notReadOnly, ToolError } from "./errors";
 import { context, viewState } from "./state";
 import { type Surface, tearDown } from "./surface";
 import type { Json } from "./types";
-import { callThroughHost, errorOf, reportProgress } from "./widget-call";
+import { callThroughHost, reportProgress } from "./widget-call";
+import { showNotice } from "./widget-notice";
 import { pollRevision } from "./widget-poll";
+import { pushedText, takeInput, takeResult } from "./widget-result";
+import { reportSize } from "./widget-size";
 
-const INITIALIZE: McpUiInitializeRequest["params"] = {
-  appInfo: { name: "bothways", version: "1" },
-  appCapabilities: { availableDisplayModes: ["inline", "fullscreen", "pip"] },
-  protocolVersion: "2026-01-26",
-};
+const MODES = ["inline", "fullscreen", "pip"];
 const FROM_HOST = [
   "theme",
   "locale",
@@ -34,70 +32,57 @@ function takeContext(given: McpUiHostContext): void {
   for (const [name, value] of Object.entries(given.styles?.variables ?? {})) {
     if (value && name.startsWith("--")) document.documentElement.style.setProperty(name, value);
   }
-  context.set(Object.fromEntries(FROM_HOST.filter((key) => given[key]).map((key) => [key, given[key]])));
+  const declared = listed("display-modes") ?? MODES;
+  const availableDisplayModes = given.availableDisplayModes?.filter((mode) => declared.includes(mode));
+  const values: Json = { ...given, availableDisplayModes };
+  context.set(Object.fromEntries(FROM_HOST.filter((key) => values[key]).map((key) => [key, values[key]])));
 }
 
-function takeInput(params: { arguments?: Json }): void {
-  context.set({ toolInput: params.arguments ?? {}, toolResult: undefined, toolError: undefined });
-}
+/** The server writes what a widget must know into its HTML, because hosts may strip a result's `_meta`. */
+const listed = (name: string) =>
+  document.querySelector<HTMLMetaElement>(`meta[name=bothways-${name}]`)?.content.split(" ");
 
-function takeResult(result: CallToolResult): void {
-  const toolName = (result._meta?.["bothways/tool"] as string | undefined) ?? context.get().toolName;
-  const toolError = errorOf(result);
-  context.set({
-    toolName,
-    toolError,
-    toolResult: toolError ? undefined : (result.structuredContent as Json),
-  });
-  // Its revision may be an old one that the host replays, so it is only a reason to look again.
-  if (!toolError && !result._meta?.["bothways/readOnly"]) wrote(undefined);
-}
+/** ChatGPT's own store. The model reads all of it but `privateContent`. */
+const openai = () =>
+  (window as { openai?: { widgetState?: { privateContent?: Json }; setWidgetState?(state: Json): unknown } })
+    .openai;
 
-function reportSize(): void {
-  const root = document.documentElement;
-  let reported: number | undefined;
-  const measure = () => {
-    // A root that is as tall as its frame would never let the frame shrink.
-    const before = root.style.height;
-    root.style.height = "max-content";
-    const height = Math.ceil(root.getBoundingClientRect().height);
-    root.style.height = before;
-    if (height !== reported) notify("ui/notifications/size-changed", { height });
-    reported = height;
-  };
-  const observe = () => {
-    const observer = new ResizeObserver(measure);
-    observer.observe(root);
-    observer.observe(document.body);
-    measure(); // a frame that is off screen gets no observations
-  };
-  if (document.body) observe();
-  else addEventListener("DOMContentLoaded", observe);
+function whenParsed(run: () => void): void {
+  if (document.readyState === "loading") addEventListener("DOMContentLoaded", run);
+  else run();
 }
 
 async function shakeHands(): Promise<McpUiHostCapabilities> {
-  const { hostContext = {}, hostCapabilities = {} } = await request<McpUiInitializeResult>(
-    "ui/initialize",
-    INITIALIZE,
-  );
-  viewState.set({ ...hostContext.viewState, ...viewState.get() });
+  const { hostContext = {}, hostCapabilities = {} } = await request<McpUiInitializeResult>("ui/initialize", {
+    appInfo: { name: "bothways", version: "1" },
+    appCapabilities: { availableDisplayModes: listed("display-modes") ?? MODES },
+    protocolVersion: "2026-01-26",
+  });
+  const saved = hostCapabilities.viewState ? hostContext.viewState : openai()?.widgetState?.privateContent;
+  viewState.set({ ...saved, ...viewState.get() });
   takeContext(hostContext);
-  context.set({ ready: true, toolName: hostContext.toolInfo?.tool.name });
+  context.set({
+    ready: true,
+    toolName: hostContext.toolInfo?.tool.name,
+    paused: !hostCapabilities.serverTools,
+  });
   notify("ui/notifications/initialized");
-  reportSize();
+  whenParsed(reportSize);
   return hostCapabilities;
 }
 
 /** The view inside a chat's iframe, where everything goes through the MCP Apps bridge. */
 export function widgetSurface(): Surface {
   const closing = new AbortController();
+  const writes = listed("writes") ?? [];
+  const queried = new Set<string | undefined>();
   const handlers: Handlers = {
     ping() {},
     "notifications/progress": reportProgress,
     "ui/notifications/host-context-changed": takeContext,
     "ui/notifications/tool-input-partial": takeInput,
     "ui/notifications/tool-input": takeInput,
-    "ui/notifications/tool-result": takeResult,
+    "ui/notifications/tool-result": (result: CallToolResult) => takeResult(result, writes),
     "ui/notifications/tool-cancelled": () =>
       context.set({ toolError: new ToolError("unavailable", "The call was cancelled.") }),
     "ui/resource-teardown"() {
@@ -109,17 +94,37 @@ export function widgetSurface(): Surface {
   listen(handlers);
   const ready = shakeHands();
   let following = false;
-  // The server names the writes in the widget's HTML, because hosts may strip a result's `_meta`.
-  const writes =
-    document.querySelector<HTMLMetaElement>("meta[name=bothways-writes]")?.content.split(" ") ?? [];
 
-  const call: Surface["call"] = (name, args, options) =>
-    ready.then(() => callThroughHost(name, args, options, writes.includes(name)));
-  const ask = (method: string, params: Json) =>
+  const call: Surface["call"] = async (name, args, options) => {
+    const isWrite = writes.includes(name);
+    if (options.query && isWrite) throw notReadOnly(name);
+    if (options.query) queried.add(name);
+    if (!(await ready).serverTools)
+      throw new ToolError("unavailable", "This chat lets a view make no calls.");
+    return callThroughHost(name, args, options, isWrite);
+  };
+  const ask = (method: string, params: Json, needs?: keyof McpUiHostCapabilities) =>
     ready
-      .then(() => request<{ isError?: boolean }>(method, params))
-      .then((result) => !result?.isError)
+      .then(async (offered) => {
+        if (needs && !offered[needs]) return false;
+        return !(await request<{ isError?: boolean } | undefined>(method, params))?.isError;
+      })
       .catch(() => false);
+
+  function refresh(): void {
+    context.set({ paused: false });
+    changed();
+  }
+
+  ready.then(({ serverTools }) =>
+    whenParsed(() => {
+      // A view that queries the tool that opened it shows that result itself.
+      const update = () =>
+        showNotice(queried.has(context.get().toolName) ? "" : pushedText(), serverTools && refresh);
+      context.subscribe(update);
+      update();
+    }),
+  );
 
   return {
     ready,
@@ -133,15 +138,17 @@ export function widgetSurface(): Surface {
     },
     async saveViewState() {
       const { viewState: offer } = await ready;
-      if (offer && !offer.readOnly && !(await ask("ui/set-view-state", { state: viewState.get() }))) {
+      if (!offer) openai()?.setWidgetState?.({ modelContent: null, privateContent: viewState.get() });
+      else if (!offer.readOnly && !(await ask("ui/set-view-state", { state: viewState.get() }))) {
         console.warn(`The host did not keep the view state. It takes up to ${offer.maxBytes} bytes.`);
       }
     },
-    openLink: (url) => ask("ui/open-link", { url }),
+    openLink: (url) => ask("ui/open-link", { url }, "openLinks"),
     download(name, mimeType, text) {
       const resource = { uri: `file:///${encodeURIComponent(name)}`, mimeType, text };
-      return ask("ui/download-file", { contents: [{ type: "resource", resource }] });
+      return ask("ui/download-file", { contents: [{ type: "resource", resource }] }, "downloadFile");
     },
+    // Hosts take the next two without always saying so, and one that does not answers with an error.
     sendMessage: (text) => ask("ui/message", { role: "user", content: [{ type: "text", text }] }),
     setModelContext: (text, data) =>
       ask("ui/update-model-context", { content: [{ type: "text", text }], structuredContent: data }),

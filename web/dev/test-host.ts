@@ -2,18 +2,21 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type Json, Link } from "./host/link";
+import { defaultContext, type HostMode } from "./host/mode";
 import { ask } from "./host/question";
-import { defaultContext, Widget, type WidgetOptions } from "./host/widget";
+import { type SiteTool, Widget, type WidgetOptions } from "./host/widget";
 
 const link = new Link("", { onQuestion: ask });
 const messages: Json[] = [];
 const problems: string[] = [];
+let siteTools: SiteTool[] = [];
 let options: WidgetOptions;
 let widget: Widget;
 
-async function mount(context: McpUiHostContext) {
+async function mount(context: McpUiHostContext, keepDisplayMode: boolean) {
+  siteTools = [];
   document.documentElement.dataset.theme = context.theme;
-  widget = new Widget({ ...options, context });
+  widget = new Widget({ ...options, context, keepDisplayMode });
   await widget.open().catch((error) => {
     throw new Error([error.message, ...problems].join(" "));
   });
@@ -22,7 +25,7 @@ async function mount(context: McpUiHostContext) {
 const host = {
   messages,
   problems,
-  async open(name: string, sandboxOrigin: string, context: McpUiHostContext) {
+  async open(name: string, sandboxOrigin: string, context: McpUiHostContext, mode: HostMode) {
     const tools = await link.listTools();
     const tool = tools.find((each) => each.name === name);
     if (!tool)
@@ -33,11 +36,15 @@ const host = {
       sandboxOrigin,
       tool,
       tools,
-      context: { ...defaultContext(), ...context },
+      mode,
+      onSiteTools(registered) {
+        siteTools = registered;
+      },
+      context: { ...defaultContext(mode), ...context },
       onTraffic: ({ from, message }) => void (from === "widget" && messages.push(message)),
       onProblem: (problem) => void problems.push(problem),
     };
-    await mount(options.context);
+    await mount(options.context, "displayMode" in context);
   },
   callTool: (name: string, input: Json) => link.request("tools/call", { name, arguments: input }),
   sendInput: (input: Json) => widget.sendInput(input),
@@ -46,10 +53,12 @@ const host = {
     widget.setContext(changes);
     document.documentElement.dataset.theme = widget.context.theme;
   },
+  siteTools: () => siteTools,
+  callSiteTool: (name: string, input: Json) => widget.callSiteTool(name, input),
   teardown: () => widget.close(),
   async reload() {
     await widget.close();
-    await mount(widget.context);
+    await mount(widget.context, true);
   },
 };
 

@@ -165,7 +165,7 @@ function Preview() {
   const [picked, setPicked] = useState<{ id: string | null; since: unknown }>();
   const pick = (id: string | null) => setPicked({ id, since: toolInput });
   const own = picked?.since === toolInput ? picked : undefined;
-  const id = own ? own.id : text(toolResult?.document_id);
+  const id = own ? own.id : text(toolResult?.document_id ?? toolInput?.document_id);
   if (!own && toolError) return <Problem error={toolError} />;
   if (!own && toolInput && !toolResult) return <p className="muted">Loading…</p>;
   if (!id) return <Documents query={text(toolInput?.query) ?? ""} onOpen={pick} />;

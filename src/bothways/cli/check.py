@@ -39,9 +39,9 @@ def check(
 
     import anyio
 
-    from bothways.devkit.check import Options, check_app, check_url
+    from bothways.devkit.check import CheckOptions, check_app, check_url
 
-    options = Options(
+    options = CheckOptions(
         token, page or [], dict(map(_cookie, cookie or [])), with_browser=not no_browser, sandbox=not no_sandbox
     )
     # An app may print as it starts, and stdout is for the report.

@@ -14,7 +14,7 @@ from bothways.cli.common import BUILT_IN, fail, load_app
 from bothways.settings import Settings
 
 if TYPE_CHECKING:
-    from bothways.devkit.dev.host import Target
+    from bothways.devkit.dev.host import DevTarget
 
 commands = typer.Typer()
 
@@ -31,13 +31,13 @@ def dev(
     ] = None,
 ) -> None:
     """Try an app in a local chat host, beside its page, and reload both as you edit."""
-    from bothways.devkit.dev.project import Project
-    from bothways.devkit.dev.remote import Remote
+    from bothways.devkit.dev.project import ProjectTarget
+    from bothways.devkit.dev.remote import UrlTarget
 
     if is_url(target):
         if types:
             fail("--types needs MODULE:APP. A URL's types are not generated.")
-        _run(Remote(target), port, {})
+        _run(UrlTarget(target), port, {})
         return
     folder = None if target in BUILT_IN else Path.cwd().resolve()
     # Apart from the app's real data, and from that of another project with the same name.
@@ -46,7 +46,7 @@ def dev(
     if folder and types is None and _USUAL_TYPES.exists():
         types = _USUAL_TYPES
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve_child; serve_child()", target]
-    _run(Project(command, folder=folder, home=home, types=types, report=typer.echo), port, {"Data": home})
+    _run(ProjectTarget(command, folder=folder, home=home, types=types, report=typer.echo), port, {"Data": home})
 
 
 def is_url(target: str) -> bool:
@@ -62,14 +62,19 @@ def serve_child() -> None:
     child.run(lambda: load_app(sys.argv[1]))
 
 
-def _run(target: "Target", port: int, facts: dict[str, object]) -> None:
+def _run(target: "DevTarget", port: int, facts: dict[str, object]) -> None:
     from bothways.devkit.dev.host import dev_host
+    from bothways.model import Model
+
+    model = Model.from_environment()
+    if model:
+        facts = {**facts, "Chat": model.name}
 
     async def serve() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
-        async with dev_host(target, port) as url:
+        async with dev_host(target, port, model) as url:
             for name, value in {"Open": url, **facts}.items():
                 typer.echo(f"{name}  {value}")
             typer.echo("Press Ctrl-C to stop.")

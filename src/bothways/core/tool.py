@@ -16,6 +16,7 @@ from bothways.core.signature import Signature
 from bothways.core.view import View
 
 REVISION_TOOL = "bothways_revision"
+RESULT_TOOL = "bothways_result"
 SURFACES: tuple[Surface, ...] = get_args(Surface)
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what MCP, WebMCP, ChatGPT and Claude all accept
 _SCOPE = re.compile(r"[!#-\[\]-~]+")  # RFC 6749

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bothways import App, SetupError
+from bothways.devkit.wheel import wheel, wheel_name
 
 _PACKAGE = Path(__file__).parents[1]
 _TEMPLATES = _PACKAGE / "devkit" / "templates"
@@ -31,6 +32,7 @@ def _project(name: str, plain: bool) -> dict[Path, bytes]:
     values = {
         b"__NAME__": name.lower(),
         b"__TITLE__": name[0].upper() + re.sub(r"[-_]+", " ", name[1:]).rstrip(),
+        b"__WHEEL__": wheel_name(),
         b"__VIEW__": "view.html" if plain else "dist/index.html",
     }
     templates = _read(_TEMPLATES / "common") | _read(_TEMPLATES / ("plain" if plain else "react"))
@@ -41,6 +43,7 @@ def _project(name: str, plain: bool) -> dict[Path, bytes]:
         )
         for path, content in templates.items()
     }
+    files[Path("vendor", wheel_name())] = wheel(_read(_PACKAGE))
     if not plain:
         files[Path("src/theme.css")] = (_STATIC / "theme.css").read_bytes()
         files |= {"vendor/bothways" / path: content for path, content in _read(_STATIC / "react").items()}

@@ -15,12 +15,19 @@ from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.tool import Tool
 from bothways.mcp.native import takes_context
+from bothways.mcp.recent import RecentResults
 from bothways.mcp.request import RequestContext, mcp_request_of
 from bothways.mcp.results import failure, success
 
 
 class McpToolCalls:
-    def __init__(self, pipeline: Pipeline, context: Callable[[RequestContext, CallToolRequestParams], Context]) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        context: Callable[[RequestContext, CallToolRequestParams], Context],
+        recent: RecentResults,
+    ) -> None:
+        self._recent = recent
         self._pipeline = pipeline
         self._context = context
 
@@ -55,10 +62,11 @@ class McpToolCalls:
         async with ProgressRelay(send) as relay:
             caller = request.caller(tool, meta)
             caller._answers, caller._on_progress = answers, relay.report if "progress_token" in meta else None
-            outcome = await self._pipeline.call(
-                params.name, request.arguments or params.arguments or {}, caller, envelope
-            )
-        return outcome.native or success(self._pipeline.tools[params.name], outcome)
+            arguments = request.arguments or params.arguments or {}
+            outcome = await self._pipeline.call(params.name, arguments, caller, envelope)
+        tool = self._pipeline.tools[params.name]
+        self._recent.keep(tool, caller, arguments, outcome)
+        return outcome.native or success(tool, outcome)
 
 
 def _answers(params: CallToolRequestParams) -> dict[str, Any]:

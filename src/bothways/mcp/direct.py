@@ -29,6 +29,7 @@ _PROTOCOLS_OWN = "io.modelcontextprotocol/"
 class DirectRoute:
     def __init__(self, server: McpServer, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
+        self._recent = server.recent
         self._stamp = server_stamp(server.sdk)
         self._tools = {} if server.has_middleware else {n: tool for n, tool in server.tools.items() if _is_plain(tool)}
 
@@ -69,12 +70,10 @@ class DirectRoute:
         modern = headers.get("mcp-protocol-version") in MODERN_PROTOCOL_VERSIONS
         stamp = {SERVER_INFO_META_KEY: self._stamp} if modern else {}
         try:
-            outcome = await self._pipeline.call(
-                tool.name,
-                params.get("arguments", {}),
-                request.caller(tool, meta),
-                Envelope(headers, meta, request.cancelled),
-            )
+            arguments, caller = params.get("arguments", {}), request.caller(tool, meta)
+            envelope = Envelope(headers, meta, request.cancelled)
+            outcome = await self._pipeline.call(tool.name, arguments, caller, envelope)
+            self._recent.keep(tool, caller, arguments, outcome)
             result = encoded_success(outcome, result_meta(tool, outcome) | stamp, typed=modern)
         except ToolError as error:
             result = to_json({k: v for k, v in failure(error, **stamp).items() if modern or k != "resultType"})

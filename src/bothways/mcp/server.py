@@ -31,6 +31,7 @@ from bothways.core.injection import Plan
 from bothways.core.pipeline import Pipeline
 from bothways.mcp.calls import McpToolCalls
 from bothways.mcp.descriptors import describe
+from bothways.mcp.recent import RecentResults
 from bothways.mcp.registry import run_plan
 from bothways.mcp.request import RequestContext, mcp_request_of
 from bothways.mcp.results import resource_contents
@@ -51,6 +52,7 @@ class McpServer:
         bus: SubscriptionBus,
         files: FileStore,
         *,
+        recent: RecentResults,
         signing_key: bytes,
         static: Path,
         public_base_url: str | None,
@@ -58,6 +60,7 @@ class McpServer:
     ) -> None:
         self.tools = {name: tool for name, tool in pipeline.tools.items() if tool.surfaces & {"mcp", "widget"}}
         self.widgets = Widgets(self.tools.values(), static, public_base_url)
+        self.recent = recent
         self.listener = ListenHandler(bus)
         self.has_middleware = bool(registry.middleware)
         self.files = files
@@ -72,7 +75,7 @@ class McpServer:
             instructions=app.instructions,
             get_tool_input_schema=lambda name: self.tools[name].input_schema if name in self.tools else None,
             on_list_tools=self._list_tools,
-            on_call_tool=McpToolCalls(pipeline, self._context),
+            on_call_tool=McpToolCalls(pipeline, self._context, recent),
             on_list_resources=self._list_resources,
             on_read_resource=self._read_resource,
             on_subscriptions_listen=self.listener,

@@ -26,6 +26,7 @@ from bothways.http.policy import HttpPolicy
 from bothways.http.responses import as_refusal
 from bothways.mcp.endpoint import McpEndpoint
 from bothways.mcp.native import NATIVE_ERRORS
+from bothways.mcp.recent import RecentResults
 from bothways.mcp.revision import revision_tools
 from bothways.mcp.server import McpServer
 from bothways.service.bus import SharedBus
@@ -99,8 +100,9 @@ class Service:
         self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout)
         files = FileStore(self.database)
         transfer = FileTransfer(files)
+        recent = RecentResults()
         self._pipeline = Pipeline(
-            app.tools | revision_tools(app, self.database),
+            app.tools | revision_tools(app, self.database) | recent.tools(app),
             tuple(app.middleware),
             self._executor,
             transfer,
@@ -115,6 +117,7 @@ class Service:
             self._pipeline,
             SharedBus(self.database, self._feed),
             files,
+            recent=recent,
             signing_key=self.database.secret("mcp request state"),
             static=STATIC,
             public_base_url=settings.public_origin,

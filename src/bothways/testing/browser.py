@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from mcp.client.oauth import BearerAuth
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 
+from bothways.testing.host.modes import HOST_MODES, HostMode
 from bothways.testing.host.origins import reserve, serve_host
 from bothways.testing.host.relay import Relay
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
     from bothways.testing.server import Server
 
-__all__ = ["Widget", "open_page", "open_widget"]
+__all__ = ["HOST_MODES", "HostMode", "Widget", "open_page", "open_widget"]
 
 _HOST_PAGE = Path(__file__).parent / "static" / "host.html"
 
@@ -76,6 +78,14 @@ class Widget:
         )
         return (await self.messages(method))[count - 1]
 
+    async def site_tools(self) -> list[dict[str, Any]]:
+        """The site tools that the view has registered. Only the `chatgpt` host takes any."""
+        return list(await self._host("siteTools"))
+
+    async def call_site_tool(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Any:
+        """Call one of them. The view must be in fullscreen."""
+        return await self._host("callSiteTool", tool, dict(arguments or {}))
+
     async def problems(self) -> list[str]:
         """The view's CSP violations and uncaught errors."""
         return list(await self.page.evaluate("host.problems"))
@@ -111,15 +121,20 @@ async def open_widget(
     arguments: Mapping[str, Any] | None = None,
     *,
     user: str | None = "first",
+    host: str | HostMode = "standard",
     host_context: Mapping[str, Any] | None = None,
     call: bool = True,
     **context_options: Any,
 ) -> AsyncIterator[Widget]:
     """Call `tool` as the model would, and show its widget on a second origin under its declared CSP.
 
+    `host` is a name in `HOST_MODES`, or a `HostMode` of your own.
     With `call=False` the widget loads but gets no input or result, as after some hosts' reloads.
     Other options go to Playwright's `new_context`.
     """
+    mode = HOST_MODES.get(host) if isinstance(host, str) else host
+    if mode is None:
+        raise ValueError(f"There is no host {host!r}. The hosts are: {', '.join(HOST_MODES)}.")
     auth = None if user is None else BearerAuth(server.token(user))
 
     async def relay(socket: WebSocket) -> None:
@@ -133,7 +148,7 @@ async def open_widget(
         ):
             widget = Widget(await context.new_page())
             await widget.page.goto(origins.host)
-            await widget._host("open", tool, origins.sandbox, dict(host_context or {}))
+            await widget._host("open", tool, origins.sandbox, dict(host_context or {}), asdict(mode))
             if call:
                 await widget.call(tool, arguments)
             yield widget

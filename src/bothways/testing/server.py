@@ -20,7 +20,13 @@ from bothways.service.listening import listen, uvicorn_options
 from bothways.service.service import ServiceOptions
 from bothways.settings import Settings
 from bothways.testing.client import Client
+from bothways.testing.framing import framed_by
 from bothways.testing.serving import serve_on
+
+
+def cookie_name(port: int | None) -> str:
+    """Cookies ignore ports, so servers side by side need a name each."""
+    return f"bothways_test_{port}"
 
 
 class _AnyNameAuthenticator(Authenticator):
@@ -44,7 +50,8 @@ class _AnyNameAuthenticator(Authenticator):
         return self._site_users.stand_in(user) if self._site_users else user
 
     async def session(self, connection: HTTPConnection) -> User | None:
-        return await self.bearer(connection, connection.cookies.get(self.cookie, ""))
+        name = cookie_name(connection.url.port)  # the dev host reaches us through a port for each user
+        return await self.bearer(connection, connection.cookies.get(name) or connection.cookies.get(self.cookie, ""))
 
     def user_names(self, ids: Sequence[str]) -> dict[str, str]:
         return {each: each for each in ids}
@@ -111,12 +118,13 @@ async def serve(
             port = listener.getsockname()[1]
             given = given.model_copy(update={"port": port})
             authenticator = _AnyNameAuthenticator(
-                f"bothways_test_{port}", secret or secrets.token_hex(16), app._definition.sign_in
+                cookie_name(port), secret or secrets.token_hex(16), app._definition.sign_in
             )
             runner = runner_for(app, given, ServiceOptions(None if real_sign_in else authenticator, frame_ancestors))
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
             try:
-                async with serve_on(runner, listener, **uvicorn_options(given)):
+                served = framed_by(runner, frame_ancestors) if frame_ancestors else runner
+                async with serve_on(served, listener, **uvicorn_options(given)):
                     yield Server(runner, f"http://127.0.0.1:{port}", authenticator)
             finally:
                 await runner.stop()

@@ -1,13 +1,14 @@
 """An app that uses everything a host offers."""
 
 import asyncio
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from bothways import App, Caller
 
-app = App("workshop")
+app = App("workshop", instructions="Keep the bench tidy.")
 view = app.view("bench", "view.html")
 print("what an app prints must not disturb its host")
 
@@ -32,6 +33,12 @@ def echo(
 ) -> dict[str, Any]:
     """Return the arguments."""
     return {"text": text, "count": count, "colour": colour, "loud": loud, "width": size and size.width}
+
+
+@app.tool(read_only=True)
+def plan(day: date, notes: str, steps: list[Size], label: str = "none") -> dict[str, Any]:
+    """Return the arguments."""
+    return {"day": day, "notes": notes, "widths": [step.width for step in steps], "label": label}
 
 
 @app.tool(destructive=True)

@@ -1,11 +1,10 @@
 // The host page's line to the MCP server. Python holds the connection and the token: see relay.py.
 import type { ElicitResult, Tool } from "@modelcontextprotocol/client";
-import type { Schema } from "./schema";
 
 export type Json = Record<string, unknown>;
 export interface Question {
   message: string;
-  requestedSchema?: Schema;
+  requestedSchema?: object;
 }
 export interface Progress {
   progress: number;
@@ -47,6 +46,8 @@ export class Link {
   private readonly settled: Promise<unknown>;
   private readonly pending = new Map<number, Pending>();
   private nextId = 1;
+  /** Where the dev host serves the app's page to this link's user. */
+  siteOrigin?: string;
 
   constructor(
     user: string,
@@ -98,7 +99,11 @@ export class Link {
     if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }
 
-  private async receive({ id, traffic, question, progress, error, result }: Incoming) {
+  private async receive({ id, traffic, question, progress, error, result, siteOrigin }: Incoming) {
+    if (siteOrigin) {
+      this.siteOrigin = siteOrigin;
+      return;
+    }
     if (traffic) return this.handlers.onTraffic?.(traffic);
     if (question) return this.send({ answer: id, result: await this.handlers.onQuestion(question) });
     const pending = this.pending.get(id);
@@ -111,6 +116,7 @@ export class Link {
 
 interface Incoming {
   id: number;
+  siteOrigin?: string;
   traffic?: Traffic;
   question?: Question;
   progress?: Progress;

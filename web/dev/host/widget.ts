@@ -1,43 +1,31 @@
 // One widget in a chat: the official AppBridge, and a sandbox on a second origin.
-import type {
-  CallToolResult,
-  JSONRPCMessage,
-  ListResourcesResult,
-  ReadResourceResult,
-  Tool,
-} from "@modelcontextprotocol/client";
+import type { CallToolResult, JSONRPCMessage, Tool } from "@modelcontextprotocol/client";
 import {
   AppBridge,
   buildAllowAttribute,
-  getToolUiResourceUri,
   getViewDisplayModes,
   isToolVisibilityModelOnly,
   type McpUiDisplayMode,
   type McpUiDownloadFileRequest,
-  type McpUiHostCapabilities,
   type McpUiHostContext,
   type McpUiMessageRequest,
   type McpUiResourceMeta,
   type McpUiUpdateModelContextRequest,
   PostMessageTransport,
-  RESOURCE_MIME_TYPE,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type Json, type Link, LinkError, type Traffic } from "./link";
+import { capabilitiesOf, type HostMode, pushed } from "./mode";
+import { approve } from "./question";
+import { readView } from "./read-view";
 
 const HANDSHAKE_SECONDS = 30;
 export const TEARDOWN_SECONDS = 10;
-/** The tallest inline widget that Claude documents. */
-export const INLINE_HEIGHT = 500;
-const CAPABILITIES: McpUiHostCapabilities = {
-  openLinks: {},
-  downloadFile: {},
-  serverTools: {},
-  serverResources: {},
-  logging: {},
-  message: { text: {} },
-  updateModelContext: { text: {}, structuredContent: {} },
-  viewState: { maxBytes: 65_536 },
-};
+
+export interface SiteTool {
+  name: string;
+  description?: string;
+  inputSchema?: object;
+}
 
 export interface WidgetOptions {
   container: HTMLElement;
@@ -45,7 +33,10 @@ export interface WidgetOptions {
   sandboxOrigin: string;
   tool: Tool;
   tools: Tool[];
+  mode: HostMode;
   context: McpUiHostContext;
+  /** Stay in the context's display mode, whichever the view prefers to open in. */
+  keepDisplayMode?: boolean;
   onTraffic(traffic: Traffic): void;
   /** Something that the view's own console would show: a CSP violation or an uncaught error. */
   onProblem(problem: string): void;
@@ -55,19 +46,7 @@ export interface WidgetOptions {
   onOpenLink?(url: string): void;
   onDownload?(params: McpUiDownloadFileRequest["params"]): void;
   onTeardownRequest?(): void;
-}
-
-export function defaultContext(): McpUiHostContext {
-  return {
-    theme: matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light",
-    locale: navigator.language,
-    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    displayMode: "inline",
-    availableDisplayModes: ["inline", "fullscreen", "pip"],
-    containerDimensions: { maxHeight: INLINE_HEIGHT },
-    platform: "web",
-    viewState: null,
-  };
+  onSiteTools?(tools: SiteTool[]): void;
 }
 
 export class Widget {
@@ -78,11 +57,12 @@ export class Widget {
   private meta?: McpUiResourceMeta;
   private height = 150;
   private ready = false;
+  private sandboxReady = false;
 
   constructor(private readonly options: WidgetOptions) {
     this.context = { ...options.context, toolInfo: { tool: options.tool } };
-    this.bridge = new AppBridge(null, { name: "bothways", version: "1" }, CAPABILITIES, {
-      hostContext: this.context,
+    this.bridge = new AppBridge(null, { name: "bothways", version: "1" }, capabilitiesOf(options.mode), {
+      hostContext: this.told(),
     });
     this.serveRequests();
     this.serveInterface();
@@ -94,6 +74,7 @@ export class Widget {
     this.closed.signal.throwIfAborted();
     this.meta = meta;
     const { frame, bridge } = this;
+    if (meta?.preferredDisplayMode && !this.options.keepDisplayMode) this.show(meta.preferredDisplayMode);
     const allow = buildAllowAttribute(meta?.permissions);
     frame.title = `Widget of ${this.options.tool.name}`;
     frame.allow = allow;
@@ -103,12 +84,16 @@ export class Widget {
     frame.src = `${this.options.sandboxOrigin}/sandbox?${query}`;
     this.resize();
     this.options.container.append(frame);
-    bridge.onsandboxready = () => void bridge.sendSandboxResourceReady({ html, csp: meta?.csp });
+    bridge.onsandboxready = () => {
+      this.sandboxReady = true;
+      if (this.options.mode.openai) this.toSandbox({ openai: { widgetState: this.context.viewState } });
+      void bridge.sendSandboxResourceReady({ html, csp: meta?.csp });
+    };
     const initialized = this.handshake();
     await bridge.connect(this.transport());
     await initialized;
     this.ready = true;
-    bridge.setHostContext(this.context);
+    bridge.setHostContext(this.told());
   }
 
   sendInput(input: Json) {
@@ -116,7 +101,7 @@ export class Widget {
   }
 
   sendResult(result: CallToolResult) {
-    return this.bridge.sendToolResult(result);
+    return this.bridge.sendToolResult(pushed(this.options.mode, result));
   }
 
   sendCancelled(reason: string) {
@@ -125,8 +110,20 @@ export class Widget {
 
   setContext(changes: McpUiHostContext) {
     this.context = { ...this.context, ...changes };
-    if (this.ready) this.bridge.setHostContext(this.context);
+    if (this.ready) this.bridge.setHostContext(this.told());
     this.resize();
+  }
+
+  /** Call a tool that the view has registered, as ChatGPT's desktop app does. */
+  callSiteTool(name: string, input: Json): Promise<Json> {
+    if (!this.options.mode.openai) throw new Error("Only the chatgpt host mode calls a widget's site tools.");
+    if (this.context.displayMode !== "fullscreen") throw new Error("The widget must be in fullscreen.");
+    const { port1, port2 } = new MessageChannel();
+    this.toSandbox({ callSiteTool: { name, input } }, port2);
+    return new Promise((resolve, reject) => {
+      port1.onmessage = ({ data }) => resolve(data);
+      this.closed.signal.addEventListener("abort", () => reject(new Error("The widget was closed.")));
+    });
   }
 
   /** Let the view finish its work, then remove it. */
@@ -143,12 +140,30 @@ export class Widget {
     this.frame.remove();
   }
 
+  /** With `window.openai`, the view state is no part of the protocol. */
+  private told(): McpUiHostContext {
+    return this.options.mode.openai ? { ...this.context, viewState: undefined } : this.context;
+  }
+
+  private toSandbox(message: object, ...ports: MessagePort[]) {
+    this.frame.contentWindow?.postMessage(message, this.options.sandboxOrigin, ports);
+  }
+
+  private show(displayMode: McpUiDisplayMode) {
+    const declared = getViewDisplayModes(this.meta, this.bridge.getAppCapabilities());
+    if (!this.context.availableDisplayModes?.includes(displayMode)) return;
+    if (declared && !declared.includes(displayMode)) return;
+    this.setContext({ displayMode });
+    this.options.onDisplayMode?.(displayMode);
+  }
+
   private handshake() {
+    const problem = () =>
+      this.sandboxReady
+        ? `The view did not finish ui/initialize in ${HANDSHAKE_SECONDS} seconds.`
+        : `The sandbox at ${this.options.sandboxOrigin} did not load. The view is not at fault.`;
     return new Promise<void>((resolve, reject) => {
-      const timer = setTimeout(
-        () => reject(new Error(`The view did not finish ui/initialize in ${HANDSHAKE_SECONDS} seconds.`)),
-        HANDSHAKE_SECONDS * 1000,
-      );
+      const timer = setTimeout(() => reject(new Error(problem())), HANDSHAKE_SECONDS * 1000);
       this.closed.signal.addEventListener("abort", () => reject(this.closed.signal.reason));
       this.bridge.oninitialized = () => {
         clearTimeout(timer);
@@ -159,7 +174,7 @@ export class Widget {
 
   private transport() {
     const proxy = this.frame.contentWindow as Window;
-    const { onTraffic, onProblem } = this.options;
+    const { onTraffic, onProblem, onSiteTools, mode } = this.options;
     const labels = new Map<string, string>();
     const record = (from: "host" | "widget", message: JSONRPCMessage) => {
       const to = from === "host" ? "widget" : "host";
@@ -174,6 +189,12 @@ export class Widget {
       if (source !== proxy) return;
       if (data?.jsonrpc) record("widget", data);
       else if (typeof data?.problem === "string") onProblem(data.problem);
+      else if (Array.isArray(data?.siteTools)) onSiteTools?.(data.siteTools);
+      else if (data?.widgetState !== undefined)
+        this.context = { ...this.context, viewState: data.widgetState };
+      else if (mode.height === "document" && typeof data?.documentHeight === "number") {
+        this.resize(data.documentHeight);
+      }
     };
     addEventListener("message", listener, { signal: this.closed.signal });
     const transport = new PostMessageTransport(proxy, proxy);
@@ -186,11 +207,17 @@ export class Widget {
 
   private serveRequests() {
     const { bridge } = this;
-    const { link, tools } = this.options;
-    bridge.oncalltool = (params, { mcpReq: { signal } }) => {
+    const { link, tools, mode } = this.options;
+    if (mode.calls === "unsupported") return;
+    bridge.oncalltool = async (params, { mcpReq: { signal } }) => {
       const tool = tools.find(({ name }) => name === params.name);
       if (tool && isToolVisibilityModelOnly(tool)) {
         throw new LinkError(`${tool.name} is not visible to widgets.`, -32602);
+      }
+      const question = `The widget wants to call ${params.name}.`;
+      const given = AbortSignal.any([signal, this.closed.signal]);
+      if (mode.calls === "refuse" || (mode.calls === "ask" && !(await approve(question, given)))) {
+        throw new LinkError("The call was denied.", -32000);
       }
       const progressToken = params._meta?.progressToken;
       return link.request("tools/call", params, {
@@ -229,20 +256,16 @@ export class Widget {
     });
     bridge.onrequestteardown = () => options.onTeardownRequest?.();
     bridge.onsizechange = ({ height }) => {
-      this.height = height ?? this.height;
-      this.resize();
+      if (options.mode.height !== "document") this.resize(height);
     };
     bridge.onrequestdisplaymode = async ({ mode }) => {
-      const declared = getViewDisplayModes(this.meta, bridge.getAppCapabilities());
-      if (this.context.availableDisplayModes?.includes(mode) && (declared?.includes(mode) ?? true)) {
-        this.setContext({ displayMode: mode });
-        options.onDisplayMode?.(mode);
-      }
+      this.show(mode);
       return { mode: this.context.displayMode ?? "inline" };
     };
   }
 
-  private resize() {
+  private resize(contentHeight = this.height) {
+    this.height = contentHeight;
     const { displayMode, theme, containerDimensions } = this.context;
     const { height, maxHeight = Number.POSITIVE_INFINITY } = (containerDimensions ?? {}) as Record<
       string,
@@ -256,29 +279,4 @@ export class Widget {
       colorScheme: theme,
     });
   }
-}
-
-async function readView(link: Link, tool: Tool) {
-  const uri = getToolUiResourceUri(tool);
-  if (!uri) throw new Error(`${tool.name} has no widget.`);
-  const [content] = (await link.request<ReadResourceResult>("resources/read", { uri })).contents;
-  if (content?.mimeType !== RESOURCE_MIME_TYPE) {
-    throw new Error(
-      `${uri} has the MIME type ${content?.mimeType}. Hosts render only ${RESOURCE_MIME_TYPE}.`,
-    );
-  }
-  const html =
-    "text" in content
-      ? content.text
-      : new TextDecoder().decode(Uint8Array.from(atob(content.blob), (byte) => byte.charCodeAt(0)));
-  return {
-    html,
-    meta: (content._meta?.ui ?? (await listedMeta(link, uri))) as McpUiResourceMeta | undefined,
-  };
-}
-
-/** A server may declare the CSP on the resource's listing instead of its content. Listing is optional. */
-async function listedMeta(link: Link, uri: string) {
-  const listing = await link.request<ListResourcesResult>("resources/list").catch(() => undefined);
-  return listing?.resources.find((resource) => resource.uri === uri)?._meta?.ui;
 }

@@ -1,30 +1,16 @@
-import type { McpUiDisplayMode, McpUiTheme } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { useId } from "react";
-
-export interface Look {
-  theme: McpUiTheme;
-  /** In pixels, or "fill". */
-  width: string;
-  locale: string;
-  displayMode: McpUiDisplayMode;
-}
-
-const CHOICES: [keyof Look, string, string[]][] = [
-  ["theme", "Theme", ["light", "dark"]],
-  ["width", "Width", ["fill", "320", "390", "480", "768"]],
-  ["locale", "Locale", [navigator.language, "en-US", "en-GB", "de-DE", "es-ES", "fr-FR", "ja-JP", "ar-EG"]],
-  ["displayMode", "Display", ["inline", "fullscreen", "pip"]],
-];
+import type { Status } from "./status";
+import { choicesOf, type Switches } from "./switches";
 
 interface Props {
-  look: Look;
-  onLook(changes: Partial<Look>): void;
-  user: string;
-  onUser(user: string): void;
+  status: Status;
+  switches: Switches;
+  onSwitch(changes: Partial<Switches>): void;
 }
 
-export function Controls({ look, onLook, user, onUser }: Props) {
+export function Controls({ status, switches, onSwitch }: Props) {
   const id = useId();
+  const become = ({ value }: HTMLInputElement) => onSwitch({ user: value.trim() });
   return (
     <div className="controls">
       <div>
@@ -33,19 +19,19 @@ export function Controls({ look, onLook, user, onUser }: Props) {
           id={`${id}-user`}
           size={9}
           maxLength={64}
-          defaultValue={user}
+          defaultValue={switches.user}
           placeholder="signed out"
-          onBlur={(event) => onUser(event.currentTarget.value.trim())}
-          onKeyDown={(event) => event.key === "Enter" && onUser(event.currentTarget.value.trim())}
+          onBlur={(event) => become(event.currentTarget)}
+          onKeyDown={(event) => event.key === "Enter" && become(event.currentTarget)}
         />
       </div>
-      {CHOICES.map(([key, label, options]) => (
+      {choicesOf(status).map(([key, label, options]) => (
         <div key={key}>
           <label htmlFor={`${id}-${key}`}>{label}</label>
           <select
             id={`${id}-${key}`}
-            value={look[key]}
-            onChange={(event) => onLook({ [key]: event.currentTarget.value })}
+            value={switches[key]}
+            onChange={(event) => onSwitch({ [key]: event.currentTarget.value })}
           >
             {[...new Set(options)].map((option) => (
               <option key={option}>{option}</option>
@@ -56,5 +42,3 @@ export function Controls({ look, onLook, user, onUser }: Props) {
     </div>
   );
 }
-
-export const widthOf = ({ width }: Look) => (width === "fill" ? undefined : Number(width));

@@ -1,26 +1,26 @@
 import { useEffect, useRef, useState } from "react";
 import type { Json } from "../host/link";
-import { type Look, widthOf } from "./Controls";
 import type { Connection } from "./connection";
 import { record } from "./Log";
-import { pretty, Text } from "./Result";
+import { SiteTools } from "./SiteTools";
 import { Stage } from "./Stage";
-import { type Described, ToolPicker } from "./ToolPicker";
+import { type Switches, widthOf } from "./switches";
+import type { Described } from "./ToolPicker";
 
 interface Props {
   origin: string;
   paths: string[];
   connection: Connection;
-  look: Look;
+  switches: Switches;
 }
 
 /** The app's own page. Its client reports its site tools to this frame's parent, in any browser. */
-export function Site({ origin, paths, connection, look }: Props) {
+export function Site({ origin, paths, connection, switches }: Props) {
   const frame = useRef<HTMLIFrameElement>(null);
   const lastCall = useRef(0);
+  const replies = useRef(new Map<number, (result: Json) => void>()).current;
   const [chosen, setChosen] = useState<string>();
   const [tools, setTools] = useState<Described[]>([]);
-  const [result, setResult] = useState<Json | "pending">();
   const path = chosen ?? paths[0] ?? "/";
   const url = `${origin}/${path.replace(/^\//, "")}`;
   const load = `${connection.user} ${connection.generation} ${path}`;
@@ -29,7 +29,7 @@ export function Site({ origin, paths, connection, look }: Props) {
     record({ from: "host", to: "page", label, message });
     frame.current?.contentWindow?.postMessage(message, origin);
   }
-  const sendTheme = () => post("theme", { type: "bothways:theme", theme: look.theme });
+  const sendTheme = () => post("theme", { type: "bothways:theme", theme: switches.theme });
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each load of the frame starts afresh
   useEffect(() => {
@@ -38,22 +38,23 @@ export function Site({ origin, paths, connection, look }: Props) {
       const { type, id, ...message } = event.data ?? {};
       if (type === "bothways:site-tools") setTools(message.tools);
       else if (type !== "bothways:site-tool-result") return;
-      else if (id === lastCall.current) setResult(message.result);
+      else replies.get(id)?.(message.result);
       record({ from: "page", to: "host", label: type.replace("bothways:", ""), message });
     };
     addEventListener("message", listener);
     return () => {
       removeEventListener("message", listener);
       setTools([]);
-      setResult(undefined);
+      replies.clear();
     };
   }, [origin, load]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a page that has just loaded is told by onLoad
-  useEffect(() => void (tools.length && sendTheme()), [look.theme]);
+  useEffect(() => void (tools.length && sendTheme()), [switches.theme]);
 
-  function call({ name }: Described, input: Json) {
-    setResult("pending");
-    post(`call-site-tool ${name}`, { type: "bothways:call-site-tool", id: ++lastCall.current, name, input });
+  function call(name: string, input: Json): Promise<Json> {
+    const id = ++lastCall.current;
+    post(`call-site-tool ${name}`, { type: "bothways:call-site-tool", id, name, input });
+    return new Promise((resolve) => replies.set(id, resolve));
   }
 
   return (
@@ -66,7 +67,7 @@ export function Site({ origin, paths, connection, look }: Props) {
             className="path"
             list="paths"
             defaultValue={path}
-            onKeyDown={(event) => event.key === "Enter" && setChosen(event.currentTarget.value)}
+            onKeyDown={(event) => event.key === "Enter" && setChosen(event.currentTarget.value.trim())}
           />
           <datalist id="paths">
             {paths.map((each) => (
@@ -77,19 +78,13 @@ export function Site({ origin, paths, connection, look }: Props) {
             Open in a tab
           </a>
         </div>
-        <Stage width={widthOf(look)}>
-          {" "}
+        <Stage width={widthOf(switches)}>
           <iframe key={load} ref={frame} title="The app's page" name="page" src={url} onLoad={sendTheme} />
         </Stage>
       </section>
       <section aria-labelledby="site-tools">
         <h2 id="site-tools">Site tools</h2>
-        <ToolPicker label="Site tool" action="Run in the page" tools={tools} onCall={call} />
-        <div role="status">
-          {result === "pending"
-            ? "Running…"
-            : result && <Text failed={"error" in result}>{pretty(result)}</Text>}
-        </div>
+        <SiteTools key={load} label="Site tool" action="Run in the page" tools={tools} call={call} />
       </section>
     </div>
   );

@@ -1,7 +1,6 @@
 import { useId, useState } from "react";
+import { SchemaForm } from "../../ui/SchemaForm";
 import type { Json } from "../host/link";
-import { SchemaForm } from "../host/SchemaForm";
-import type { Schema } from "../host/schema";
 
 export interface Described {
   name: string;
@@ -50,7 +49,7 @@ export function ToolPicker<Tool extends Described>({ label, action, tools, onCal
       </p>
       <SchemaForm
         key={tool.name}
-        schema={(tool.inputSchema ?? {}) as Schema}
+        schema={tool.inputSchema ?? { properties: {} }}
         onSubmit={(input) => onCall(tool, input)}
       >
         <button type="submit" className="primary">

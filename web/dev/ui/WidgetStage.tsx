@@ -4,32 +4,47 @@ import type {
   McpUiUpdateModelContextRequest,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { defaultContext, INLINE_HEIGHT, Widget } from "../host/widget";
-import { type Look, widthOf } from "./Controls";
+import { defaultContext, type HostMode, inlineLimit } from "../host/mode";
+import { type SiteTool, Widget } from "../host/widget";
 import type { Call } from "./calls";
 import type { Connection } from "./connection";
 import { record } from "./Log";
 import { Blocks, Folded } from "./Result";
+import { SiteTools } from "./SiteTools";
 import { Stage } from "./Stage";
+import type { Status } from "./status";
+import { type Switches, widthOf } from "./switches";
 
 interface Props {
   call: Call;
   connection: Connection;
-  sandbox: string;
-  look: Look;
-  onLook(changes: Partial<Look>): void;
+  status: Status;
+  /** Is kept set to what the widget has told the model. */
+  modelContext: { current: string };
+  switches: Switches;
+  onSwitch(changes: Partial<Switches>): void;
   onDismiss(): void;
 }
 
-function contextOf(look: Look): McpUiHostContext {
-  const { theme, locale, displayMode } = look;
-  const width = widthOf(look);
-  const height = displayMode === "fullscreen" ? {} : { maxHeight: INLINE_HEIGHT };
+function contextOf(switches: Switches, mode: HostMode): McpUiHostContext {
+  const { theme, locale, displayMode } = switches;
+  const width = widthOf(switches);
+  const height = displayMode === "fullscreen" ? {} : inlineLimit(mode);
   return { theme, locale, displayMode, containerDimensions: { ...height, ...(width && { width }) } };
 }
 
 /** The widget of one call. A new connection loads the view again and sends it the stored result. */
-export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss }: Props) {
+export function WidgetStage({
+  call,
+  connection,
+  status,
+  modelContext: told,
+  switches,
+  onSwitch,
+  onDismiss,
+}: Props) {
+  const mode = status.hosts[switches.host] as HostMode;
+  const [siteTools, setSiteTools] = useState<SiteTool[]>([]);
   const container = useRef<HTMLDivElement>(null);
   const previous = useRef<{ turn: number; widget: Widget }>(undefined);
   const [widget, setWidget] = useState<Widget>();
@@ -37,7 +52,7 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
   const [requests, setRequests] = useState<{ id: string; request: ReactNode }[]>([]);
   const [modelContext, setModelContext] = useState<McpUiUpdateModelContextRequest["params"]>();
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new connection or call loads the view again
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new connection, call or host loads the view again
   useEffect(() => {
     const { link, tools } = connection;
     const tool = tools.find(({ name }) => name === call.name);
@@ -51,17 +66,20 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
     const opening = new Widget({
       container: container.current,
       link,
-      sandboxOrigin: sandbox,
+      sandboxOrigin: status.sandbox,
+      mode,
+      keepDisplayMode: Boolean(reloaded),
+      onSiteTools: (registered) => current && setSiteTools(registered),
       tool,
       tools,
       context: {
-        ...defaultContext(),
-        ...contextOf(look),
+        ...defaultContext(mode),
+        ...contextOf(switches, mode),
         viewState: reloaded?.context.viewState ?? null,
       },
       onTraffic: record,
       onProblem,
-      onDisplayMode: (displayMode) => onLook({ displayMode }),
+      onDisplayMode: (displayMode) => onSwitch({ displayMode }),
       onModelContext: setModelContext,
       onMessage: ({ content }) =>
         show(
@@ -88,6 +106,7 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
     });
     previous.current = { turn: call.turn, widget: opening };
     setProblems([]);
+    setSiteTools([]);
     setRequests([]);
     setModelContext(undefined);
     opening
@@ -100,19 +119,37 @@ export function WidgetStage({ call, connection, sandbox, look, onLook, onDismiss
       setWidget(undefined);
       void opening.close();
     };
-  }, [connection, call.turn]);
+  }, [connection, call.turn, switches.host]);
 
   const { result, error } = call;
   useEffect(() => {
     if (result) void widget?.sendResult(result);
     else if (error) void widget?.sendCancelled(error.message);
   }, [widget, result, error]);
-  useEffect(() => widget?.setContext(contextOf(look)), [widget, look]);
+  useEffect(() => widget?.setContext(contextOf(switches, mode)), [widget, switches, mode]);
+  useEffect(() => {
+    const texts = modelContext?.content?.map((block) => (block.type === "text" ? block.text : "")) ?? [];
+    told.current = [...texts, JSON.stringify(modelContext?.structuredContent)].join("\n").trim();
+    return () => {
+      told.current = "";
+    };
+  }, [modelContext, told]);
 
   return (
     <>
-      <Stage frame={container} width={widthOf(look)} mode={look.displayMode} />
+      <Stage frame={container} width={widthOf(switches)} mode={switches.displayMode} />
       {!widget && !problems.length && <p className="muted">Waiting for the widget…</p>}
+      {widget && siteTools.length > 0 && switches.displayMode === "fullscreen" && (
+        <details className="widget-tools">
+          <summary>The widget’s site tools</summary>
+          <SiteTools
+            label="Widget tool"
+            action="Run in the widget"
+            tools={siteTools}
+            call={(name, input) => widget.callSiteTool(name, input)}
+          />
+        </details>
+      )}
       {problems.map((problem) => (
         <p key={problem} className="error" role="alert">
           {problem}

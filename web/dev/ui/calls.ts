@@ -18,6 +18,11 @@ export interface Call {
 export const hasWidget = ({ _meta }: Tool) =>
   ((_meta?.ui as Json | undefined)?.resourceUri ?? _meta?.["ui/resourceUri"]) !== undefined;
 
+interface RunOptions {
+  turn?: number;
+  signal?: AbortSignal;
+}
+
 let nextId = 0;
 
 /** The model's last call, and the last one with a widget, which stays on screen as it does in a chat. */
@@ -25,7 +30,7 @@ export function useCalls() {
   const [last, setLast] = useState<Call>();
   const [shown, setShown] = useState<Call>();
 
-  function run(link: Link, tool: Tool, input: Json, turn = nextId) {
+  function run(link: Link, tool: Tool, input: Json, { turn = nextId, signal }: RunOptions = {}) {
     const stop = new AbortController();
     const call: Call = { id: nextId++, turn, name: tool.name, input, cancel: () => stop.abort() };
     const update = (changes: Partial<Call>) => {
@@ -34,16 +39,19 @@ export function useCalls() {
     };
     setLast(call);
     if (hasWidget(tool)) setShown(call);
-    link
-      .request<CallToolResult>(
-        "tools/call",
-        { name: tool.name, arguments: input },
-        { signal: stop.signal, onProgress: (progress) => update({ progress }) },
-      )
-      .then(
-        (result) => update({ result }),
-        (error) => update({ error }),
-      );
+    const outcome = link.request<CallToolResult>(
+      "tools/call",
+      { name: tool.name, arguments: input },
+      {
+        signal: AbortSignal.any([stop.signal, signal ?? stop.signal]),
+        onProgress: (progress) => update({ progress }),
+      },
+    );
+    outcome.then(
+      (result) => update({ result }),
+      (error) => update({ error }),
+    );
+    return outcome;
   }
 
   /** A sign-in link is spent once the connection has been renewed. */

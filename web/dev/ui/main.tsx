@@ -1,26 +1,22 @@
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { createRoot } from "react-dom/client";
-import { defaultContext } from "../host/widget";
 import { Chat } from "./Chat";
-import { Controls, type Look } from "./Controls";
+import { Controls } from "./Controls";
 import { useConnection } from "./connection";
 import { Log } from "./Log";
 import { Text } from "./Result";
 import { Site } from "./Site";
 import { type Status, useStatus } from "./status";
+import { useSwitches } from "./switches";
 
 function Host({ status, stopped }: { status: Status; stopped: boolean }) {
-  const [user, setUser] = useState("first");
-  const [look, setLook] = useState<Look>(() => {
-    const { theme = "light", locale = "en-US" } = defaultContext();
-    return { theme, locale, width: "fill", displayMode: "inline" };
-  });
-  const onLook = (changes: Partial<Look>) => setLook((old) => ({ ...old, ...changes }));
-  const connection = useConnection(user, status.generation);
+  const [switches, onSwitch] = useSwitches(status);
+  const connection = useConnection(switches.user, status.generation);
+  const origin = connection?.link.siteOrigin;
   useEffect(() => {
-    document.documentElement.dataset.theme = look.theme;
+    document.documentElement.dataset.theme = switches.theme;
     document.title = `${status.name} · bothways dev`;
-  }, [look.theme, status.name]);
+  }, [switches.theme, status.name]);
 
   return (
     <>
@@ -31,7 +27,7 @@ function Host({ status, stopped }: { status: Status; stopped: boolean }) {
             {status.busy ?? "bothways dev"}
           </span>
         </div>
-        <Controls look={look} onLook={onLook} user={user} onUser={setUser} />
+        <Controls status={status} switches={switches} onSwitch={onSwitch} />
       </header>
       <main className={status.site ? "with-site" : undefined}>
         <div className="problems" role="alert">
@@ -46,8 +42,16 @@ function Host({ status, stopped }: { status: Status; stopped: boolean }) {
         </div>
         {connection ? (
           <>
-            <Chat key={connection.user} connection={connection} status={status} look={look} onLook={onLook} />
-            {status.site && <Site {...status.site} connection={connection} look={look} />}
+            <Chat
+              key={connection.user}
+              connection={connection}
+              status={status}
+              switches={switches}
+              onSwitch={onSwitch}
+            />
+            {status.site && origin && (
+              <Site {...status.site} origin={origin} connection={connection} switches={switches} />
+            )}
           </>
         ) : (
           <p className="empty">Connecting…</p>

@@ -1,11 +1,15 @@
 import { useEffect, useState } from "react";
+import type { HostMode } from "../host/mode";
 
 /** What `bothways dev` reports: see devkit/dev/status.py. */
 export interface Status {
   name: string;
   sandbox: string;
-  /** The app's own origin, and its pages. Absent for a URL target. */
-  site: { origin: string; paths: string[] } | null;
+  hosts: Record<string, HostMode>;
+  /** The language model behind the chat box, if one is set. */
+  model: string | null;
+  /** The app's pages. Absent for a URL target. */
+  site: { paths: string[] } | null;
   /** Changes whenever the tools, the views or the sign-in may have. */
   generation: string;
   busy: string | null;

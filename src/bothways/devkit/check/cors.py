@@ -3,13 +3,13 @@
 import httpx2
 
 from bothways.devkit.check.report import Report
-from bothways.devkit.check.wire import V2025, Answer, Connection, fetch, is_loopback
+from bothways.devkit.check.wire import V2025, HttpAnswer, McpConnection, fetch, is_loopback
 
 ORIGIN = "https://client.example"
 
 
 async def check_cors(
-    http: httpx2.AsyncClient, url: str, connections: list[Connection], protected: bool, report: Report
+    http: httpx2.AsyncClient, url: str, connections: list[McpConnection], protected: bool, report: Report
 ) -> None:
     sessions = any(each.session for each in connections)
     sent = ["content-type", "mcp-protocol-version"]
@@ -32,14 +32,14 @@ async def check_cors(
     if preflight.status // 100 != 2:
         report.add("cors-preflight", url, f"A preflight from {ORIGIN} gets {preflight}.")
         return
-    connection = Connection(http, url, V2025, None)
+    connection = McpConnection(http, url, V2025, None)
     answer = await connection.open({"Origin": ORIGIN})
     await connection.close()
     read = [name for name in ("www-authenticate", "mcp-session-id") if name in answer.headers]
     _require(answer, "Access-Control-Expose-Headers", read, url, report)
 
 
-def _require(answer: Answer, header: str, names: list[str], url: str, report: Report) -> bool:
+def _require(answer: HttpAnswer, header: str, names: list[str], url: str, report: Report) -> bool:
     listed = {name.strip().lower() for name in answer.headers.get(header, "").split(",")}
     # The wildcard covers every name but Authorization.
     missing = [name for name in names if name not in listed and ("*" not in listed or name == "authorization")]

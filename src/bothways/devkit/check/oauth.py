@@ -10,9 +10,10 @@ from mcp.client.auth.utils import (
 from bothways.devkit.check.report import Report, quote
 from bothways.devkit.check.wire import (
     V2025,
-    Answer,
-    Connection,
+    V2026,
+    HttpAnswer,
     Json,
+    McpConnection,
     as_dict,
     as_list,
     fetch,
@@ -23,7 +24,7 @@ from bothways.devkit.check.wire import (
 MAX_ISSUERS = 5
 
 
-async def check_oauth(http: httpx2.AsyncClient, url: str, first: Answer, report: Report) -> bool:
+async def check_oauth(http: httpx2.AsyncClient, url: str, first: HttpAnswer, report: Report) -> bool:
     """`first` is what a client with no token was told. Returns whether the server offers OAuth."""
     protected = first.status == 401
     linked = _linked_metadata(first, url, report) if protected else None
@@ -37,6 +38,8 @@ async def check_oauth(http: httpx2.AsyncClient, url: str, first: Answer, report:
         report.add("oauth-challenge", url, f"The 401 points to {linked}, which holds no resource metadata.")
     if protected:
         await _check_bad_token(http, url, report)
+    else:
+        await _check_listening(http, url, report)
     for issuer in _check_resource(metadata, place, url, report)[:MAX_ISSUERS]:
         await _check_issuer(http, issuer, report)
     report.checked.append("OAuth discovery")
@@ -49,7 +52,7 @@ def check_security_schemes(tools: list[Json], url: str, report: Report) -> None:
         report.add("oauth-security-schemes", url, "Sign-in is optional, and no tool says that it needs it.")
 
 
-def _linked_metadata(first: Answer, url: str, report: Report) -> str | None:
+def _linked_metadata(first: HttpAnswer, url: str, report: Report) -> str | None:
     linked = extract_resource_metadata_from_www_auth(httpx2.Response(401, headers=first.headers))
     if parse_url(linked):
         return linked
@@ -68,11 +71,19 @@ async def _first_document(http: httpx2.AsyncClient, places: list[str], key: str,
 
 
 async def _check_bad_token(http: httpx2.AsyncClient, url: str, report: Report) -> None:
-    connection = Connection(http, url, V2025, "not-a-token")
+    connection = McpConnection(http, url, V2025, "not-a-token")
     answer = await connection.open()
     await connection.close()
     if answer.status != 401:
         report.add("oauth-bad-token", url, f"An invalid token gets {answer}.")
+
+
+async def _check_listening(http: httpx2.AsyncClient, url: str, report: Report) -> None:
+    """A 2026 client listens for changes as it connects, so a 401 here starts a sign-in that no tool asked for."""
+    connection = McpConnection(http, url, V2026, None)
+    await connection.open()
+    if connection.announces_changes() and (await connection.listen()).status == 401:
+        report.add("oauth-listen", url, "It opens without a token, but `subscriptions/listen` gets HTTP 401.")
 
 
 def _check_resource(metadata: Json, place: str, url: str, report: Report) -> list[str]:

@@ -10,16 +10,16 @@ from pydantic import ValidationError
 
 from bothways import SetupError
 from bothways.devkit.check.report import Report, quote
-from bothways.devkit.check.wire import V2025, V2026, Answer, Connection, Json, as_dict, as_list
+from bothways.devkit.check.wire import V2025, V2026, HttpAnswer, Json, McpConnection, as_dict, as_list
 
 MAX_PAGES = 100
 
 
 async def open_eras(
     http: httpx2.AsyncClient, url: str, token: str | None, stack: AsyncExitStack, report: Report
-) -> list[Connection]:
+) -> list[McpConnection]:
     """A connection for each era that the server speaks. `stack` ends them."""
-    old, new = Connection(http, url, V2025, token), Connection(http, url, V2026, token)
+    old, new = McpConnection(http, url, V2025, token), McpConnection(http, url, V2026, token)
     stack.push_async_callback(old.close)
     answers = {old: await old.open(), new: await new.open()}
     if token and answers[old].status in (401, 403):
@@ -41,7 +41,7 @@ async def open_eras(
     return opened
 
 
-def check_result(connection: Connection, method: str, result: Json, report: Report) -> None:
+def check_result(connection: McpConnection, method: str, result: Json, report: Report) -> None:
     place = f"{method} ({connection.version})"
     if connection.version not in KNOWN_PROTOCOL_VERSIONS:
         report.add("protocol-result", connection.url, f"{quote(connection.version)} is no protocol version.")
@@ -55,7 +55,7 @@ def check_result(connection: Connection, method: str, result: Json, report: Repo
         report.add("protocol-result", place, f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}.")
 
 
-async def list_tools(connection: Connection, report: Report) -> list[Json] | None:
+async def list_tools(connection: McpConnection, report: Report) -> list[Json] | None:
     results, failure = await read_pages(connection.list_tools)
     if failure is None:
         for result in results:
@@ -68,7 +68,7 @@ async def list_tools(connection: Connection, report: Report) -> list[Json] | Non
     return None
 
 
-async def read_pages(request: Callable[[object], Awaitable[Answer]]) -> tuple[list[Json], Answer | None]:
+async def read_pages(request: Callable[[object], Awaitable[HttpAnswer]]) -> tuple[list[Json], HttpAnswer | None]:
     """The pages of a list, and the answer that cut it short, if one did."""
     results: list[Json] = []
     cursor = None
@@ -79,10 +79,10 @@ async def read_pages(request: Callable[[object], Awaitable[Answer]]) -> tuple[li
         results.append(answer.result)
         if not (cursor := answer.result.get("nextCursor")):
             return results, None
-    return results, Answer(0, failure=f"no last page after {MAX_PAGES} cursors")
+    return results, HttpAnswer(0, failure=f"no last page after {MAX_PAGES} cursors")
 
 
-def compare_eras(listings: dict[Connection, list[Json]], report: Report) -> None:
+def compare_eras(listings: dict[McpConnection, list[Json]], report: Report) -> None:
     names = {connection: {str(tool.get("name")) for tool in tools} for connection, tools in listings.items()}
     for connection, listed in names.items():
         for name in sorted(set().union(*names.values()) - listed):

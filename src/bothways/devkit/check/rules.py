@@ -78,6 +78,9 @@ RULES = {
     ),
     "oauth-well-known": _warning(CHATS, "Answer unknown `/.well-known/` paths with 404."),
     "oauth-security-schemes": _warning(CHATGPT, "Declare `securitySchemes` on each tool."),
+    "oauth-listen": _warning(
+        CHATS, "Let a caller without a token listen too, or stop advertising `listChanged` and `subscribe`."
+    ),
     # Tools
     "tool-name": _error(CHATS, "Use 1 to 64 letters, digits, `_`, `-` or `.`."),
     "tool-duplicate": _error(CHATS, "Give each tool its own name."),
@@ -87,6 +90,9 @@ RULES = {
         CHATGPT, "Set `readOnlyHint`, `destructiveHint` and `openWorldHint`, each to true or false."
     ),
     "tool-hints-conflict": _warning(CHATS, "Clear one of the two. Hosts run read-only tools without asking."),
+    "tool-destructive": _warning(
+        CHATS, "Set `destructiveHint` to true. False promises that the tool only adds. In Bothways, drop `additive`."
+    ),
     "tool-status-text": _error(CHATGPT, "Shorten it to 64 characters."),
     "tool-visibility": _error(CHATS, "List `model`, `app` or both in `_meta.ui.visibility`."),
     "schema-invalid": _error(
@@ -119,6 +125,14 @@ RULES = {
     ),
     "widget-domain": _error(CLAUDE, "Leave `ui.domain` out, or use the value that Claude derives."),
     "widget-form": _warning(CHATS, "Use click and key handlers in place of submit.", unofficial=True),
+    "widget-declaration": _warning(CHATS, "Use the names of the MCP Apps specification, and prefer a listed mode."),
+    "widget-structured-only": _warning(
+        CLAUDE, "Fall back on the result's text, or fetch the data with a read-only tool.", unofficial=True
+    ),
+    "widget-retries": _warning(
+        CHATS, "Stop polling and retrying once the host denies a call, and offer a way to refresh.", unofficial=True
+    ),
+    "widget-height": _warning(CHATS, "Give the layout a height in pixels while it is inline, and report that."),
     # Site tools
     "site-page": _error(BROWSERS, "Make the page load. If it needs a login, pass `--cookie`."),
     "site-no-tools": _warning(

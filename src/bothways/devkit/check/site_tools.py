@@ -15,7 +15,7 @@ ADVISED_DESCRIPTION = 500
 ADVISED_PARAMETER = 150
 
 
-class Seen(TypedDict):
+class FrameFacts(TypedDict):
     """What recorder.js saw in one frame."""
 
     native: bool
@@ -29,17 +29,17 @@ class Seen(TypedDict):
 
 
 @dataclass
-class Visit:
+class PageVisit:
     url: str
     final_url: str
     headers: dict[str, str]
-    top: Seen
-    frames: list[tuple[str, Seen]]
+    top: FrameFacts
+    frames: list[tuple[str, FrameFacts]]
     sources: list[str]
     """The page's scripts. They are read only if it registered nothing."""
 
 
-def check_site_tools(visit: Visit, report: Report, *, asked_for: bool) -> None:
+def check_site_tools(visit: PageVisit, report: Report, *, asked_for: bool) -> None:
     url, top = visit.final_url, visit.top
     if top["secure"] and not top["native"]:
         report.not_checked.append(f"Site tools at {url}: this browser has no WebMCP. Update it.")
@@ -58,11 +58,11 @@ def check_site_tools(visit: Visit, report: Report, *, asked_for: bool) -> None:
         _explain_absence(visit, report)
 
 
-def _names(seen: Seen) -> list[str]:
+def _names(seen: FrameFacts) -> list[str]:
     return [each["name"] for each in (*seen["tools"], *seen["refused"], *seen["forms"])]
 
 
-def _block(visit: Visit) -> str | None:
+def _block(visit: PageVisit) -> str | None:
     if not visit.top["secure"]:
         return "plain http"
     if re.search(r"(?:^|,)\s*tools=\(\s*\)", visit.headers.get("permissions-policy", "")):
@@ -72,7 +72,7 @@ def _block(visit: Visit) -> str | None:
     return None
 
 
-def _explain_absence(visit: Visit, report: Report) -> None:
+def _explain_absence(visit: PageVisit, report: Report) -> None:
     old = any(
         re.search(r"""navigator\??\.modelContext|["']modelContext["']\s*in\s+navigator""", s) for s in visit.sources
     )
@@ -82,7 +82,7 @@ def _explain_absence(visit: Visit, report: Report) -> None:
         report.add("site-no-tools", visit.final_url, "It registers no site tool as it loads.")
 
 
-def _check_offer(visit: Visit, report: Report) -> None:
+def _check_offer(visit: PageVisit, report: Report) -> None:
     url, top = visit.final_url, visit.top
     if not (is_loopback(url) or top["originTrial"] or "origin-trial" in visit.headers):
         report.add("site-origin-trial", url, "Without a token, stable Chrome has site tools only behind a flag.")
@@ -134,7 +134,7 @@ def _check_form(form: Json, report: Report) -> None:
         report.add("site-form-password", place, "Its password field is offered to the agent as a parameter.")
 
 
-def _check_budgets(top: Seen, url: str, report: Report) -> None:
+def _check_budgets(top: FrameFacts, url: str, report: Report) -> None:
     for limit in exceeded_limits(top["tools"], top["changes"]):
         message = f"It has {limit.used:,} {limit.unit}. Past {limit.allowed:,}, all its tools are switched off."
         report.add(f"site-tool-{limit.name}", url, message)

@@ -12,18 +12,20 @@ from bothways import App, SetupError
 from bothways.devkit.check.endpoint import check_endpoint, check_server, knock, speaks_mcp, unreachable
 from bothways.devkit.check.oauth import check_oauth
 from bothways.devkit.check.report import Report
-from bothways.devkit.check.wire import Answer, fetch, parse_url
+from bothways.devkit.check.wire import HttpAnswer, fetch, parse_url
 from bothways.testing import serve
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser
 
 USER = "check"
+_OUR_CLIENT = "bothways-paused"
+"""Marks a widget whose client already copes with all that running it would find."""
 _HTML = {"Accept": "text/html"}
 
 
 @dataclass(frozen=True)
-class Options:
+class CheckOptions:
     token: str | None = None
     pages: list[str] = field(default_factory=list)
     """Paths or URLs whose site tools to check, besides the target's own."""
@@ -34,7 +36,7 @@ class Options:
     """A running browser to use. By default one is launched, if there is a page to load."""
 
 
-async def check_url(url: str, options: Options) -> Report:
+async def check_url(url: str, options: CheckOptions) -> Report:
     """Check an MCP endpoint and its site's front page, or a page and its site's `/mcp`."""
     if not (target := parse_url(url)):
         raise SetupError(f"Expected a URL such as https://app.example.com/mcp, but got {url!r}.")
@@ -54,13 +56,12 @@ async def check_url(url: str, options: Options) -> Report:
             endpoint = (await _endpoint_of_site(http, target, Report()) if bare else None) or url
             if not pages and _is_page(await fetch(http, "GET", root, headers=_HTML)):
                 pages[root] = False
-        if endpoint:
-            await check_endpoint(http, endpoint, options.token, report)
-    await _check_pages(pages, root, options, report)
+        widgets = await check_endpoint(http, endpoint, options.token, report) if endpoint else {}
+    await _check_in_browser(pages, widgets, root, options, report)
     return report
 
 
-async def check_app(app: App, options: Options) -> Report:
+async def check_app(app: App, options: CheckOptions) -> Report:
     """Serve the app on loopback, with a throwaway database, and check it as a signed-in user."""
     report = Report()
     # The app's own sign-in has no user to lend, and the stand-in has no OAuth, so each gets a run.
@@ -69,13 +70,14 @@ async def check_app(app: App, options: Options) -> Report:
         await check_oauth(http, url, await knock(http, url), report)
     async with serve(app) as server, _client() as http:
         url = f"{server.url}/mcp"
-        await check_server(http, url, server.token(USER), report, protected=(await knock(http, url)).status == 401)
+        protected = (await knock(http, url)).status == 401
+        _, widgets = await check_server(http, url, server.token(USER), report, protected=protected)
         cookie = server.cookie(USER)
         signed_in = replace(options, cookies={cookie["name"]: cookie["value"], **options.cookies})
         paths = ["/", *(f"/bothways/views/{name}" for name in app._definition.views)]
         pages = {server.url + path: False for path in paths}
         pages |= dict.fromkeys(_resolve(httpx2.URL(server.url), options.pages), True)
-        await _check_pages(pages, server.url, signed_in, report)
+        await _check_in_browser(pages, widgets, server.url, signed_in, report)
     return report
 
 
@@ -101,13 +103,13 @@ async def _names_page(http: httpx2.AsyncClient, url: str) -> bool:
     return _is_page(answer)
 
 
-def _shows_endpoint(answer: Answer) -> bool:
+def _shows_endpoint(answer: HttpAnswer) -> bool:
     """Unlike `speaks_mcp`, this does not take a site's own 401 for one."""
     bearer = answer.headers.get("www-authenticate", "").lower().startswith("bearer")
     return speaks_mcp(answer) and (bearer or answer.status != 401)
 
 
-def _is_page(answer: Answer) -> bool:
+def _is_page(answer: HttpAnswer) -> bool:
     return answer.media_type == "text/html" or answer.location is not None
 
 
@@ -123,28 +125,33 @@ async def _endpoint_of_site(http: httpx2.AsyncClient, target: httpx2.URL, report
     return None
 
 
-async def _check_pages(pages: dict[str, bool], origin: str, options: Options, report: Report) -> None:
+async def _check_in_browser(
+    pages: dict[str, bool], widgets: dict[str, str], origin: str, options: CheckOptions, report: Report
+) -> None:
     """`pages` tells of each URL whether it was asked for."""
+    widgets = {uri: html for uri, html in widgets.items() if html and _OUR_CLIENT not in html}
     if not pages:
         report.not_checked.append("Site tools: no page was found. Pass --page.")
-    elif not options.with_browser:
-        report.not_checked.append("Site tools: --no-browser leaves them out.")
-    elif importlib.util.find_spec("playwright") is None:
-        _skip_pages(pages, SetupError.missing_extra("browser"), report)
-    else:
-        from bothways.devkit.check.visit import check_pages, launch
+    subjects = [name for name, found in (("Site tools", pages), ("How widgets run", widgets)) if found]
+    if not subjects:
+        return
+    if not options.with_browser:
+        report.not_checked += [f"{subject}: --no-browser leaves them out." for subject in subjects]
+        return
+    async with AsyncExitStack() as stack:
+        try:
+            if importlib.util.find_spec("playwright") is None:
+                raise SetupError.missing_extra("browser")
+            from bothways.devkit.check.visit import check_pages, launch
+            from bothways.devkit.check.widget_run import run_widgets
 
-        async with AsyncExitStack() as stack:
-            try:
-                browser = options.browser or await stack.enter_async_context(launch(sandbox=options.sandbox))
-            except SetupError as error:
-                _skip_pages(pages, error, report)
-            else:
-                await check_pages(browser, pages, origin, options.cookies, report)
-
-
-def _skip_pages(pages: dict[str, bool], error: SetupError, report: Report) -> None:
-    # Passing would mislead whoever asked about a page.
-    if any(pages.values()):
-        raise error
-    report.not_checked.append(f"Site tools: {error}")
+            browser = options.browser or await stack.enter_async_context(launch(sandbox=options.sandbox))
+        except SetupError as error:
+            # Passing would mislead whoever asked about a page.
+            if any(pages.values()):
+                raise
+            report.not_checked += [f"{subject}: {error}" for subject in subjects]
+            return
+        if pages:
+            await check_pages(browser, pages, origin, options.cookies, report)
+        await run_widgets(browser, widgets, report)

@@ -13,6 +13,7 @@ from bothways.devkit.check.wire import Json, as_dict, as_list
 HINTS = ("readOnlyHint", "destructiveHint", "openWorldHint")
 MAX_NAME = 64
 MAX_STATUS_TEXT = 64
+_CHANGING_VERBS = {"delete", "remove", "clear", "drop", "erase", "update", "edit", "replace", "rename", "overwrite"}
 
 
 def check_tools(tools: list[Json], report: Report) -> None:
@@ -43,6 +44,12 @@ def _check_hints(tool: Json, place: str, report: Report) -> None:
         report.add("tool-hints", place, f"It does not set {', '.join(missing)}.")
     if hints.get("readOnlyHint") is True and hints.get("destructiveHint") is True:
         report.add("tool-hints-conflict", place, "It is marked both read-only and destructive.")
+    words = re.findall(r"[A-Z]?[a-z]+", str(tool.get("name")))
+    # The verb comes first, or after one word that names the service: update_task, jira_update_issue.
+    verb = next((word for word in words[:2] if word.lower() in _CHANGING_VERBS), None)
+    adds = bool(words) and words[0].lower() in ("add", "create", "post", "send", "suggest", "propose", "request")
+    if verb and not adds and hints.get("readOnlyHint") is not True and hints.get("destructiveHint") is False:
+        report.add("tool-destructive", place, f"Its name says {verb!r}, but `destructiveHint` is false.")
 
 
 def _check_meta(tool: Json, place: str, report: Report) -> None:

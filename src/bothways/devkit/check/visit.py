@@ -12,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Frame, Page, Re
 from bothways import SetupError
 from bothways.browser.executable import LAUNCH_ARGS, find_browser
 from bothways.devkit.check.report import Report
-from bothways.devkit.check.site_tools import Seen, Visit, check_site_tools
+from bothways.devkit.check.site_tools import FrameFacts, PageVisit, check_site_tools
 
 LOAD_MS = 30_000
 SETTLE_MS = 5_000
@@ -33,12 +33,12 @@ async def launch(*, sandbox: bool) -> AsyncIterator[Browser]:
         except Error as error:
             advice = " If its sandbox cannot run here and you trust the pages, pass --no-sandbox." if sandbox else ""
             raise SetupError(f"{executable} did not start: {_first_line(error)}.{advice}") from None
-        async with _closing(browser):
+        async with closing(browser):
             yield browser
 
 
 @asynccontextmanager
-async def _closing(opened: Browser | BrowserContext | Page) -> AsyncIterator[None]:
+async def closing(opened: Browser | BrowserContext | Page) -> AsyncIterator[None]:
     """Closing has no time limit of its own. What does not close ends with Playwright."""
     try:
         yield
@@ -52,7 +52,7 @@ async def check_pages(
 ) -> None:
     """Load each page in a fresh profile. The cookies go to `origin` alone."""
     context = await browser.new_context(service_workers="block")
-    async with _closing(context):
+    async with closing(context):
         try:
             await context.add_cookies([{"name": n, "value": v, "url": origin} for n, v in cookies.items()])
         except Error as error:
@@ -67,7 +67,7 @@ async def check_page(context: BrowserContext, url: str, report: Report, *, asked
         async with AsyncExitStack() as stack:
             with anyio.fail_after(MAX_SECONDS):
                 page = await context.new_page()
-                await stack.enter_async_context(_closing(page))
+                await stack.enter_async_context(closing(page))
                 visit = await _visit(page, url)
     except (Error, TimeoutError) as error:
         reason = _first_line(error) or f"it was still busy after {MAX_SECONDS} seconds"
@@ -79,7 +79,7 @@ async def check_page(context: BrowserContext, url: str, report: Report, *, asked
         check_site_tools(visit, report, asked_for=asked_for)
 
 
-async def _visit(page: Page, url: str) -> Visit:
+async def _visit(page: Page, url: str) -> PageVisit:
     scripts: list[Response] = []
     page.on("response", lambda each: scripts.append(each) if each.request.resource_type == "script" else None)
     await page.add_init_script(path=Path(__file__).with_name("recorder.js"))
@@ -94,16 +94,16 @@ async def _visit(page: Page, url: str) -> Visit:
     with anyio.move_on_after(SETTLE_MS / 1000):
         while await page.evaluate("__bothwaysCheck.quietFor() < 500"):
             await anyio.sleep(0.1)
-    top: Seen = json.loads(await page.evaluate("__bothwaysCheck.read()"))
+    top: FrameFacts = json.loads(await page.evaluate("__bothwaysCheck.read()"))
     frames = [(each.url, seen) for each in page.frames if each.parent_frame and (seen := await _read(each))]
     sources = [] if top["tools"] else [*top["inlineScripts"], *[await _source(each) for each in scripts]]
-    return Visit(url, page.url, response.headers, top, frames, sources)
+    return PageVisit(url, page.url, response.headers, top, frames, sources)
 
 
-async def _read(frame: Frame) -> Seen | None:
+async def _read(frame: Frame) -> FrameFacts | None:
     """None for a frame that has not loaded, or that left meanwhile."""
     with suppress(Error), anyio.move_on_after(SETTLE_MS / 1000 if frame.url else 0):
-        seen: Seen = json.loads(await frame.evaluate("__bothwaysCheck.read()"))
+        seen: FrameFacts = json.loads(await frame.evaluate("__bothwaysCheck.read()"))
         return seen
     return None
 

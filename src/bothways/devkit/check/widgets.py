@@ -9,19 +9,19 @@ from bothways.devkit.check.assets import CONNECT, CSP_LISTS, Assets, allows, is_
 from bothways.devkit.check.protocol import check_result, read_pages
 from bothways.devkit.check.report import Report, quote
 from bothways.devkit.check.rules import CLAUDE
-from bothways.devkit.check.wire import WIDGET_MIME, Connection, Json, as_dict, as_list, is_loopback
+from bothways.devkit.check.wire import WIDGET_MIME, Json, McpConnection, as_dict, as_list, is_loopback
 
 CHATGPT_MIME = "text/html+skybridge"
+PERMISSIONS = ("camera", "microphone", "geolocation", "clipboardWrite")
+DISPLAY_MODES = ("inline", "fullscreen", "pip")
 
 
-async def check_widgets(connection: Connection, tools: list[Json], report: Report) -> set[str]:
-    """Returns the URIs that the tools point to."""
+async def check_widgets(connection: McpConnection, tools: list[Json], report: Report) -> dict[str, str]:
+    """Returns the URIs that the tools point to, each with its HTML if that could be read."""
     uris = {uri for tool in tools if (uri := _linked_uri(tool, report))}
     pages, _ = await read_pages(connection.list_resources) if uris else ([], None)
     listed = {str(as_dict(each).get("uri")): each for page in pages for each in as_list(page.get("resources"))}
-    for uri in sorted(uris):
-        await _check_widget(connection, uri, as_dict(listed.get(uri)), report)
-    return uris
+    return {uri: await _check_widget(connection, uri, as_dict(listed.get(uri)), report) for uri in sorted(uris)}
 
 
 def _ui(holder: Json) -> Json:
@@ -41,19 +41,19 @@ def _linked_uri(tool: Json, report: Report) -> str | None:
     return None
 
 
-async def _check_widget(connection: Connection, uri: str, listing: Json, report: Report) -> None:
+async def _check_widget(connection: McpConnection, uri: str, listing: Json, report: Report) -> str:
     answer = await connection.read_resource(uri)
     if answer.status == 401:
         report.not_checked.append(f"{uri} ({connection.version}): it needs a token. Pass --token.")
-        return
+        return ""
     if answer.result is None:
         report.add("widget-unresolved", uri, f"`resources/read` ({connection.version}) gets {answer}.")
-        return
+        return ""
     check_result(connection, "resources/read", answer.result, report)
     content = as_dict(next(iter(as_list(answer.result.get("contents"))), None))
     if not (html := _html(content)).strip():
         report.add("widget-unresolved", uri, "The resource is empty.")
-        return
+        return ""
     mime = content.get("mimeType")
     if mime != WIDGET_MIME:
         report.add("widget-mime", uri, f"It is {quote(mime)}.", hosts=CLAUDE if mime == CHATGPT_MIME else ())
@@ -64,6 +64,18 @@ async def _check_widget(connection: Connection, uri: str, listing: Json, report:
         report.add("widget-form", uri, "It has a <form>, which never submits where a host omits `allow-forms`.")
     if "domain" in ui:
         _check_domain(ui["domain"], connection.url, uri, report)
+    _check_declarations(ui, uri, report)
+    return html
+
+
+def _check_declarations(ui: Json, uri: str, report: Report) -> None:
+    permissions, modes = ui.get("permissions") or {}, ui.get("availableDisplayModes") or list(DISPLAY_MODES)
+    if not isinstance(permissions, dict) or any(name not in PERMISSIONS for name in permissions):
+        report.add("widget-declaration", uri, f"`permissions` is {quote(permissions)}.")
+    if not isinstance(modes, list) or any(mode not in DISPLAY_MODES for mode in modes):
+        report.add("widget-declaration", uri, f"`availableDisplayModes` is {quote(modes)}.")
+    elif (preferred := ui.get("preferredDisplayMode")) and preferred not in modes:
+        report.add("widget-declaration", uri, f"It prefers the mode {quote(preferred)}, which it does not list.")
 
 
 def _html(content: Json) -> str:

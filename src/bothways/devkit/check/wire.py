@@ -50,7 +50,7 @@ def is_loopback(url: str) -> bool:
 
 
 @dataclass
-class Answer:
+class HttpAnswer:
     """A response, or with status 0 the reason that there was none."""
 
     status: int
@@ -79,21 +79,25 @@ class Answer:
         return f"HTTP {self.status}" + (f" ({self.media_type})" if self.media_type else "")
 
 
-async def fetch(http: httpx2.AsyncClient, method: str, url: str, **options: Any) -> Answer:
+async def fetch(
+    http: httpx2.AsyncClient, method: str, url: str, *, status_only: bool = False, **options: Any
+) -> HttpAnswer:
     """One request, bounded in time and size. It never raises for what the other side does."""
     try:
         with anyio.fail_after(MAX_SECONDS):
             async with http.stream(method, url, **options) as response:
-                answer = Answer(response.status_code, response.headers)
+                answer = HttpAnswer(response.status_code, response.headers)
+                if status_only:
+                    return answer
                 if answer.media_type == "text/event-stream" and method == "POST":
                     answer.body = await _read_events(response)
                 elif answer.media_type.endswith("json"):
                     answer.body = await _read_json(response)
                 return answer
     except TimeoutError:
-        return Answer(0, failure=f"no answer within {MAX_SECONDS} seconds")
+        return HttpAnswer(0, failure=f"no answer within {MAX_SECONDS} seconds")
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        return Answer(0, failure=str(error).rstrip(".") or type(error).__name__)
+        return HttpAnswer(0, failure=str(error).rstrip(".") or type(error).__name__)
 
 
 async def _read_json(response: httpx2.Response) -> Json:
@@ -120,7 +124,7 @@ def _parse(data: str | bytearray) -> Json:
         return {}
 
 
-class Connection:
+class McpConnection:
     """A client of one protocol era. It has no way to call a tool."""
 
     def __init__(self, http: httpx2.AsyncClient, url: str, version: str, token: str | None) -> None:
@@ -137,7 +141,7 @@ class Connection:
     def offers(self, capability: str) -> bool:
         return capability in self._capabilities
 
-    async def open(self, headers: dict[str, str] | None = None) -> Answer:
+    async def open(self, headers: dict[str, str] | None = None) -> HttpAnswer:
         params = {"protocolVersion": self.version, "capabilities": _CAPABILITIES, "clientInfo": _CLIENT}
         answer = await self._request(self.opening_method, {} if self.modern else params, headers or {})
         self._capabilities = as_dict(as_dict(answer.result).get("capabilities"))
@@ -148,23 +152,31 @@ class Connection:
                 self.session = self._headers["Mcp-Session-Id"] = encode_header_value(session)
         return answer
 
-    async def confirm(self) -> Answer:
+    async def confirm(self) -> HttpAnswer:
         return await self._post({"method": "notifications/initialized"}, {})
 
-    async def list_tools(self, cursor: object = None) -> Answer:
+    async def list_tools(self, cursor: object = None) -> HttpAnswer:
         return await self._request("tools/list", {"cursor": cursor} if cursor else {}, {})
 
-    async def list_resources(self, cursor: object = None) -> Answer:
+    async def list_resources(self, cursor: object = None) -> HttpAnswer:
         return await self._request("resources/list", {"cursor": cursor} if cursor else {}, {})
 
-    async def read_resource(self, uri: str) -> Answer:
+    async def read_resource(self, uri: str) -> HttpAnswer:
         return await self._request("resources/read", {"uri": uri}, {})
+
+    def announces_changes(self) -> bool:
+        return any(as_dict(each).get("listChanged") is True for each in self._capabilities.values())
+
+    async def listen(self) -> HttpAnswer:
+        """The status alone, since the stream never ends."""
+        params = {"notifications": {"toolsListChanged": True}}
+        return await self._request("subscriptions/listen", params, {}, status_only=True)
 
     async def close(self) -> None:
         if self.session:
             await fetch(self.http, "DELETE", self.url, headers=self._headers)
 
-    async def _request(self, method: str, params: Json, headers: dict[str, str]) -> Answer:
+    async def _request(self, method: str, params: Json, headers: dict[str, str], **options: Any) -> HttpAnswer:
         if self.modern:
             headers = {**headers, "MCP-Protocol-Version": self.version, "Mcp-Method": method}
             if "uri" in params:
@@ -175,8 +187,8 @@ class Connection:
                 "io.modelcontextprotocol/clientCapabilities": _CAPABILITIES,
             }
         self._last_id += 1
-        return await self._post({"id": self._last_id, "method": method, "params": params}, headers)
+        return await self._post({"id": self._last_id, "method": method, "params": params}, headers, **options)
 
-    async def _post(self, message: Json, headers: dict[str, str]) -> Answer:
+    async def _post(self, message: Json, headers: dict[str, str], **options: Any) -> HttpAnswer:
         content = json.dumps({"jsonrpc": "2.0", **message})
-        return await fetch(self.http, "POST", self.url, content=content, headers=self._headers | headers)
+        return await fetch(self.http, "POST", self.url, content=content, headers=self._headers | headers, **options)

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from bothways import App, SetupError
-from bothways.devkit.dev.framing import framed_by
 from bothways.devkit.types import typescript
 from bothways.testing import serve
 
@@ -39,8 +38,6 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
 
 
 async def _serve(app: App, options: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> None:
-    if app._site:
-        app = app.wrap(framed_by(app._site, options["frame_ancestors"]))
     async with serve(app, **options) as server:
         views = list(app._definition.views.values())
         paths = [view.path if view.path and "{" not in view.path else f"/bothways/views/{view.name}" for view in views]
@@ -55,7 +52,7 @@ async def _serve(app: App, options: dict[str, Any], requests: IO[bytes], replies
         )
         while line := await asyncio.to_thread(requests.readline):
             user = json.loads(line)["user"]
-            _reply(replies, token=server.token(user), cookie=server.cookie(user))
+            _reply(replies, token=server.token(user))
 
 
 def _reply(replies: IO[bytes], **reply: Any) -> None:

@@ -15,12 +15,15 @@ from starlette.websockets import WebSocket
 
 from bothways import SetupError
 from bothways.devkit.dev import vite
+from bothways.devkit.dev.ports import UserPorts
 from bothways.devkit.dev.process import AppProcess
-from bothways.devkit.dev.status import Status
+from bothways.devkit.dev.status import DevStatus
+from bothways.testing.host.origins import LOOPBACK
 from bothways.testing.host.relay import Relay
+from bothways.testing.server import cookie_name
 
 
-class Project:
+class ProjectTarget:
     """Any name is one of its users, so it runs on data of its own.
 
     Args:
@@ -46,11 +49,12 @@ class Project:
         self._report = report
         self._options: dict[str, Any] = {"home": str(home), "secret": secrets.token_hex(16)}
         self._views: set[Path] = set()
+        self._ports = UserPorts(lambda: self._options["port"])
         self._app_is_down = False
         self.url = ""
 
     @contextlib.asynccontextmanager
-    async def running(self, origin: str, status: Status) -> AsyncIterator[Sequence[BaseRoute]]:
+    async def running(self, origin: str, status: DevStatus) -> AsyncIterator[Sequence[BaseRoute]]:
         self._status = status
         self._options["frame_ancestors"] = [origin]
         stop = asyncio.Event()
@@ -66,17 +70,20 @@ class Project:
                 with contextlib.suppress(asyncio.CancelledError):
                     await watcher
         finally:
+            self._ports.close()
             await self._process.stop()
 
     async def relay(self, socket: WebSocket, user: str) -> None:
         """The handshake also sets the login cookie, which the framed page gets because cookies ignore ports."""
+        port = await self._ports.of(user)
         auth, headers = None, []
         with contextlib.suppress(SetupError):  # the app is down, which the status explains
-            given = await self._process.credentials(user)
-            cookie = "{name}={value}; Path=/; HttpOnly; SameSite=Strict".format(**given["cookie"])
-            headers.append((b"set-cookie", (cookie if user else f"{cookie}; Max-Age=0").encode()))
-            auth = BearerAuth(given["token"]) if user else None
+            if user:
+                token = (await self._process.credentials(user))["token"]
+                cookie = f"{cookie_name(port)}={token}; Path=/; HttpOnly; SameSite=Strict"
+                auth, headers = BearerAuth(token), [(b"set-cookie", cookie.encode())]
         await socket.accept(headers=headers)
+        await socket.send_json({"siteOrigin": f"http://{LOOPBACK}:{port}"})
         await Relay(socket, f"{self.url}/mcp", auth).run()
 
     async def _build(self) -> None:
@@ -90,7 +97,7 @@ class Project:
         self.url = app["url"]
         self._options["port"] = urlsplit(self.url).port  # so that open tabs carry on
         self._views = set(map(Path, app["views"]))
-        self._status.renew(name=app["title"], site={"origin": self.url, "paths": app["paths"]})
+        self._status.renew(name=app["title"], site={"paths": app["paths"]})
         if self._types:
             _write_if_changed(self._types, app["types"].encode())
 

@@ -12,14 +12,14 @@ from starlette.routing import BaseRoute, Route
 from starlette.websockets import WebSocket
 
 from bothways import SetupError
-from bothways.devkit.dev.status import Status
+from bothways.devkit.dev.status import DevStatus
 from bothways.testing.host.relay import Relay, connect, root_cause
 
 _CALLBACK = "/oauth/{issuer_hash}/callback"
 _PROBE_SECONDS = 20
 
 
-class Remote:
+class UrlTarget:
     """Each user name has a sign-in of its own. Tokens are kept in memory, and never reach the page."""
 
     def __init__(self, url: str) -> None:
@@ -28,7 +28,7 @@ class Remote:
         self._users_by_state: dict[str, str] = {}
 
     @contextlib.asynccontextmanager
-    async def running(self, origin: str, status: Status) -> AsyncIterator[Sequence[BaseRoute]]:
+    async def running(self, origin: str, status: DevStatus) -> AsyncIterator[Sequence[BaseRoute]]:
         self._status = status
         self._oauth = OAuthApp("Bothways dev host", store=InMemoryOAuthStore(), redirect_uri=origin + _CALLBACK)
         status.update(name=await self._probe())

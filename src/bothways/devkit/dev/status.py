@@ -3,14 +3,25 @@
 import asyncio
 import contextlib
 import secrets
+from dataclasses import asdict
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from bothways.testing.host.modes import HOST_MODES
 
-class Status:
-    def __init__(self, sandbox: str) -> None:
-        self._values: dict[str, Any] = {"name": "", "sandbox": sandbox, "site": None, "busy": None, "problems": {}}
+
+class DevStatus:
+    def __init__(self, sandbox: str, model: str | None) -> None:
+        self._values: dict[str, Any] = {
+            "name": "",
+            "sandbox": sandbox,
+            "hosts": {name: asdict(mode) for name, mode in HOST_MODES.items()},
+            "model": model,
+            "site": None,
+            "busy": None,
+            "problems": {},
+        }
         self._changed = asyncio.Event()
         self.renew()
 

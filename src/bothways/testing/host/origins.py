@@ -44,7 +44,8 @@ async def serve_host(origins: HostOrigins, page: Path, routes: Sequence[BaseRout
     html = page.read_bytes()
     policy = (
         "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
-        f"connect-src 'self'; frame-src {origins.sandbox} http://{LOOPBACK}:*; frame-ancestors 'none'"
+        # Any port, since a page outlives a restart, after which the sandbox has another.
+        f"connect-src 'self'; frame-src http://localhost:* http://{LOOPBACK}:*; frame-ancestors 'none'"
     )
 
     async def index(_request: Request) -> Response:

@@ -41,6 +41,10 @@ def root_cause(error: BaseException) -> BaseException:
     return error
 
 
+class _Instructions(BaseModel):
+    instructions: str | None
+
+
 class Relay:
     """`sign_in` gives the address at which a person can answer a server's OAuth challenge."""
 
@@ -98,6 +102,8 @@ class Relay:
                 )
             case "tools/list":
                 return await client.list_tools(cursor=params.get("cursor"))
+            case "server/instructions":
+                return _Instructions(instructions=client.instructions)
             case "resources/read":
                 return await client.read_resource(params["uri"])
             case "resources/list":

@@ -15,7 +15,7 @@ PAGE = Path(__file__).parent.parent / "static" / "sandbox.html"
 SOURCE = re.compile(r"((https?|wss?)://)?((\*\.)?[\w-]+(\.[\w-]+)*)(:(\d+|\*))?(/[\w./%~@-]*)?", re.ASCII)
 
 
-class Declared(BaseModel):
+class DeclaredCsp(BaseModel):
     """A widget resource's `_meta.ui.csp`."""
 
     model_config = ConfigDict(alias_generator=to_camel)
@@ -26,7 +26,7 @@ class Declared(BaseModel):
     base_uri_domains: list[str] = []
 
 
-def policy(declared: Declared, host_origin: str) -> str:
+def policy(declared: DeclaredCsp, host_origin: str) -> str:
     """The policy of the MCP Apps specification: inline code, and nothing outside that was not declared."""
     resources = _sources(declared.resource_domains)
     directives = {
@@ -53,7 +53,7 @@ def sandbox_app(host_origin: str) -> Starlette:
 
     async def sandbox(request: Request) -> Response:
         try:
-            declared = Declared.model_validate_json(request.query_params.get("csp", "{}"))
+            declared = DeclaredCsp.model_validate_json(request.query_params.get("csp", "{}"))
         except ValidationError:
             return PlainTextResponse("The widget's _meta.ui.csp must hold lists of origins.", 400)
         return HTMLResponse(page, headers={"Content-Security-Policy": policy(declared, host_origin)})

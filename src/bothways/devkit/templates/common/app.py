@@ -10,8 +10,23 @@ from bothways import App, Caller, Db
 app = App("__NAME__", title="__TITLE__", migrations="migrations")
 view = app.view("items", "__VIEW__")
 
-# The table is made by migrations/0001_items.py.
-items = sa.table("items", sa.column("id"), sa.column("owner"), sa.column("name"), sa.column("quantity"))
+# After you change a table, run: bothways migration app:app "What changed"
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "ix_%(column_0_N_label)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+items = sa.Table(
+    "items",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False, index=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("quantity", sa.Integer, nullable=False),
+    sqlite_autoincrement=True,
+)
 
 
 class Item(BaseModel):

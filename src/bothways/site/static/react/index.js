@@ -31,24 +31,24 @@ var m, h = /* @__PURE__ */ new Set(), g = () => Promise.allSettled([...h].map(as
 function b(e) {
 	for (let t of [...e]) u((async () => t())().catch(console.error));
 }
-function x(e, t) {
+function ee(e, t) {
 	let n = () => t();
 	return e.add(n), m.follow(), () => void e.delete(n);
 }
-var ee = (e) => x(_, e), te = (e) => x(v, e), ne = () => _.size + v.size > 0;
-function S() {
+var te = (e) => ee(_, e), ne = (e) => ee(v, e), re = () => _.size + v.size > 0;
+function x() {
 	b(v), b(_);
 }
-function C(e) {
+function S(e) {
 	if (e === y) return !1;
 	let t = y === void 0;
-	return y = e, t ? b(v) : S(), !0;
+	return y = e, t ? b(v) : x(), !0;
 }
-function w(e) {
-	(e === void 0 || e !== y) && (y = e ?? y, S());
+function C(e) {
+	(e === void 0 || e !== y) && (y = e ?? y, x());
 }
 // web/client/state.ts
-function T(e) {
+function w(e) {
 	let t = /* @__PURE__ */ new Set();
 	return {
 		get: () => e,
@@ -64,7 +64,7 @@ function T(e) {
 		}
 	};
 }
-var E = T({
+var T = w({
 	surface: "page",
 	ready: !1,
 	theme: "light",
@@ -72,14 +72,14 @@ var E = T({
 	timeZone: "UTC",
 	displayMode: "fullscreen",
 	availableDisplayModes: ["fullscreen"]
-}), D = T({
+}), E = w({
 	user: null,
 	accountUrl: null,
 	loginUrl: null,
 	signedOut: !1
-}), O = T({});
+}), D = w({});
 // web/client/dev-frame.ts
-function re() {
+function ie() {
 	let e = /* @__PURE__ */ new Map(), t = () => {
 		let t = JSON.parse(JSON.stringify([...e.values()]));
 		parent.postMessage({
@@ -88,7 +88,7 @@ function re() {
 		}, "*");
 	};
 	return addEventListener("message", async ({ source: t, data: n }) => {
-		if (t !== parent || (n?.type === "bothways:theme" && E.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
+		if (t !== parent || (n?.type === "bothways:theme" && T.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
 		let r = { error: {
 			code: "not_found",
 			message: `The page has no tool named ${n.name}.`
@@ -104,7 +104,7 @@ function re() {
 	} };
 }
 // web/client/errors.ts
-var k = class extends Error {
+var O = class extends Error {
 	name = "ToolError";
 	code;
 	constructor(e, t) {
@@ -115,45 +115,45 @@ var k = class extends Error {
 		return n.charAt(0).toUpperCase() + n.slice(1);
 	}
 };
-function A(e) {
-	return e instanceof k ? e : e instanceof DOMException && e.name === "AbortError" ? new k("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new k("internal", "Something went wrong in the page."));
+function k(e) {
+	return e instanceof O ? e : e instanceof DOMException && e.name === "AbortError" ? new O("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new O("internal", "Something went wrong in the page."));
 }
-var ie = () => new k("unauthenticated", "You are signed out."), ae = () => new k("unavailable", "This may not have been saved."), j = (e) => new k("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), oe = 500, se = 3e4, M = { "Bothways-Own-Headers": "1" }, N, P, F, I = Promise.resolve(!0), L;
-function R({ headers: e, basePath: t }) {
-	t !== void 0 && a(t), e && L && (N || (setInterval(V, oe), addEventListener("pagehide", V)), N = e, V());
+var ae = () => new O("unauthenticated", "You are signed out."), oe = () => new O("unavailable", "This may not have been saved."), A = (e) => new O("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), se = 500, ce = 3e4, le = { "Bothways-Own-Headers": "1" }, j, M, N, P = Promise.resolve(!0), ue;
+function F({ headers: e, basePath: t }) {
+	t !== void 0 && a(t), e && ue && (j || (setInterval(R, se), addEventListener("pagehide", R)), j = e, R());
 }
-var z = () => N !== void 0, B = () => ({
-	...P,
-	...N && M
+var I = () => j !== void 0, L = () => ({
+	...M,
+	...j && le
 });
-function V() {
-	if (N) return F ??= (async () => N())().catch(() => void 0).then((e) => {
-		F = void 0;
+function R() {
+	if (j) return N ??= (async () => j())().catch(() => void 0).then((e) => {
+		N = void 0;
 		let t = Object.fromEntries(Object.entries(e ?? {}).filter(([, e]) => e));
-		JSON.stringify(t) !== JSON.stringify(P) && (P = t, H(), L?.());
+		JSON.stringify(t) !== JSON.stringify(M) && (M = t, z(), ue?.());
 	});
 }
-function H() {
-	return I = I.then(() => fetch(s("session"), {
+function z() {
+	return P = P.then(() => fetch(s("session"), {
 		method: "POST",
-		headers: B(),
+		headers: L(),
 		keepalive: !0,
-		signal: AbortSignal.timeout(se)
+		signal: AbortSignal.timeout(ce)
 	})).then((e) => e.ok, () => !1);
 }
-var U = () => I, W = {
+var B = () => P, V = {
 	email: "email",
 	uri: "url",
 	date: "date"
-}, ce = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
-function G(e, t, ...n) {
+}, de = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
+function H(e, t, ...n) {
 	let r = document.createElement(e);
 	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
 }
-function le(e, t) {
-	let n = e.type === "array", r = [e.default].flat(), i = G("select", { multiple: n }, ...n ? [] : [G("option", { value: "" })]);
+function et(e, t) {
+	let n = e.type === "array", r = [e.default].flat(), i = H("select", { multiple: n }, ...n ? [] : [H("option", { value: "" })]);
 	t.forEach((e, t) => {
-		i.append(G("option", {
+		i.append(H("option", {
 			value: t,
 			selected: r.includes(e)
 		}, String(e)));
@@ -161,18 +161,18 @@ function le(e, t) {
 	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
 	return [i, n ? a : () => a()[0]];
 }
-function K(e) {
+function U(e) {
 	let t = (e.items ?? e).enum;
-	if (t) return le(e, t);
+	if (t) return et(e, t);
 	if (e.type === "boolean") {
-		let t = G("input", {
+		let t = H("input", {
 			type: "checkbox",
 			checked: e.default
 		});
 		return [t, () => t.checked];
 	}
-	let n = e.type === "number" || e.type === "integer", r = G("input", {
-		type: n ? "number" : W[e.format ?? ""],
+	let n = e.type === "number" || e.type === "integer", r = H("input", {
+		type: n ? "number" : V[e.format ?? ""],
 		step: e.type === "number" ? "any" : void 0,
 		value: e.default,
 		min: e.minimum,
@@ -182,19 +182,19 @@ function K(e) {
 	});
 	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
 }
-function q(e, t, n) {
-	let [r, i] = K(t), a = t.type === "boolean", o = t.title ?? e;
+function W(e, t, n) {
+	let [r, i] = U(t), a = t.type === "boolean", o = t.title ?? e;
 	r.required = n && !a;
-	let s = a ? G("label", {}, r, ` ${o}`) : G("label", { style: "display:grid;gap:.25rem" }, o, r);
-	return t.description && s.append(G("small", { style: "display:block" }, t.description)), {
+	let s = a ? H("label", {}, r, ` ${o}`) : H("label", { style: "display:grid;gap:.25rem" }, o, r);
+	return t.description && s.append(H("small", { style: "display:block" }, t.description)), {
 		name: e,
 		label: s,
 		read: i
 	};
 }
-function ue({ message: e, schema: t }, n) {
-	let r = Object.entries(t.properties ?? {}).map(([e, n]) => q(e, n, t.required?.includes(e) ?? !1)), i = G("button", { type: "button" }, "Decline"), a = G("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = G("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, G("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), G("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = G("dialog", {
-		style: ce,
+function tt({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => W(e, n, t.required?.includes(e) ?? !1)), i = H("button", { type: "button" }, "Decline"), a = H("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = H("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, H("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), H("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = H("dialog", {
+		style: de,
 		ariaLabel: e
 	}, o);
 	return new Promise((e) => {
@@ -210,8 +210,8 @@ function ue({ message: e, schema: t }, n) {
 	});
 }
 // web/client/page-call.ts
-var de = 4e3;
-async function* et(e) {
+var nt = 4e3;
+async function* rt(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
 	for (let e = await t.read(); !e.done; e = await t.read()) {
 		let t = (n + e.value).split("\n");
@@ -219,27 +219,27 @@ async function* et(e) {
 	}
 	yield n;
 }
-async function tt(e, t) {
+async function it(e, t) {
 	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
 	let n = {};
-	for await (let r of et(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	for await (let r of rt(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
 	return n;
 }
-function nt({ user: e }, t) {
+function at({ user: e }, t) {
 	return {
-		...B(),
+		...L(),
 		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
 		"Bothways-Surface": t.surface ?? "page",
 		...e && { "Bothways-User": encodeURIComponent(e.id) }
 	};
 }
-async function rt(e, t, n, r) {
+async function ot(e, t, n, r) {
 	let { signal: i, onProgress: a, query: o, idempotencyKey: c } = r, l = e.tools.find((e) => e.name === t), u = l?.readOnly;
-	if (o && u === !1) throw j(t);
-	let d = s(`call/${encodeURIComponent(t)}`), f = `${d}?arguments=${encodeURIComponent(JSON.stringify(n))}`, p = nt(e, r);
+	if (o && u === !1) throw A(t);
+	let d = s(`call/${encodeURIComponent(t)}`), f = `${d}?arguments=${encodeURIComponent(JSON.stringify(n))}`, p = at(e, r);
 	l?.retrySafe && c && (p["Idempotency-Key"] = c);
 	async function m(e) {
-		let t = await ((u || o) && !e && f.length <= de ? fetch(f, {
+		let t = await ((u || o) && !e && f.length <= nt ? fetch(f, {
 			headers: p,
 			signal: i,
 			cache: "no-store"
@@ -254,32 +254,32 @@ async function rt(e, t, n, r) {
 				answers: e
 			}),
 			signal: i
-		})).then((e) => tt(e, a)).catch(() => ({}));
-		if (i?.throwIfAborted(), t?.error?.code) throw new k(t.error.code, t.error.message);
+		})).then((e) => it(e, a)).catch(() => ({}));
+		if (i?.throwIfAborted(), t?.error?.code) throw new O(t.error.code, t.error.message);
 		if (t?.data || t?.question) return t;
-		throw new k("unavailable", `The server did not answer. ${u || o ? "Try again." : "Check whether the change was saved before trying again."}`);
+		throw new O("unavailable", `The server did not answer. ${u || o ? "Try again." : "Check whether the change was saved before trying again."}`);
 	}
 	let h = {}, g = await m();
-	for (; g.question;) h[g.question.key] = await ue(g.question, i), g = await m(h);
-	return !u && !o && w(g.revision), g.data;
+	for (; g.question;) h[g.question.key] = await tt(g.question, i), g = await m(h);
+	return !u && !o && C(g.revision), g.data;
 }
 // web/client/page-login.ts
-var it = "bothways:return", at = 9e5, ot = 15e3;
-function st(e) {
+var st = "bothways:return", ct = 9e5, lt = 15e3;
+function ut(e) {
 	try {
 		e(sessionStorage);
 	} catch (e) {
 		console.warn("The session storage cannot be used.", e);
 	}
 }
-function ct() {
+function dt() {
 	let [e] = performance.getEntriesByType("navigation");
 	if (e?.type === "navigate") for (let t of [e.name, document.referrer]) {
 		let e = t.startsWith(`${location.origin}/`) && new URL(t).searchParams.get("next");
 		if (!e || !URL.canParse(e, t)) continue;
 		let n = new URL(e, t).href;
 		if (n.startsWith(s(""))) {
-			st((e) => e.setItem(it, JSON.stringify({
+			ut((e) => e.setItem(st, JSON.stringify({
 				url: n,
 				at: Date.now()
 			})));
@@ -287,18 +287,18 @@ function ct() {
 		}
 	}
 }
-function lt() {
-	st((e) => {
-		let { url: t, at: n } = JSON.parse(e.getItem(it) ?? "{}");
-		t && (e.removeItem(it), Date.now() - n > at || U().then((e) => e || H()).then((e) => e && location.replace(t)));
+function en() {
+	ut((e) => {
+		let { url: t, at: n } = JSON.parse(e.getItem(st) ?? "{}");
+		t && (e.removeItem(st), Date.now() - n > ct || B().then((e) => e || z()).then((e) => e && location.replace(t)));
 	});
 }
-function ut(e, t) {
+function tn(e, t) {
 	let n, r = new PerformanceObserver((t) => {
 		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(s(""))) && e();
 	});
 	addEventListener("submit", ({ target: e }) => {
-		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), ot));
+		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), lt));
 	}, !0), document.addEventListener("visibilitychange", () => document.hidden || t());
 	let i = location.pathname + location.hash;
 	globalThis.navigation?.addEventListener("currententrychange", () => {
@@ -307,59 +307,59 @@ function ut(e, t) {
 	});
 }
 // web/client/page-stream.ts
-var dt = 4401, en = 500, tn = 5e3, nn = 3e4;
-function rn() {
+var nn = 4401, rn = 500, an = 5e3, on = 3e4;
+function sn() {
 	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, o = !1, c = !1;
 	function l() {
-		o = !0, n?.close(), D.get().user && D.set({ signedOut: !0 });
+		o = !0, n?.close(), E.get().user && E.set({ signedOut: !0 });
 	}
 	function u() {
-		(c = z()) ? n?.close() : l();
+		(c = I()) ? n?.close() : l();
 	}
-	let d = (e) => [void 0, e].includes(D.get().user?.id);
+	let d = (e) => [void 0, e].includes(E.get().user?.id);
 	function f({ revision: e, user: t }) {
-		let { signedOut: n } = D.get();
+		let { signedOut: n } = E.get();
 		if (!d(t)) {
 			l();
 			return;
 		}
 		let r = a || n;
-		a = o = !1, n && D.set({ signedOut: !1 }), !C(e) && r && S();
+		a = o = !1, n && E.set({ signedOut: !1 }), !S(e) && r && x();
 	}
 	function p() {
 		clearTimeout(r);
-		let e = Math.min(en * 2 ** i++, document.hidden ? nn : tn);
+		let e = Math.min(rn * 2 ** i++, document.hidden ? on : an);
 		o || (r = setTimeout(h, e * (1 - Math.random() / 4)));
 	}
 	function m() {
 		if (n || o || t.aborted) return;
 		n = new WebSocket(s("changes").replace("http", "ws"));
-		let e = setTimeout(() => n?.close(), tn);
+		let e = setTimeout(() => n?.close(), an);
 		n.onmessage = ({ data: t }) => {
 			clearTimeout(e);
 			let n = JSON.parse(t);
 			if (!d(n.user)) return u();
 			i = 0, f(n);
 		}, n.onclose = ({ code: r }) => {
-			clearTimeout(e), n = void 0, t.aborted || (r === dt && u(), p());
+			clearTimeout(e), n = void 0, t.aborted || (r === nn && u(), p());
 		};
 	}
 	async function h() {
-		clearTimeout(r), await V();
+		clearTimeout(r), await R();
 		try {
 			let e = await fetch(s("revision"), {
-				headers: B(),
+				headers: L(),
 				cache: "no-store",
-				signal: AbortSignal.timeout(nn)
+				signal: AbortSignal.timeout(on)
 			}), n = e.ok ? await e.json() : void 0;
 			if (t.aborted) return;
 			e.status === 401 ? l() : n ? f(n) : a = !0;
 		} catch {
 			a = !0;
 		}
-		n || t.aborted || (p(), c && !o && (c = !await H()), m());
+		n || t.aborted || (p(), c && !o && (c = !await z()), m());
 	}
-	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), U().then(m), {
+	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), B().then(m), {
 		check: h,
 		stop() {
 			e.abort(), clearTimeout(r), n?.close();
@@ -367,27 +367,27 @@ function rn() {
 	};
 }
 // web/client/site-tools.ts
-var an;
-async function on(e, t, n, r) {
+var cn;
+async function ln(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
 		return r || await p(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
 	} catch (e) {
-		let { code: t, message: n } = A(e);
+		let { code: t, message: n } = k(e);
 		return { error: {
 			code: t,
 			message: n
 		} };
 	}
 }
-async function sn(e, t, n) {
+async function un(e, t, n) {
 	await m.ready;
 	let r = function() {
-		let e = parent === window ? document.modelContext : an;
+		let e = parent === window || T.get().surface === "widget" ? document.modelContext : cn;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => on(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => ln(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -401,39 +401,39 @@ async function sn(e, t, n) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function cn(e, t) {
+function dn(e, t) {
 	let n, r = () => {
-		D.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), sn(e, t, n.signal));
-	}, i = D.subscribe(r);
+		E.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), un(e, t, n.signal));
+	}, i = E.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // web/client/page.ts
-var ln = 3e4, un;
-async function dn() {
-	await V(), await un?.();
+var er = 3e4, tr;
+async function nr() {
+	await R(), await tr?.();
 }
-async function er() {
+async function rr() {
 	let e = await (await fetch(s("manifest"), {
 		headers: {
-			...B(),
-			...M
+			...L(),
+			...le
 		},
 		cache: "no-store",
-		signal: AbortSignal.timeout(ln)
+		signal: AbortSignal.timeout(er)
 	}).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
-	throw new k(t, n);
+	throw new O(t, n);
 }
-function tr(e) {
+function ir(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function nr({ originTrial: e, framed: t }) {
+function ar({ originTrial: e, framed: t }) {
 	if (t && parent !== window && function(e) {
-		an = e;
-	}(re()), e) {
+		cn = e;
+	}(ie()), e) {
 		let t = {
 			httpEquiv: "origin-trial",
 			content: e
@@ -441,78 +441,78 @@ function nr({ originTrial: e, framed: t }) {
 		document.head.append(Object.assign(document.createElement("meta"), t));
 	}
 }
-function rr({ tools: e }) {
-	return e.filter((e) => e.siteTool).map((e) => cn(e, (t, n) => m.call(e.name, t, {
+function or({ tools: e }) {
+	return e.filter((e) => e.siteTool).map((e) => dn(e, (t, n) => m.call(e.name, t, {
 		signal: n,
 		surface: "site_tool"
 	})));
 }
-var ir = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
-function ar(e) {
+var sr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
+function cr(e) {
 	let t, n, r = [], i, o = !1, s, c = 0;
 	function l() {
-		o = !0, E.get().ready && (i ??= rn());
+		o = !0, T.get().ready && (i ??= sn());
 	}
 	function u(e, t) {
 		i?.stop(), i = void 0;
 		for (let e of r) e();
-		e.user && e.user.id !== t.user?.id && (D.set({ signedOut: !0 }), O.set(Object.fromEntries(Object.keys(O.get()).map((e) => [e, void 0]))));
+		e.user && e.user.id !== t.user?.id && (E.set({ signedOut: !0 }), D.set(Object.fromEntries(Object.keys(D.get()).map((e) => [e, void 0]))));
 	}
 	function d(t) {
 		let { app: i, user: a, accountUrl: d, loginUrl: f, revision: p } = t, m = n;
-		if (n = t, c = 0, a && !e && lt(), m && ir(m) === ir(t) && !D.get().signedOut) return t;
-		m ? u(m, t) : nr(t);
+		if (n = t, c = 0, a && !e && en(), m && sr(m) === sr(t) && !E.get().signedOut) return t;
+		m ? u(m, t) : ar(t);
 		let h = `bothways:${i}:${a?.id}`;
 		s = h;
-		let g = JSON.parse(JSON.stringify(O.get()));
-		return st((e) => O.set({
+		let g = JSON.parse(JSON.stringify(D.get()));
+		return ut((e) => D.set({
 			...JSON.parse(e.getItem(h) ?? "{}"),
 			...g
-		})), D.set({
+		})), E.set({
 			user: a,
 			accountUrl: d,
 			loginUrl: f,
 			signedOut: !1
-		}), E.set({ ready: !0 }), function(e) {
+		}), T.set({ ready: !0 }), function(e) {
 			y = e;
-		}(m ? void 0 : p ?? void 0), m && C(p ?? 0), queueMicrotask(() => {
-			r = rr(t);
+		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
+			r = or(t);
 		}), (a || o) && l(), t;
 	}
 	function f() {
-		let e = Promise.resolve().then(V).then(() => t === e ? er() : p()).then((n) => t === e ? d(n) : p(), (n) => {
+		let e = Promise.resolve().then(R).then(() => t === e ? rr() : p()).then((n) => t === e ? d(n) : p(), (n) => {
 			if (t !== e) return t ?? Promise.reject(n);
 			throw t = void 0, n.code === "unavailable" && c < 5 && setTimeout(() => p().catch(m), 1e3 * 2 ** c++), n;
 		});
 		return t = e, e;
 	}
 	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), h = () => f().catch(m);
-	return un = f, function(e) {
-		L = e;
-	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(ct), ut(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
+	return tr = f, function(e) {
+		ue = e;
+	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(dt), tn(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
 		ready: p().catch(m),
 		async call(e, t, r) {
 			try {
 				let i = n?.user;
-				await V();
+				await R();
 				let a = await p();
-				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new k("unauthenticated", "The user whom this tool was offered to has signed out.");
-				return await rt(a, e, t, r);
+				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new O("unauthenticated", "The user whom this tool was offered to has signed out.");
+				return await ot(a, e, t, r);
 			} catch (e) {
-				throw e instanceof k && e.code === "unauthenticated" && i?.check(), e;
+				throw e instanceof O && e.code === "unauthenticated" && i?.check(), e;
 			}
 		},
 		isRetrySafe: async (e) => (await p()).tools.some((t) => t.name === e && t.retrySafe),
 		follow: l,
-		saveViewState: (e) => st((t) => s && t.setItem(s, JSON.stringify(e))),
-		openLink: async (e) => tr({
+		saveViewState: (e) => ut((t) => s && t.setItem(s, JSON.stringify(e))),
+		openLink: async (e) => ir({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), tr({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), ir({
 				href: r,
 				download: e
 			});
@@ -523,39 +523,39 @@ function ar(e) {
 	};
 }
 // web/client/bridge.ts
-var or = 33e4, sr = /* @__PURE__ */ new Map(), cr = 0, lr = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var lr = 33e4, ur = /* @__PURE__ */ new Map(), dr = 0, ei = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), ur = (e, t = {}) => lr({
+})), "*"), ti = (e, t = {}) => ei({
 	method: e,
 	params: t
 });
-function dr(e, t, n) {
+function ni(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++cr;
-		lr({
+		let a = ++dr;
+		ei({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			sr.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			ur.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), ur("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new k("timeout", "The chat did not answer. Check whether the call took effect.")), or);
-		n?.addEventListener("abort", c), sr.set(a, ({ result: e, error: t }) => {
-			o(), t ? i(new k("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
+			o(), ti("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new O("timeout", "The chat did not answer. Check whether the call took effect.")), lr);
+		n?.addEventListener("abort", c), ur.set(a, ({ result: e, error: t }) => {
+			o(), t ? i(new O("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
 }
-function ei(e) {
+function ri(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return sr.get(r)?.(n);
+		if (i === void 0) return ur.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && lr(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && ei(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -568,83 +568,191 @@ function ei(e) {
 	});
 }
 // web/client/widget-call.ts
-var ti = /* @__PURE__ */ new Map(), ni = 0;
-function ri(e) {
-	if (!e.isError) return;
+var ii = /denied|declin|reject|not allowed|permi|approv|method not found/i, ai = 3, oi = /* @__PURE__ */ new Map(), si = 0, ci = 0, G = (e) => e.content?.find((e) => e.type === "text")?.text ?? "";
+function li(e) {
 	let t = e._meta?.["bothways/error"];
-	if (t) return new k(t.code, t.message);
-	let n = e.content?.find((e) => e.type === "text")?.text ?? "The tool failed.", [, r = "internal", i = n] = n.match(/^([a-z_]+): (.*)$/s) ?? [];
-	return new k(r, i);
+	if (t) return new O(t.code, t.message);
+	let [, n, r = ""] = G(e).match(/^([a-z_]+): (.*)$/s) ?? [];
+	return n ? new O(n, r) : void 0;
 }
-function ii(e) {
+function ui(e) {
+	if (e.isError) return li(e) ?? new O("internal", G(e) || "The tool failed.");
+}
+function di(e) {
+	let t = G(e);
+	try {
+		return e.structuredContent ?? (t.startsWith("{") ? JSON.parse(t) : void 0);
+	} catch {}
+}
+function ea(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
-	ti.get(t)?.({
+	oi.get(t)?.({
 		done: n,
 		total: r,
 		message: i
 	});
 }
-async function ai(e, t, n, r) {
-	let { signal: i, onProgress: a, query: o } = n;
-	if (o && r) throw j(e);
-	let s = a && ++ni;
-	a && ti.set(s, a);
-	let c = await dr("tools/call", {
+function ta(e, t) {
+	throw !t && (++ci >= ai || ii.test(e.message)) && T.set({ paused: !0 }), e;
+}
+async function na(e, t, { signal: n, onProgress: r }, i) {
+	let a = r && ++si;
+	r && oi.set(a, r);
+	let o = await ni("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
 			"bothways/surface": "widget",
-			progressToken: s
+			progressToken: a
 		}
-	}, i).finally(() => ti.delete(s)), l = ri(c);
-	if (l) throw l;
-	return r && w(c._meta?.["bothways/revision"]), c.structuredContent ?? {};
+	}, n).catch((e) => n?.aborted ? Promise.reject(e) : ta(e, i)).finally(() => oi.delete(a)), s = ui(o);
+	if (s && !li(o) && ta(s, i), ci = 0, s) throw s;
+	return i && C(o._meta?.["bothways/revision"]), di(o) ?? {};
+}
+// web/client/widget-notice.ts
+var ra = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
+function ia(e, t) {
+	let { paused: n } = T.get();
+	if (!K && n && document.body) {
+		K = Object.assign(document.createElement("div"), {
+			id: "bothways-paused",
+			style: ra
+		});
+		let e = Object.assign(document.createElement("button"), {
+			textContent: "Refresh",
+			style: "padding:0 .5rem",
+			onclick: t
+		}), n = Object.assign(document.createElement("div"), { style: "white-space:pre-wrap;max-height:9em;overflow:auto" });
+		K.role = "status", K.append("This view is not kept up to date. ", t ? e : "Ask in the chat for news.", n), document.body.prepend(K);
+	}
+	K && (K.hidden = !n, Object.assign(K.lastChild, {
+		textContent: e,
+		tabIndex: e ? 0 : -1
+	}));
 }
 // web/client/widget-poll.ts
-var oi = 1e3, si = 15e3, ci = 6e4;
-function li(e, t) {
-	let n = performance.now(), r = -1e400, i = !0, a = !1, o;
-	function s() {
-		if (clearTimeout(o), a || t.aborted) return;
-		let e = function(e, t) {
-			return t ? ci : Math.min(Math.max(e / 4, oi), si);
-		}(performance.now() - n, document.hidden || !i);
-		o = setTimeout(c, Math.max(0, r + e - performance.now()));
-	}
-	async function c() {
-		a = !0;
-		let t = ne() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), t !== void 0 && C(t) && (n = r), a = !1, s();
-	}
+var aa = 1e3, oa = 15e3, sa = 6e4, ca = 5e3, la = 2;
+function ua(e, t) {
+	let n = performance.now(), r = -1e400, i = !0, a = !1, o = 0, s = 0, c;
 	function l() {
-		n = performance.now(), s();
+		if (clearTimeout(c), a || t.aborted || T.get().paused) return;
+		let e = function(e, t) {
+			return t ? sa : Math.min(Math.max(e / 4, aa), oa);
+		}(performance.now() - n, document.hidden || !i), s = Math.max(e, Math.min(o * 4, oa));
+		c = setTimeout(u, Math.max(0, r + s - performance.now()));
+	}
+	async function u() {
+		a = !0;
+		let t = performance.now(), i = re() ? await e().catch(() => void 0) : void 0;
+		r = performance.now(), o = r - t, (s = o > ca ? s + 1 : 0) >= la && T.set({ paused: !0 }), i !== void 0 && S(i) && (n = r), a = !1, l();
+	}
+	function d() {
+		n = performance.now(), l();
 	}
 	for (let e of [
 		"pointerover",
 		"pointerdown",
 		"keydown",
 		"visibilitychange"
-	]) document.addEventListener(e, l, {
+	]) document.addEventListener(e, d, {
 		signal: t,
 		capture: !0
 	});
 	new IntersectionObserver((e) => {
-		i = e.at(-1)?.isIntersecting ?? !0, l();
-	}).observe(document.documentElement), t.addEventListener("abort", s), s();
+		i = e.at(-1)?.isIntersecting ?? !0, d();
+	}).observe(document.documentElement), t.addEventListener("abort", l), T.subscribe(l), l();
+}
+// web/client/widget-result.ts
+var q, da = () => q && !q.isError ? G(q) : "";
+function eo(e) {
+	q = void 0, T.set({
+		toolInput: e.arguments ?? {},
+		toolResult: void 0,
+		toolError: void 0
+	});
+}
+async function to(e, t) {
+	let { toolInput: n = {} } = T.get(), r = (e, t) => T.get().paused ? void 0 : m.call(e, t, { query: !0 }).catch(() => void 0), i = await r("bothways_result", {
+		text: e,
+		arguments: n
+	}), a = i?.tool ? i.data : t && await r(t, n);
+	return {
+		tool: i?.tool || void 0,
+		data: a || {}
+	};
+}
+async function no(e, t) {
+	q = e;
+	let n = e._meta?.["bothways/tool"] ?? T.get().toolName, r = ui(e), i = r ? void 0 : di(e), { tool: a, data: o } = r || i ? { data: i } : await to(G(e), n);
+	if (q !== e) return;
+	let s = a ?? n;
+	T.set({
+		toolName: s,
+		toolError: r,
+		toolResult: o
+	});
+	let c = e._meta?.["bothways/readOnly"] ?? (s && !t.includes(s));
+	r || c || T.get().paused || C(void 0);
+}
+// web/client/widget-size.ts
+var ro = 400, io = 150, ao = 200, oo = 50;
+function so() {
+	return document.elementsFromPoint(innerWidth / 2, innerHeight - 2).find((e) => /fixed|absolute/.test(getComputedStyle(e).position) && (e.offsetParent ?? document.body) === document.body && e.clientHeight > innerHeight / 2);
+}
+function co() {
+	let { documentElement: e, body: t } = document, { style: n } = e, [r, i] = [innerWidth, innerHeight], a = -1, o, s, c = 0, l = !1, u, d = !1, f = () => [...t.children].reduce((e, t) => e + t.clientHeight, 0);
+	function p() {
+		let { height: r, minHeight: i } = n, { scrollTop: o } = t;
+		Object.assign(n, {
+			height: "max-content",
+			minHeight: "0"
+		}), a = Math.ceil(e.getBoundingClientRect().height);
+		let s = f();
+		n.height = `${a + 100}px`;
+		let c = f() !== s;
+		return Object.assign(n, {
+			height: r,
+			minHeight: i
+		}), t.scrollTop = o, c;
+	}
+	function m(r) {
+		let { displayMode: i, containerDimensions: { height: l, maxHeight: u = 1e400 } = {} } = T.get();
+		s?.clientHeight || (s = so());
+		let d = c || Math.max(a, s ? ro : t.offsetHeight ? 0 : io);
+		r && d === innerHeight && d++;
+		let f = l || i === "fullscreen" ? "" : `${Math.min(d, u)}px`;
+		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && ti("ui/notifications/size-changed", { height: d }), o = d;
+	}
+	function h() {
+		let t = i !== innerHeight && r === innerWidth, n = i === innerHeight && r === innerWidth, s = a;
+		if ([r, i] = [innerWidth, innerHeight], c) {
+			let t = e.scrollHeight;
+			n && t > Math.max(s, innerHeight) && (c = t);
+		} else if (p() || t && l && !u && a !== s) c = Math.max(T.get().displayMode === "fullscreen" ? 0 : a, ro);
+		else if (a !== s && (t || u)) l = !0, clearTimeout(u), u = setTimeout(() => {
+			u = void 0, m(!c);
+		}, ao);
+		else if (t || a !== s) l = !1;
+		else if (l) return;
+		(c || !u) && m(!c && (a !== s || !t && o === a + 1));
+	}
+	function g() {
+		d || (d = !0, setTimeout(() => {
+			d = !1, h();
+		}, oo));
+	}
+	new ResizeObserver(g).observe(t), new MutationObserver(g).observe(t, {
+		subtree: !0,
+		childList: !0,
+		attributes: !0
+	}), addEventListener("resize", h), T.subscribe(g), h();
 }
 // web/client/widget.ts
-var ui = {
-	appInfo: {
-		name: "bothways",
-		version: "1"
-	},
-	appCapabilities: { availableDisplayModes: [
-		"inline",
-		"fullscreen",
-		"pip"
-	] },
-	protocolVersion: "2026-01-26"
-}, di = [
+var lo = [
+	"inline",
+	"fullscreen",
+	"pip"
+], uo = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -653,100 +761,103 @@ var ui = {
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function ea(e) {
+function es(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	E.set(Object.fromEntries(di.filter((t) => e[t]).map((t) => [t, e[t]])));
-}
-function ta(e) {
-	E.set({
-		toolInput: e.arguments ?? {},
-		toolResult: void 0,
-		toolError: void 0
-	});
-}
-function na(e) {
-	let t = e._meta?.["bothways/tool"] ?? E.get().toolName, n = ri(e);
-	E.set({
-		toolName: t,
-		toolError: n,
-		toolResult: n ? void 0 : e.structuredContent
-	}), !n && !e._meta?.["bothways/readOnly"] && w(void 0);
-}
-function ra() {
-	let e = document.documentElement, t, n = () => {
-		let n = e.style.height;
-		e.style.height = "max-content";
-		let r = Math.ceil(e.getBoundingClientRect().height);
-		e.style.height = n, r !== t && ur("ui/notifications/size-changed", { height: r }), t = r;
-	}, r = () => {
-		let t = new ResizeObserver(n);
-		t.observe(e), t.observe(document.body), n();
+	let t = ts("display-modes") ?? lo, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
+		...e,
+		availableDisplayModes: n
 	};
-	document.body ? r() : addEventListener("DOMContentLoaded", r);
+	T.set(Object.fromEntries(uo.filter((e) => r[e]).map((e) => [e, r[e]])));
 }
-async function ia() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await dr("ui/initialize", ui);
-	return O.set({
-		...e.viewState,
-		...O.get()
-	}), ea(e), E.set({
+var ts = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), ns = () => window.openai;
+function rs(e) {
+	document.readyState === "loading" ? addEventListener("DOMContentLoaded", e) : e();
+}
+async function is() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await ni("ui/initialize", {
+		appInfo: {
+			name: "bothways",
+			version: "1"
+		},
+		appCapabilities: { availableDisplayModes: ts("display-modes") ?? lo },
+		protocolVersion: "2026-01-26"
+	}), n = t.viewState ? e.viewState : ns()?.widgetState?.privateContent;
+	return D.set({
+		...n,
+		...D.get()
+	}), es(e), T.set({
 		ready: !0,
-		toolName: e.toolInfo?.tool.name
-	}), ur("ui/notifications/initialized"), ra(), t;
+		toolName: e.toolInfo?.tool.name,
+		paused: !t.serverTools
+	}), ti("ui/notifications/initialized"), rs(co), t;
 }
-function aa() {
-	let e = new AbortController(), t = {
+function as() {
+	let e = new AbortController(), t = ts("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
 		ping() {},
-		"notifications/progress": ii,
-		"ui/notifications/host-context-changed": ea,
-		"ui/notifications/tool-input-partial": ta,
-		"ui/notifications/tool-input": ta,
-		"ui/notifications/tool-result": na,
-		"ui/notifications/tool-cancelled": () => E.set({ toolError: new k("unavailable", "The call was cancelled.") }),
+		"notifications/progress": ea,
+		"ui/notifications/host-context-changed": es,
+		"ui/notifications/tool-input-partial": eo,
+		"ui/notifications/tool-input": eo,
+		"ui/notifications/tool-result": (e) => no(e, t),
+		"ui/notifications/tool-cancelled": () => T.set({ toolError: new O("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
 			return e.abort(), g();
 		}
 	};
-	E.set({
+	T.set({
 		surface: "widget",
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
-	}), ei(t);
-	let n = ia(), r = !1, i = document.querySelector("meta[name=bothways-writes]")?.content.split(" ") ?? [], a = (e, t, r) => n.then(() => ai(e, t, r, i.includes(e))), o = (e, t) => n.then(() => dr(e, t)).then((e) => !e?.isError).catch(() => !1);
-	return {
-		ready: n,
-		call: a,
+	}), ri(r);
+	let i = is(), a = !1, o = async (e, r, a) => {
+		let o = t.includes(e);
+		if (a.query && o) throw A(e);
+		if (a.query && n.add(e), !(await i).serverTools) throw new O("unavailable", "This chat lets a view make no calls.");
+		return na(e, r, a, o);
+	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await ni(e, t))?.isError).catch(() => !1);
+	function c() {
+		T.set({ paused: !1 }), x();
+	}
+	return i.then(({ serverTools: e }) => rs(() => {
+		let t = () => ia(n.has(T.get().toolName) ? "" : da(), e && c);
+		T.subscribe(t), t();
+	})), {
+		ready: i,
+		call: o,
 		isRetrySafe: async () => !1,
 		follow() {
-			if (r) return;
-			r = !0;
-			let t = () => a("bothways_revision", {}, {});
-			li(async () => (await t()).revision, e.signal);
+			if (a) return;
+			a = !0;
+			let t = () => o("bothways_revision", {}, {});
+			ua(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
-			let { viewState: e } = await n;
-			e && !e.readOnly && !await o("ui/set-view-state", { state: O.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`);
+			let { viewState: e } = await i;
+			e ? !e.readOnly && !await s("ui/set-view-state", { state: D.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : ns()?.setWidgetState?.({
+				modelContent: null,
+				privateContent: D.get()
+			});
 		},
-		openLink: (e) => o("ui/open-link", { url: e }),
+		openLink: (e) => s("ui/open-link", { url: e }, "openLinks"),
 		download(e, t, n) {
 			let r = {
 				uri: `file:///${encodeURIComponent(e)}`,
 				mimeType: t,
 				text: n
 			};
-			return o("ui/download-file", { contents: [{
+			return s("ui/download-file", { contents: [{
 				type: "resource",
 				resource: r
-			}] });
+			}] }, "downloadFile");
 		},
-		sendMessage: (e) => o("ui/message", {
+		sendMessage: (e) => s("ui/message", {
 			role: "user",
 			content: [{
 				type: "text",
 				text: e
 			}]
 		}),
-		setModelContext: (e, t) => o("ui/update-model-context", {
+		setModelContext: (e, t) => s("ui/update-model-context", {
 			content: [{
 				type: "text",
 				text: e
@@ -754,14 +865,14 @@ function aa() {
 			structuredContent: t
 		}),
 		async requestDisplayMode(e) {
-			if (await n, !E.get().availableDisplayModes.includes(e)) return;
-			let t = await dr("ui/request-display-mode", { mode: e }).catch(() => void 0);
-			t && E.set({ displayMode: t.mode });
+			if (await i, !T.get().availableDisplayModes.includes(e)) return;
+			let t = await ni("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			t && T.set({ displayMode: t.mode });
 		}
 	};
 }
-function oa() {
-	let { theme: e, surface: t, displayMode: n } = E.get();
+function os() {
+	let { theme: e, surface: t, displayMode: n } = T.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
 		surface: t,
@@ -769,66 +880,66 @@ function oa() {
 	});
 }
 // web/client/call.ts
-var sa = [500, 1500], ca = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), la = async (e) => m.isRetrySafe(e).catch(() => void 0);
-async function ua(e, ...[t, n]) {
+var ss = [500, 1500], cs = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), ls = async (e) => m.isRetrySafe(e).catch(() => void 0);
+async function us(e, ...[t, n]) {
 	let r = {
 		...n,
-		idempotencyKey: n?.idempotencyKey ?? ca()
-	}, i = [...sa], { user: a } = D.get();
+		idempotencyKey: n?.idempotencyKey ?? cs()
+	}, i = [...ss], { user: a } = E.get();
 	async function o() {
 		for (let t = i.shift(); t; t = i.shift()) {
-			let r = await la(e);
+			let r = await ls(e);
 			if (r === !1) break;
-			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === D.get().user?.id;
+			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === E.get().user?.id;
 		}
 		return !1;
 	}
 	for (;;) try {
 		return await m.call(e, t ?? {}, r);
 	} catch (e) {
-		if (!(e instanceof k && e.code === "unavailable" && await o())) throw e;
+		if (!(e instanceof O && e.code === "unavailable" && await o())) throw e;
 	}
 }
 // web/client/clicks.ts
-var da = "button, a[href], summary, input[type=checkbox]";
-function eo() {
+var ds = "button, a[href], summary, input[type=checkbox]";
+function ec() {
 	let e = new AbortController(), t = {
 		capture: !0,
 		signal: e.signal
 	};
 	function n(e, t) {
-		t && e.target instanceof Element && e.target.closest(da) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
+		t && e.target instanceof Element && e.target.closest(ds) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
 	}
 	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
 // web/client/host.ts
-var to = {
+var tc = {
 	get context() {
-		return E.get();
+		return T.get();
 	},
 	get session() {
-		return D.get();
+		return E.get();
 	},
 	subscribe(e) {
 		let t = [
+			T,
 			E,
-			D,
-			O
+			D
 		].map((t) => t.subscribe(e));
 		return () => {
 			for (let e of t) e();
 		};
 	},
 	get viewState() {
-		return O.get();
+		return D.get();
 	},
 	setViewState(e) {
-		O.set(e), m.saveViewState(O.get());
+		D.set(e), m.saveViewState(D.get());
 	},
 	async openLink(e) {
 		let t;
 		try {
-			t = new URL(e, E.get().surface === "page" ? location.href : void 0);
+			t = new URL(e, T.get().surface === "page" ? location.href : void 0);
 		} catch {
 			return !1;
 		}
@@ -837,7 +948,7 @@ var to = {
 	sendMessage: (e) => m.sendMessage(e),
 	setModelContext: (e, t) => m.setModelContext(e, t),
 	async requestDisplayMode(e) {
-		return await m.requestDisplayMode(e), E.get().displayMode;
+		return await m.requestDisplayMode(e), T.get().displayMode;
 	},
 	download: (e, t, n) => m.download(e, t, n),
 	onTeardown(e) {
@@ -870,38 +981,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var no = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, ro = /^%[0-9A-Fa-f]{2}$/, io = /^[A-Za-z0-9._~-]$/;
-function ao(e) {
+var nc = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, rc = /^%[0-9A-Fa-f]{2}$/, ic = /^[A-Za-z0-9._~-]$/;
+function ac(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && ro.test(i)) {
+		if (r === "%" && rc.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += io.test(e) ? e : i.toUpperCase(), n += 3;
+			t += ic.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += no.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += nc.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function oo(e, t) {
+function oc(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? ao(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? ac(n.hash.slice(1)) : "", n;
 }
-var so = {
+var sc = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, co = {
+}, cc = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, lo = {
+}, lc = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -929,12 +1040,12 @@ var so = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, uo = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = uo, r = "", i = !0) {
+}, uc = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = uc, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = oo(a, n);
+			let o = oc(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -945,38 +1056,38 @@ function X(e, t = Object.create(null), n = uo, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = oo(e.$ref, n);
+		let t = oc(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = oo(e.$recursiveRef, n);
+		let t = oc(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = oo("#" + e.$anchor, n);
+		let r = oc("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (lo[a]) continue;
+		if (lc[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (so[a]) {
+			if (sc[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (co[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (cc[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var es = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ts = [
+var dc = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, el = [
 	0,
 	31,
 	28,
@@ -990,61 +1101,61 @@ var es = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ts = [
 	31,
 	30,
 	31
-], ns = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, rs = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, is = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, as = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, os = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ss = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, cs = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ls = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, us = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ds = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ec = (e) => {
-	let t = e.match(ds);
+], tl = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, nl = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, rl = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, il = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, al = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ol = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, sl = /^(?:\/(?:[^~/]|~0|~1)*)*$/, cl = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ll = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ul = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, dl = (e) => {
+	let t = e.match(ul);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? nc.test(e.slice(5)) : tc.test(e);
+		return /^ipv6:/i.test(e) ? tu.test(e.slice(5)) : eu.test(e);
 	}
-	return rs.test(r);
-}, tc = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, nc = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return nl.test(r);
+}, eu = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, tu = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var rc = {
-	date: ic,
-	time: ac.bind(void 0, !0),
+var nu = {
+	date: ru,
+	time: iu.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(oc);
-		return t !== void 0 && n !== void 0 && r === void 0 && ic(t) && ac(!0, n);
+		let [t, n, r] = e.split(au);
+		return t !== void 0 && n !== void 0 && r === void 0 && ru(t) && iu(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return sc.test(e) && cc.test(e);
+		return ou.test(e) && su.test(e);
 	},
-	"uri-reference": Z(is),
-	"uri-template": Z(as),
-	url: Z(os),
-	email: ec,
-	hostname: Z(rs),
-	ipv4: Z(tc),
-	ipv6: Z(nc),
+	"uri-reference": Z(rl),
+	"uri-template": Z(il),
+	url: Z(al),
+	email: dl,
+	hostname: Z(nl),
+	ipv4: Z(eu),
+	ipv6: Z(tu),
 	regex: function(e) {
-		if (lc.test(e)) return !1;
+		if (cu.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(ss),
-	"json-pointer": Z(cs),
-	"json-pointer-uri-fragment": Z(ls),
-	"relative-json-pointer": Z(us)
+	uuid: Z(ol),
+	"json-pointer": Z(sl),
+	"json-pointer-uri-fragment": Z(cl),
+	"relative-json-pointer": Z(ll)
 };
-function ic(e) {
-	let t = e.match(es);
+function ru(e) {
+	let t = e.match(dc);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ts[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : el[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function ac(e, t) {
-	let n = t.match(ns);
+function iu(e, t) {
+	let n = t.match(tl);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -1054,9 +1165,9 @@ function ac(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var oc = /t|\s/i, sc = /\/|:/, cc = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, lc = /[^\\]\\Z/;
+var au = /t|\s/i, ou = /\/|:/, su = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, cu = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function uc(e) {
+function lu(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -1065,13 +1176,13 @@ function uc(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function dc(e) {
+function uu(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function el(e, t) {
+function du(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = dc(e), [i, a] = dc(t), o = r - a;
+	let [n, r] = uu(e), [i, a] = uu(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -1100,10 +1211,10 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: x, if: ee, then: te, else: ne, format: S, properties: C, patternProperties: w, additionalProperties: T, unevaluatedProperties: E, minProperties: D, maxProperties: O, propertyNames: re, dependentRequired: k, dependentSchemas: A, dependencies: ie, prefixItems: ae, items: j, additionalItems: oe, unevaluatedItems: se, contains: M, minContains: N, maxContains: P, minItems: F, maxItems: I, uniqueItems: L, minimum: R, maximum: z, exclusiveMinimum: B, exclusiveMaximum: V, multipleOf: H, minLength: U, maxLength: W, pattern: ce, __absolute_ref__: G, __absolute_recursive_ref__: le } = t, K = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: re, format: x, properties: S, patternProperties: C, additionalProperties: w, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: ie, dependentRequired: O, dependentSchemas: k, dependencies: ae, prefixItems: oe, items: A, additionalItems: se, unevaluatedItems: ce, contains: le, minContains: j, maxContains: M, minItems: N, maxItems: P, uniqueItems: ue, minimum: F, maximum: I, exclusiveMinimum: L, exclusiveMaximum: R, multipleOf: z, minLength: B, maxLength: V, pattern: de, __absolute_ref__: H, __absolute_recursive_ref__: et } = t, U = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
-		let l = a === null ? r[le] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
-		d.valid || K.push({
+		let l = a === null ? r[et] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
+		d.valid || U.push({
 			instanceLocation: o,
 			keyword: "$recursiveRef",
 			keywordLocation: u,
@@ -1111,22 +1222,22 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 		}, ...d.errors);
 	}
 	if (d !== void 0) {
-		let t = r[G || d];
+		let t = r[H || d];
 		if (t === void 0) {
 			let e = `Unresolved $ref "${d}".`;
-			throw G && G !== d && (e += `  Absolute URI "${G}".`), e += `
+			throw H && H !== d && (e += `  Absolute URI "${H}".`), e += `
 Known schemas:
 - ${Object.keys(r).join("\n- ")}`, Error(e);
 		}
 		let l = `${s}/$ref`, u = $(e, t, n, r, i, a, o, l, c);
-		if (u.valid || K.push({
+		if (u.valid || U.push({
 			instanceLocation: o,
 			keyword: "$ref",
 			keywordLocation: l,
 			error: "A subschema had errors."
 		}, ...u.errors), n === "4" || n === "7") return {
-			valid: K.length === 0,
-			errors: K
+			valid: U.length === 0,
+			errors: U
 		};
 	}
 	if (Array.isArray(m)) {
@@ -1135,60 +1246,60 @@ Known schemas:
 			n = !0;
 			break;
 		}
-		n || K.push({
+		n || U.push({
 			instanceLocation: o,
 			keyword: "type",
 			keywordLocation: `${s}/type`,
 			error: `Instance type "${u}" is invalid. Expected "${m.join("\", \"")}".`
 		});
-	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && K.push({
+	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && U.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
-	}) : m !== void 0 && u !== m && K.push({
+	}) : m !== void 0 && u !== m && U.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
 	});
-	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || K.push({
+	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || U.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	}) : e !== h && K.push({
+	}) : e !== h && U.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || K.push({
+	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || U.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
-	}) : g.some((t) => e === t) || K.push({
+	}) : g.some((t) => e === t) || U.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
 	})), v !== void 0) {
 		let t = `${s}/not`;
-		$(e, v, n, r, i, a, o, t).valid && K.push({
+		$(e, v, n, r, i, a, o, t).valid && U.push({
 			instanceLocation: o,
 			keyword: "not",
 			keywordLocation: t,
 			error: "Instance matched \"not\" schema."
 		});
 	}
-	let q = [];
+	let W = [];
 	if (y !== void 0) {
-		let t = `${s}/anyOf`, l = K.length, u = !1;
+		let t = `${s}/anyOf`, l = U.length, u = !1;
 		for (let [s, l] of y.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			K.push(...f.errors), u ||= f.valid, f.valid && q.push(d);
+			U.push(...f.errors), u ||= f.valid, f.valid && W.push(d);
 		}
-		u ? K.length = l : K.splice(l, 0, {
+		u ? U.length = l : U.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "anyOf",
 			keywordLocation: t,
@@ -1196,45 +1307,45 @@ Known schemas:
 		});
 	}
 	if (b !== void 0) {
-		let t = `${s}/allOf`, l = K.length, u = !0;
+		let t = `${s}/allOf`, l = U.length, u = !0;
 		for (let [s, l] of b.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			K.push(...f.errors), u &&= f.valid, f.valid && q.push(d);
+			U.push(...f.errors), u &&= f.valid, f.valid && W.push(d);
 		}
-		u ? K.length = l : K.splice(l, 0, {
+		u ? U.length = l : U.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "allOf",
 			keywordLocation: t,
 			error: "Instance does not match every subschema."
 		});
 	}
-	if (x !== void 0) {
-		let t = `${s}/oneOf`, l = K.length, u = x.filter((s, l) => {
+	if (ee !== void 0) {
+		let t = `${s}/oneOf`, l = U.length, u = ee.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
-			return K.push(...d.errors), d.valid && q.push(u), d.valid;
+			return U.push(...d.errors), d.valid && W.push(u), d.valid;
 		}).length;
-		u === 1 ? K.length = l : K.splice(l, 0, {
+		u === 1 ? U.length = l : U.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "oneOf",
 			keywordLocation: t,
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...q), ee !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...W), te !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
-		if ($(e, ee, n, r, i, a, o, t, l).valid) {
-			if (Object.assign(c, l), te !== void 0) {
-				let l = $(e, te, n, r, i, a, o, `${s}/then`, c);
-				l.valid || K.push({
+		if ($(e, te, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), ne !== void 0) {
+				let l = $(e, ne, n, r, i, a, o, `${s}/then`, c);
+				l.valid || U.push({
 					instanceLocation: o,
 					keyword: "if",
 					keywordLocation: t,
 					error: "Instance does not match \"then\" schema."
 				}, ...l.errors);
 			}
-		} else if (ne !== void 0) {
-			let l = $(e, ne, n, r, i, a, o, `${s}/else`, c);
-			l.valid || K.push({
+		} else if (re !== void 0) {
+			let l = $(e, re, n, r, i, a, o, `${s}/else`, c);
+			l.valid || U.push({
 				instanceLocation: o,
 				keyword: "if",
 				keywordLocation: t,
@@ -1243,28 +1354,28 @@ Known schemas:
 		}
 	}
 	if (u === "object") {
-		if (_ !== void 0) for (let t of _) Q(e, t) || K.push({
+		if (_ !== void 0) for (let t of _) Q(e, t) || U.push({
 			instanceLocation: o,
 			keyword: "required",
 			keywordLocation: `${s}/required`,
 			error: `Instance does not have required property "${t}".`
 		});
 		let t = Object.keys(e);
-		if (D !== void 0 && t.length < D && K.push({
+		if (E !== void 0 && t.length < E && U.push({
 			instanceLocation: o,
 			keyword: "minProperties",
 			keywordLocation: `${s}/minProperties`,
-			error: `Instance does not have at least ${D} properties.`
-		}), O !== void 0 && t.length > O && K.push({
+			error: `Instance does not have at least ${E} properties.`
+		}), D !== void 0 && t.length > D && U.push({
 			instanceLocation: o,
 			keyword: "maxProperties",
 			keywordLocation: `${s}/maxProperties`,
-			error: `Instance does not have at least ${O} properties.`
-		}), re !== void 0) {
+			error: `Instance does not have at least ${D} properties.`
+		}), ie !== void 0) {
 			let t = `${s}/propertyNames`;
 			for (let s in e) {
-				let e = `${o}/${Y(s)}`, c = $(s, re, n, r, i, a, e, t);
-				c.valid || K.push({
+				let e = `${o}/${Y(s)}`, c = $(s, ie, n, r, i, a, e, t);
+				c.valid || U.push({
 					instanceLocation: o,
 					keyword: "propertyNames",
 					keywordLocation: t,
@@ -1272,11 +1383,11 @@ Known schemas:
 				}, ...c.errors);
 			}
 		}
-		if (k !== void 0) {
+		if (O !== void 0) {
 			let t = `${s}/dependantRequired`;
-			for (let n in k) if (Q(e, n)) {
-				let r = k[n];
-				for (let i of r) Q(e, i) || K.push({
+			for (let n in O) if (Q(e, n)) {
+				let r = O[n];
+				for (let i of r) Q(e, i) || U.push({
 					instanceLocation: o,
 					keyword: "dependentRequired",
 					keywordLocation: t,
@@ -1284,11 +1395,11 @@ Known schemas:
 				});
 			}
 		}
-		if (A !== void 0) for (let [t, l] of Object.entries(A)) {
+		if (k !== void 0) for (let [t, l] of Object.entries(k)) {
 			let u = `${s}/dependentSchemas`;
 			if (Q(e, t)) {
 				let s = $(e, l, n, r, i, a, o, `${u}/${Y(t)}`, c);
-				s.valid || K.push({
+				s.valid || U.push({
 					instanceLocation: o,
 					keyword: "dependentSchemas",
 					keywordLocation: u,
@@ -1296,11 +1407,11 @@ Known schemas:
 				}, ...s.errors);
 			}
 		}
-		if (ie !== void 0) {
+		if (ae !== void 0) {
 			let t = `${s}/dependencies`;
-			for (let s in ie) if (Q(e, s)) {
-				let c = ie[s];
-				if (Array.isArray(c)) for (let n of c) Q(e, n) || K.push({
+			for (let s in ae) if (Q(e, s)) {
+				let c = ae[s];
+				if (Array.isArray(c)) for (let n of c) Q(e, n) || U.push({
 					instanceLocation: o,
 					keyword: "dependencies",
 					keywordLocation: t,
@@ -1308,7 +1419,7 @@ Known schemas:
 				});
 				else {
 					let l = $(e, c, n, r, i, a, o, `${t}/${Y(s)}`);
-					l.valid || K.push({
+					l.valid || U.push({
 						instanceLocation: o,
 						keyword: "dependencies",
 						keywordLocation: t,
@@ -1318,13 +1429,13 @@ Known schemas:
 			}
 		}
 		let l = Object.create(null), u = !1;
-		if (C !== void 0) {
+		if (S !== void 0) {
 			let t = `${s}/properties`;
-			for (let [s, d] of Object.entries(C)) {
+			for (let [s, d] of Object.entries(S)) {
 				if (!Q(e, s)) continue;
 				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
 				if (l[s] = !0, p.valid) c[s] = !0;
-				else if (u = i, K.push({
+				else if (u = i, U.push({
 					instanceLocation: o,
 					keyword: "properties",
 					keywordLocation: t,
@@ -1332,14 +1443,14 @@ Known schemas:
 				}, ...p.errors), u) break;
 			}
 		}
-		if (!u && w !== void 0) {
+		if (!u && C !== void 0) {
 			let t = `${s}/patternProperties`;
-			for (let [s, d] of Object.entries(w)) {
+			for (let [s, d] of Object.entries(C)) {
 				let f = new RegExp(s, "u");
 				for (let p in e) {
 					if (!f.test(p)) continue;
 					let m = `${o}/${Y(p)}`, h = $(e[p], d, n, r, i, a, m, `${t}/${Y(s)}`);
-					l[p] = !0, h.valid ? c[p] = !0 : (u = i, K.push({
+					l[p] = !0, h.valid ? c[p] = !0 : (u = i, U.push({
 						instanceLocation: o,
 						keyword: "patternProperties",
 						keywordLocation: t,
@@ -1348,23 +1459,23 @@ Known schemas:
 				}
 			}
 		}
-		if (!u && T !== void 0) {
+		if (!u && w !== void 0) {
 			let t = `${s}/additionalProperties`;
 			for (let s in e) {
 				if (l[s]) continue;
-				let d = `${o}/${Y(s)}`, f = $(e[s], T, n, r, i, a, d, t);
-				f.valid ? c[s] = !0 : (u = i, K.push({
+				let d = `${o}/${Y(s)}`, f = $(e[s], w, n, r, i, a, d, t);
+				f.valid ? c[s] = !0 : (u = i, U.push({
 					instanceLocation: o,
 					keyword: "additionalProperties",
 					keywordLocation: t,
 					error: `Property "${s}" does not match additional properties schema.`
 				}, ...f.errors));
 			}
-		} else if (!u && E !== void 0) {
+		} else if (!u && T !== void 0) {
 			let t = `${s}/unevaluatedProperties`;
 			for (let s in e) if (!c[s]) {
-				let l = `${o}/${Y(s)}`, u = $(e[s], E, n, r, i, a, l, t);
-				u.valid ? c[s] = !0 : K.push({
+				let l = `${o}/${Y(s)}`, u = $(e[s], T, n, r, i, a, l, t);
+				u.valid ? c[s] = !0 : U.push({
 					instanceLocation: o,
 					keyword: "unevaluatedProperties",
 					keywordLocation: t,
@@ -1373,23 +1484,23 @@ Known schemas:
 			}
 		}
 	} else if (u === "array") {
-		I !== void 0 && e.length > I && K.push({
+		P !== void 0 && e.length > P && U.push({
 			instanceLocation: o,
 			keyword: "maxItems",
 			keywordLocation: `${s}/maxItems`,
-			error: `Array has too many items (${e.length} > ${I}).`
-		}), F !== void 0 && e.length < F && K.push({
+			error: `Array has too many items (${e.length} > ${P}).`
+		}), N !== void 0 && e.length < N && U.push({
 			instanceLocation: o,
 			keyword: "minItems",
 			keywordLocation: `${s}/minItems`,
-			error: `Array has too few items (${e.length} < ${F}).`
+			error: `Array has too few items (${e.length} < ${N}).`
 		});
 		let t = e.length, l = 0, u = !1;
-		if (ae !== void 0) {
-			let d = `${s}/prefixItems`, f = Math.min(ae.length, t);
+		if (oe !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(oe.length, t);
 			for (; l < f; l++) {
-				let t = $(e[l], ae[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-				if (c[l] = !0, !t.valid && (u = i, K.push({
+				let t = $(e[l], oe[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				if (c[l] = !0, !t.valid && (u = i, U.push({
 					instanceLocation: o,
 					keyword: "prefixItems",
 					keywordLocation: d,
@@ -1397,13 +1508,13 @@ Known schemas:
 				}, ...t.errors), u)) break;
 			}
 		}
-		if (j !== void 0) {
+		if (A !== void 0) {
 			let d = `${s}/items`;
-			if (Array.isArray(j)) {
-				let s = Math.min(j.length, t);
+			if (Array.isArray(A)) {
+				let s = Math.min(A.length, t);
 				for (; l < s; l++) {
-					let t = $(e[l], j[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-					if (c[l] = !0, !t.valid && (u = i, K.push({
+					let t = $(e[l], A[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					if (c[l] = !0, !t.valid && (u = i, U.push({
 						instanceLocation: o,
 						keyword: "items",
 						keywordLocation: d,
@@ -1411,19 +1522,19 @@ Known schemas:
 					}, ...t.errors), u)) break;
 				}
 			} else for (; l < t; l++) {
-				let t = $(e[l], j, n, r, i, a, `${o}/${l}`, d);
-				if (c[l] = !0, !t.valid && (u = i, K.push({
+				let t = $(e[l], A, n, r, i, a, `${o}/${l}`, d);
+				if (c[l] = !0, !t.valid && (u = i, U.push({
 					instanceLocation: o,
 					keyword: "items",
 					keywordLocation: d,
 					error: "Items did not match schema."
 				}, ...t.errors), u)) break;
 			}
-			if (!u && oe !== void 0) {
+			if (!u && se !== void 0) {
 				let d = `${s}/additionalItems`;
 				for (; l < t; l++) {
-					let t = $(e[l], oe, n, r, i, a, `${o}/${l}`, d);
-					c[l] = !0, t.valid || (u = i, K.push({
+					let t = $(e[l], se, n, r, i, a, `${o}/${l}`, d);
+					c[l] = !0, t.valid || (u = i, U.push({
 						instanceLocation: o,
 						keyword: "additionalItems",
 						keywordLocation: d,
@@ -1432,49 +1543,49 @@ Known schemas:
 				}
 			}
 		}
-		if (M !== void 0) {
-			if (t === 0 && N === void 0) K.push({
+		if (le !== void 0) {
+			if (t === 0 && j === void 0) U.push({
 				instanceLocation: o,
 				keyword: "contains",
 				keywordLocation: `${s}/contains`,
 				error: "Array is empty. It must contain at least one item matching the schema."
 			});
-			else if (N !== void 0 && t < N) K.push({
+			else if (j !== void 0 && t < j) U.push({
 				instanceLocation: o,
 				keyword: "minContains",
 				keywordLocation: `${s}/minContains`,
-				error: `Array has less items (${t}) than minContains (${N}).`
+				error: `Array has less items (${t}) than minContains (${j}).`
 			});
 			else {
-				let l = `${s}/contains`, u = K.length, d = 0;
+				let l = `${s}/contains`, u = U.length, d = 0;
 				for (let s = 0; s < t; s++) {
-					let t = $(e[s], M, n, r, i, a, `${o}/${s}`, l);
-					t.valid ? (c[s] = !0, d++) : K.push(...t.errors);
+					let t = $(e[s], le, n, r, i, a, `${o}/${s}`, l);
+					t.valid ? (c[s] = !0, d++) : U.push(...t.errors);
 				}
-				d >= (N || 0) && (K.length = u), N === void 0 && d === 0 ? K.splice(u, 0, {
+				d >= (j || 0) && (U.length = u), j === void 0 && d === 0 ? U.splice(u, 0, {
 					instanceLocation: o,
 					keyword: "contains",
 					keywordLocation: l,
 					error: "Array does not contain item matching schema."
-				}) : N !== void 0 && d < N ? K.push({
+				}) : j !== void 0 && d < j ? U.push({
 					instanceLocation: o,
 					keyword: "minContains",
 					keywordLocation: `${s}/minContains`,
-					error: `Array must contain at least ${N} items matching schema. Only ${d} items were found.`
-				}) : P !== void 0 && d > P && K.push({
+					error: `Array must contain at least ${j} items matching schema. Only ${d} items were found.`
+				}) : M !== void 0 && d > M && U.push({
 					instanceLocation: o,
 					keyword: "maxContains",
 					keywordLocation: `${s}/maxContains`,
-					error: `Array may contain at most ${P} items matching schema. ${d} items were found.`
+					error: `Array may contain at most ${M} items matching schema. ${d} items were found.`
 				});
 			}
 		}
-		if (!u && se !== void 0) {
+		if (!u && ce !== void 0) {
 			let u = `${s}/unevaluatedItems`;
 			for (; l < t; l++) {
 				if (c[l]) continue;
-				let t = $(e[l], se, n, r, i, a, `${o}/${l}`, u);
-				c[l] = !0, t.valid || K.push({
+				let t = $(e[l], ce, n, r, i, a, `${o}/${l}`, u);
+				c[l] = !0, t.valid || U.push({
 					instanceLocation: o,
 					keyword: "unevaluatedItems",
 					keywordLocation: u,
@@ -1482,12 +1593,12 @@ Known schemas:
 				}, ...t.errors);
 			}
 		}
-		if (L) for (let n = 0; n < t; n++) {
+		if (ue) for (let n = 0; n < t; n++) {
 			let r = e[n], i = typeof r == "object" && !!r;
 			for (let a = 0; a < t; a++) {
 				if (n === a) continue;
 				let t = e[a];
-				(r === t || i && typeof t == "object" && t && J(r, t)) && (K.push({
+				(r === t || i && typeof t == "object" && t && J(r, t)) && (U.push({
 					instanceLocation: o,
 					keyword: "uniqueItems",
 					keywordLocation: `${s}/uniqueItems`,
@@ -1495,73 +1606,73 @@ Known schemas:
 				}), n = 2 ** 53 - 1, a = 2 ** 53 - 1);
 			}
 		}
-	} else if (u === "number") n === "4" ? (R !== void 0 && (B === !0 && e <= R || e < R) && K.push({
+	} else if (u === "number") n === "4" ? (F !== void 0 && (L === !0 && e <= F || e < F) && U.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${B ? "or equal to " : ""} ${R}.`
-	}), z !== void 0 && (V === !0 && e >= z || e > z) && K.push({
+		error: `${e} is less than ${L ? "or equal to " : ""} ${F}.`
+	}), I !== void 0 && (R === !0 && e >= I || e > I) && U.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${V ? "or equal to " : ""} ${z}.`
-	})) : (R !== void 0 && e < R && K.push({
+		error: `${e} is greater than ${R ? "or equal to " : ""} ${I}.`
+	})) : (F !== void 0 && e < F && U.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${R}.`
-	}), z !== void 0 && e > z && K.push({
+		error: `${e} is less than ${F}.`
+	}), I !== void 0 && e > I && U.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${z}.`
-	}), B !== void 0 && e <= B && K.push({
+		error: `${e} is greater than ${I}.`
+	}), L !== void 0 && e <= L && U.push({
 		instanceLocation: o,
 		keyword: "exclusiveMinimum",
 		keywordLocation: `${s}/exclusiveMinimum`,
-		error: `${e} is less than ${B}.`
-	}), V !== void 0 && e >= V && K.push({
+		error: `${e} is less than ${L}.`
+	}), R !== void 0 && e >= R && U.push({
 		instanceLocation: o,
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
-		error: `${e} is greater than or equal to ${V}.`
-	})), H !== void 0 && (el(e, H) || K.push({
+		error: `${e} is greater than or equal to ${R}.`
+	})), z !== void 0 && (du(e, z) || U.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
-		error: `${e} is not a multiple of ${H}.`
+		error: `${e} is not a multiple of ${z}.`
 	}));
 	else if (u === "string") {
-		let t = U === void 0 && W === void 0 ? 0 : uc(e);
-		U !== void 0 && t < U && K.push({
+		let t = B === void 0 && V === void 0 ? 0 : lu(e);
+		B !== void 0 && t < B && U.push({
 			instanceLocation: o,
 			keyword: "minLength",
 			keywordLocation: `${s}/minLength`,
-			error: `String is too short (${t} < ${U}).`
-		}), W !== void 0 && t > W && K.push({
+			error: `String is too short (${t} < ${B}).`
+		}), V !== void 0 && t > V && U.push({
 			instanceLocation: o,
 			keyword: "maxLength",
 			keywordLocation: `${s}/maxLength`,
-			error: `String is too long (${t} > ${W}).`
-		}), ce !== void 0 && !new RegExp(ce, "u").test(e) && K.push({
+			error: `String is too long (${t} > ${V}).`
+		}), de !== void 0 && !new RegExp(de, "u").test(e) && U.push({
 			instanceLocation: o,
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), S !== void 0 && rc[S] && !rc[S](e) && K.push({
+		}), x !== void 0 && nu[x] && !nu[x](e) && U.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
-			error: `String does not match format "${S}".`
+			error: `String does not match format "${x}".`
 		});
 	}
 	return {
-		valid: K.length === 0,
-		errors: K
+		valid: U.length === 0,
+		errors: U
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var tl = class {
+var ed = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1579,17 +1690,17 @@ var tl = class {
 		}), X(e, this.lookup);
 	}
 };
-function nl(e, t) {
+function td(e, t) {
 	let n = function(e, t) {
 		try {
-			return new tl(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new ed(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
-			throw e instanceof URIError ? new k("invalid_input", "Names must be valid Unicode.") : e;
+			throw e instanceof URIError ? new O("invalid_input", "Names must be valid Unicode.") : e;
 		}
 	}(e, t);
 	if (n) {
 		let e = decodeURI(n.instanceLocation.slice(2)).replaceAll("/", "."), t = n.keyword === "false" ? "There is no such argument." : n.error;
-		throw new k("invalid_input", e ? `${e}: ${t}` : t);
+		throw new O("invalid_input", e ? `${e}: ${t}` : t);
 	}
 	let r = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
 	return {
@@ -1597,14 +1708,14 @@ function nl(e, t) {
 		...t
 	};
 }
-function rl(e) {
+function nd(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return cn({
+	return dn({
 		name: t,
 		title: n,
 		description: r,
@@ -1614,15 +1725,15 @@ function rl(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(nl(s, t), { signal: n }));
+	}, async (t, n) => e.execute(td(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var il = [
+var rd = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], al = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function ol(e, t, n) {
+], id = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function ad(e, t, n) {
 	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, l = 0, d;
 	async function f() {
 		let r, o = l;
@@ -1636,7 +1747,7 @@ function ol(e, t, n) {
 			a = n, c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = A(e), il.includes(r.code) && (d = setTimeout(p, Math.min(1e3 * 2 ** c++, 3e4)));
+			r = k(e), rd.includes(r.code) && (d = setTimeout(() => T.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && T.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
 		}
 		i.aborted || n({
 			data: a,
@@ -1650,20 +1761,20 @@ function ol(e, t, n) {
 		}), u(o), o);
 	}
 	function h() {
-		let { toolName: r, toolInput: i, toolResult: o } = E.get();
-		!a && o && r === e && al(i ?? {}) === al(t ?? {}) && (a = o, n({
+		let { toolName: r, toolInput: i, toolResult: o } = T.get();
+		!a && o && r === e && id(i ?? {}) === id(t ?? {}) && Object.keys(o).length && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
 		}));
 	}
 	let g = [
-		te(p),
-		E.subscribe(h),
-		D.subscribe(function() {
-			D.get().signedOut && (l++, a = void 0, n({
+		ne(p),
+		T.subscribe(h),
+		E.subscribe(function() {
+			E.get().signedOut && (l++, a = void 0, n({
 				data: a,
-				error: ie(),
+				error: ae(),
 				loading: !1
 			}));
 		})
@@ -1677,7 +1788,7 @@ function ol(e, t, n) {
 	};
 }
 // web/client/hooks.ts
-function sl(i) {
+function od(i) {
 	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
@@ -1692,17 +1803,17 @@ function sl(i) {
 	}, [s]);
 	return [a.value, l];
 }
-function cl(e) {
+function sd(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function ll(r, ...[i, a]) {
-	let o = al(i ?? {}), s = a?.enabled ?? !0, [c, l] = sl(void 0), u = n(void 0);
+function cd(r, ...[i, a]) {
+	let o = id(i ?? {}), s = a?.enabled ?? !0, [c, l] = od(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = ol(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = ad(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1721,7 +1832,7 @@ function ll(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function ul(t) {
+function ld(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1734,12 +1845,12 @@ function ul(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await ua(t, e, {
+			return await us(t, e, {
 				...n,
 				onProgress: r
 			});
 		} catch (e) {
-			n?.signal?.aborted || (i = { error: A(e) });
+			n?.signal?.aborted || (i = { error: k(e) });
 		} finally {
 			o.current--, s({
 				...i,
@@ -1753,13 +1864,13 @@ function ul(t) {
 		reset: l
 	};
 }
-function dl(e) {
-	let r = n(e), [, i] = sl(void 0);
+function ud(e) {
+	let r = n(e), [, i] = od(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => rl({
+	t(() => nd({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1767,15 +1878,15 @@ function dl(e) {
 		}
 	}), [a, i]);
 }
-var eu = () => cl(E), tu = () => cl(D);
-function nu(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => to.setViewState({ [t]: e instanceof Function ? e(a(O.get())) : e }), [t, a]);
-	return [a(cl(O)), o];
+var dd = () => sd(T), ef = () => sd(E);
+function tf(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => tc.setViewState({ [t]: e instanceof Function ? e(a(D.get())) : e }), [t, a]);
+	return [a(sd(D)), o];
 }
 // web/client/outbox.ts
-var ru = 36e5, iu = /* @__PURE__ */ new Set();
-function au(e, n) {
-	let [i, a] = nu(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
+var nf = 36e5, rf = /* @__PURE__ */ new Set();
+function af(e, n) {
+	let [i, a] = tf(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
 	c.onSaved = n;
 	let l = (e, t) => s((n) => ({
 		...n,
@@ -1784,14 +1895,14 @@ function au(e, n) {
 	async function d({ key: t, args: n }) {
 		l(t);
 		try {
-			let r = await ua(e, n, { idempotencyKey: t });
+			let r = await us(e, n, { idempotencyKey: t });
 			await p(), u(t), c.onSaved?.(r);
 		} catch (e) {
-			l(t, A(e));
+			l(t, k(e));
 		}
 	}
 	return t(() => {
-		for (let t of i ?? []) iu.has(t.key) || (iu.add(t.key), la(e).then((e) => e && Date.now() - t.at < ru ? d(t) : l(t.key, ae())));
+		for (let t of i ?? []) rf.has(t.key) || (rf.add(t.key), ls(e).then((e) => e && Date.now() - t.at < nf ? d(t) : l(t.key, oe())));
 	}), {
 		entries: (i ?? []).map(({ key: e, args: t }) => ({
 			key: e,
@@ -1800,11 +1911,11 @@ function au(e, n) {
 		})),
 		send(e) {
 			let t = {
-				key: ca(),
+				key: cs(),
 				args: e,
 				at: Date.now()
 			};
-			iu.add(t.key), a((e) => [...e ?? [], t]), d(t);
+			rf.add(t.key), a((e) => [...e ?? [], t]), d(t);
 		},
 		retry(e) {
 			let t = i?.find((t) => t.key === e);
@@ -1819,15 +1930,15 @@ function au(e, n) {
 	let e = document.getElementById("bothways-page")?.textContent, t = function() {
 		let e = document.currentScript;
 		if (e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/`)) return /^(.*)\/bothways\/client\.js$/.exec(new URL(e.src).pathname)?.[1];
-	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => E.set({ theme: r.matches ? "dark" : "light" });
-	E.set({
+	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => T.set({ theme: r.matches ? "dark" : "light" });
+	T.set({
 		locale: navigator.language,
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
 		m = e;
-	}(n ? aa() : ar(e ? JSON.parse(e) : void 0)), (n || e) && (E.subscribe(oa), oa());
+	}(n ? as() : cr(e ? JSON.parse(e) : void 0)), (n || e) && (T.subscribe(os), os());
 })();
-export { k as ToolError, ua as call, R as configure, to as host, eo as ignoreDoubleClicks, ee as onChange, o as pageUrl, dn as refreshSession, rl as registerSiteTool, p as settled, ul as useAction, eu as useHost, au as useOutbox, ll as useQuery, tu as useSession, dl as useSiteTool, nu as useViewState, ol as watch };
+export { O as ToolError, us as call, F as configure, tc as host, ec as ignoreDoubleClicks, te as onChange, o as pageUrl, nr as refreshSession, nd as registerSiteTool, p as settled, ld as useAction, dd as useHost, af as useOutbox, cd as useQuery, ef as useSession, ud as useSiteTool, tf as useViewState, ad as watch };
 /*!
 @cfworker/json-schema
 

@@ -59,6 +59,8 @@ export interface HostContext {
         bottom: number;
         left: number;
     };
+    /** The widget has stopped polling and retrying, because its host refuses calls or asks about each. */
+    paused?: boolean;
     /** The call that opened this widget: its tool, its arguments, and its data or its error. */
     toolName?: string;
     toolInput?: Json;

@@ -1,4 +1,4 @@
-"""Create the items. Migrations run at start-up; the next one says `down_revision = "0001"`."""
+"""Create the items. Migrations run at start-up."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Lets the dev host show a wrapped site that refuses to be framed, as Django's do by default."""
+"""Lets the dev host show a page that refuses to be framed, as an error page or a Django site does."""
 
 import re
 from collections.abc import Sequence

@@ -1,0 +1,44 @@
+// The call that opened the widget: its input and its result, as the chat host pushes them.
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { wrote } from "./changes";
+import { context } from "./state";
+import { surface } from "./surface";
+import type { Json } from "./types";
+import { dataOf, errorOf, textOf } from "./widget-call";
+
+let latest: CallToolResult | undefined;
+
+/** What the model was told. */
+export const pushedText = (): string => (latest && !latest.isError ? textOf(latest) : "");
+
+export function takeInput(params: { arguments?: Json }): void {
+  latest = undefined;
+  context.set({ toolInput: params.arguments ?? {}, toolResult: undefined, toolError: undefined });
+}
+
+/** Get the data that the host stripped. The server keeps it for a while; failing that, a read can run again. */
+async function recover(text: string, name: string | undefined): Promise<{ tool?: string; data: Json }> {
+  const { toolInput = {} } = context.get();
+  const read = (tool: string, args: Json) =>
+    context.get().paused ? undefined : surface.call(tool, args, { query: true }).catch(() => undefined);
+  const kept = (await read("bothways_result", { text, arguments: toolInput })) as
+    | { tool?: string; data?: Json }
+    | undefined;
+  // As a query, a write is refused before it is sent.
+  const data = kept?.tool ? kept.data : name && (await read(name, toolInput));
+  return { tool: kept?.tool || undefined, data: (data || {}) as Json };
+}
+
+export async function takeResult(result: CallToolResult, writes: string[]): Promise<void> {
+  latest = result;
+  const named = (result._meta?.["bothways/tool"] as string | undefined) ?? context.get().toolName;
+  const toolError = errorOf(result);
+  const sent = toolError ? undefined : dataOf(result);
+  const { tool, data } = toolError || sent ? { data: sent } : await recover(textOf(result), named);
+  if (latest !== result) return;
+  const toolName = tool ?? named;
+  context.set({ toolName, toolError, toolResult: data });
+  const isRead = result._meta?.["bothways/readOnly"] ?? (toolName && !writes.includes(toolName));
+  // Its revision may be an old one that the host replays, so it is only a reason to look again.
+  if (!toolError && !isRead && !context.get().paused) wrote(undefined);
+}
