@@ -1,10 +1,13 @@
 import asyncio
 import threading
+import time
 
 import pytest
 from sqlalchemy import text
 
 from bothways import App, Caller, Db, Job, JobStatus, ToolError
+from bothways.store import worker
+from bothways.store.transaction import Transaction
 from bothways.testing import serve
 from tests.support import eventually
 
@@ -116,3 +119,89 @@ async def test_one_caller_cannot_queue_without_bound():
         with pytest.raises(ToolError, match=r"^rate_limited: 50 jobs"):
             await server.client().call("start", topic="maps")
         assert (await server.client("second").call("start", topic="maps"))["state"] == "queued"
+
+
+def managed_app(work):
+    app = make_app(work)
+
+    @app.tool(read_only=True)
+    def jobs(caller: Caller, db: Db, unfinished: bool = False, limit: int = 50, offset: int = 0) -> list[JobStatus]:
+        """List the jobs."""
+        return app.jobs.list(db, caller, unfinished=unfinished, limit=limit, offset=offset)
+
+    @app.tool
+    def cancel(id: str, caller: Caller, db: Db) -> JobStatus:
+        """Cancel the job."""
+        return app.jobs.cancel(db, caller, id)
+
+    return app
+
+
+async def test_an_owner_lists_jobs_and_cancels_them_from_any_worker(database_url):
+    started, stopped = [], []
+
+    def wait(job: Job, topic: str) -> str:
+        started.append(topic)
+        deadline = time.monotonic() + 60
+        while topic != "quick" and not job.cancelled and time.monotonic() < deadline:
+            time.sleep(0.01)
+        stopped.append(topic)
+        return topic
+
+    async with serve(managed_app(wait), database_url=database_url) as server:
+        client = server.client()
+
+        async def listed(user="first", **arguments):
+            jobs = (await server.client(user).call("jobs", **arguments))["result"]
+            return [f"{job['name']} {job['arguments']['topic']} {job['state']}" for job in jobs]
+
+        quick = await reaches(server, await client.call("start", topic="quick"), state="done")
+        one, _, queued = [await client.call("start", topic=topic) for topic in ("one", "two", "queued")]
+        await eventually(
+            lambda: listed(unfinished=True), ["wait queued queued", "wait two running", "wait one running"]
+        )
+        assert (await listed(limit=1, offset=3), await listed(limit=-1)) == (["wait quick done"], [])
+        assert await listed("second") == []
+        with pytest.raises(ToolError, match=r"^not_found"):
+            await server.client("second").call("cancel", id=one["id"])
+
+        assert await client.call("cancel", id=quick["id"]) == quick
+        assert (await client.call("cancel", id=queued["id"]))["state"] == "cancelled"
+        await client.call("cancel", id=one["id"])
+        await eventually(lambda: "one" in stopped)
+        await reaches(server, await client.call("start", topic="quick"), state="done")
+        assert (await reaches(server, one, state="cancelled"))["result"] is None
+        assert "queued" not in started
+
+
+async def test_one_owners_many_jobs_make_nobody_else_wait(database_url):
+    async def wait(topic: str) -> None:
+        if topic == "long":
+            await asyncio.Future()
+
+    async with serve(make_app(wait), database_url=database_url) as server:
+        for _ in range(10):
+            await server.client("second", "page").call("start", topic="long")
+        await reaches(server, await server.client().call("start", topic="short"), state="done")
+
+
+async def test_a_write_that_outlasts_the_lease_costs_a_healthy_job_no_attempt(tmp_path, monkeypatch):
+    monkeypatch.setattr(worker, "LEASE_SECONDS", 0.5)
+    monkeypatch.setitem(Transaction.__init__.__kwdefaults__, "wait", 0.5)
+    runs, release = [], asyncio.Event()
+
+    async def wait(topic: str) -> None:
+        runs.append(topic)
+        await release.wait()
+
+    app = make_app(wait)
+    async with serve(app, home=tmp_path) as server, serve(make_app(wait), home=tmp_path):
+        job = await server.client().call("start", topic="maps")
+        await eventually(lambda: runs)
+        await app.run_in_transaction(lambda db: time.sleep(2), write=True)
+        read = text("SELECT lease_until FROM bothways_jobs")
+        await eventually(lambda: app.run_in_transaction(lambda db: db.scalar(read) > time.time()))
+        release.set()
+        await reaches(server, job, state="done")
+        assert await app.run_in_transaction(lambda db: db.scalar(text("SELECT attempts FROM bothways_jobs"))) == 1
+        assert runs == ["maps"]

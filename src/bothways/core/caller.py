@@ -79,7 +79,6 @@ class Caller:
     _answers: Mapping[str, Any] = field(default_factory=dict)
     _on_progress: Callable[[Progress], None] | None = None
     _asked: int = field(default=0, init=False)
-    _idempotency_key: str | None = field(default=None, init=False)
 
     @property
     def id(self) -> str:

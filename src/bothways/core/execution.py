@@ -5,44 +5,32 @@ import contextvars
 import inspect
 import math
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import (
-    AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     ExitStack,
-    asynccontextmanager,
     contextmanager,
 )
 from functools import cached_property, partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from bothways.core.caller import Caller
 from bothways.core.cancellation import Cancellation, current_cancellation
+from bothways.core.contexts import never_suppressing, never_suppressing_async
 from bothways.core.errors import ToolError
 from bothways.core.held_thread import HeldThread
+from bothways.core.idempotency import IdempotencyKey, Replay
 from bothways.core.injection import Overrides, Plan, Step, Values
 from bothways.core.log import logger
 from bothways.core.scheduler import Places, Scheduler
+from bothways.core.storage import Storage
 from bothways.core.threads import run_in_thread
 
 T = TypeVar("T")
 
 in_transaction: contextvars.ContextVar["Execution | None"] = contextvars.ContextVar("in_transaction", default=None)
 """The call whose dependencies hold a transaction open while its async code runs."""
-
-
-class Storage(Protocol):
-    handle: type
-    """The type that a parameter is annotated with to get the transaction."""
-
-    @property
-    def connections_per_caller(self) -> int | None: ...
-    def transaction(
-        self, *, write: bool = False, reserved: bool = False, concurrent_for: str | None = None
-    ) -> AbstractContextManager[Any]: ...
-    def changed(self, *audiences: str) -> None: ...
-    def revision_for(self, db: Any, caller: Caller) -> int: ...
 
 
 class Executor:
@@ -65,6 +53,7 @@ class Execution:
         concurrent: Whether its write may run beside other callers' concurrent writes.
         finish: Turns the function's result into the run's, while the dependencies are still open.
         provided: Further values, by type.
+        key: Makes a write run once. `finish` must then give an `Outcome`.
     """
 
     def __init__(
@@ -79,6 +68,7 @@ class Execution:
         concurrent: bool = False,
         finish: Callable[[Any], Any] = lambda result: result,
         provided: Values | None = None,
+        key: IdempotencyKey | None = None,
     ) -> None:
         self._executor = executor
         self._storage = executor.storage
@@ -88,6 +78,7 @@ class Execution:
         self._write = write
         self._concurrent = concurrent
         self._finish = finish
+        self._key = key
         self._sharer = caller.id if caller.signed_in else f"\0{caller.address}"
         self._values: Values = {Caller: caller, **executor.provided, **(provided or {})}
         self.has_transaction = self._storage.handle in self._plan.types
@@ -105,7 +96,15 @@ class Execution:
         self._loop = asyncio.get_running_loop()
         self._timeout, self._cancelled = timeout or self._executor.timeout, cancelled
         self._cancellation = Cancellation(self._timeout)
-        limit = asyncio.timeout(None)
+        try:
+            if self._key and not self.has_transaction:
+                return await self._storage.keys.run_once(self._key, self._timeout, self._run_in_time)
+            return await self._run_in_time()
+        except Replay as replay:
+            return replay.outcome
+
+    async def _run_in_time(self) -> Any:
+        limit, cancelled = asyncio.timeout(None), self._cancelled
 
         def stop(_: object = None) -> None:
             if self._abandon():  # else it is too late: the result is being saved
@@ -158,7 +157,7 @@ class Execution:
                 stack.enter_context(self._transaction())
             for step in self._plan.rest:
                 made = self._call_blocking(step)
-                self._values[step] = stack.enter_context(_never_suppressing(made)) if step.is_context else made
+                self._values[step] = stack.enter_context(never_suppressing(made)) if step.is_context else made
             result = self._call_last_blocking()
         if self._announces:
             self._announce()
@@ -173,7 +172,7 @@ class Execution:
                 stack.callback(in_transaction.reset, in_transaction.set(self))
             for step in plan.rest:
                 if step.is_async and step.is_context:
-                    values[step] = await stack.enter_async_context(_never_suppressing_async(step.call(values)))
+                    values[step] = await stack.enter_async_context(never_suppressing_async(step.call(values)))
                 elif step.is_async:
                     values[step] = await step.call(values)
                 elif step.is_context:
@@ -181,7 +180,8 @@ class Execution:
                 else:
                     values[step] = await self._in_thread(partial(self._call_blocking, step))
             if plan.last.is_async:
-                return self._finish(await plan.last.call(values, self._arguments))
+                self._result = self._finish(await plan.last.call(values, self._arguments))
+                return self._result
             return await self._in_thread(self._call_last_blocking)
 
     async def _enter_in_thread(self, stack: AsyncExitStack, make: Callable[[], AbstractContextManager[Any]]) -> Any:
@@ -189,7 +189,7 @@ class Execution:
             await stack.enter_async_context(self._places())
             self._held = HeldThread(self._start_thread)
             stack.callback(self._release_thread)
-        value = await self._held.enter(lambda: _never_suppressing(make()))
+        value = await self._held.enter(lambda: never_suppressing(make()))
         stack.push_async_exit(self._held.leave)
         return value
 
@@ -245,7 +245,7 @@ class Execution:
         return running.result()
 
     def _call_last_blocking(self) -> Any:
-        result = self._finish(self._call_blocking(self._plan.last, self._arguments))
+        self._result = result = self._finish(self._call_blocking(self._plan.last, self._arguments))
         if self._caller.cancelled and self._plan.rest:
             raise self._stopped()  # so that a dependency with a transaction of its own rolls it back
         return result
@@ -255,7 +255,12 @@ class Execution:
         concurrent_for = self._caller.id if self._concurrent else None
         with self._storage.transaction(write=self._write, concurrent_for=concurrent_for) as db:
             self._values[self._storage.handle] = db
+            if self._key:
+                self._storage.keys.check(db, self._key, self._timeout)
             yield
+            if self._key:
+                self._storage.resume()
+                self._storage.keys.save(db, self._key, self._result)
             revision = self._increment_revision(db) if self._write else None
             if not self._decided.acquire(blocking=False):
                 raise self._stopped()
@@ -297,30 +302,3 @@ class Execution:
         unsaved = self.has_transaction or not self._write
         effect = "Nothing was saved." if unsaved else "It may have had an effect: read before you try again."
         return ToolError("timeout", f"The call {cause}. {effect}")
-
-
-@contextmanager
-def _never_suppressing(context: AbstractContextManager[T]) -> Iterator[T]:
-    """A dependency that catches an error and does not raise it again must not turn a failure into a commit."""
-    failure = None
-    with context as value:
-        try:
-            yield value
-        except BaseException as error:
-            failure = error
-            raise
-    if failure:
-        raise failure
-
-
-@asynccontextmanager
-async def _never_suppressing_async(context: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
-    failure = None
-    async with context as value:
-        try:
-            yield value
-        except BaseException as error:
-            failure = error
-            raise
-    if failure:
-        raise failure

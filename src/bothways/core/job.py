@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -28,13 +29,16 @@ class JobStatus(BaseModel):
     """Where a background job stands."""
 
     id: str
-    state: Literal["queued", "running", "done", "failed"]
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
     arguments: dict[str, Any]
     done: float
     total: float | None
     message: str | None
     result: dict[str, Any] | None
     error: str | None
+    name: str = ""
+    """The job function's."""
+    created: datetime | None = None
 
 
 @dataclass(frozen=True)

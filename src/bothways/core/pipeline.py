@@ -13,6 +13,7 @@ from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
 from bothways.core.file import File, files_in
+from bothways.core.idempotency import IdempotencyKey
 from bothways.core.injection import Values
 from bothways.core.log import call_line, unexpected
 from bothways.core.middleware import Middleware, ToolCall, through
@@ -35,6 +36,7 @@ class Envelope:
     """Done once the caller has cancelled or hung up."""
     provided: Values | None = None
     """Values that only this surface can fill in, by type."""
+    key: IdempotencyKey | None = field(default=None, init=False)
 
 
 class Files(Protocol):
@@ -89,6 +91,9 @@ class Pipeline:
                 raise refusal
             self._admit(caller, "polls" if tool.internal else "calls", envelope.meta.get("openai/subject"))
             call = ToolCall(tool, caller, as_object(arguments))
+            if not call.read_only:  # before middleware, which may add what differs each time
+                key = envelope.meta.get("bothways/idempotencyKey", envelope.headers.get("idempotency-key"))
+                envelope.key = None if key is None else IdempotencyKey.of(key, caller.id, name, call.arguments)
             intercepted = self._middleware and not tool.internal
             outcome = await (self._intercept(envelope, call) if intercepted else self._run(envelope, call))
             status = "ok"
@@ -119,9 +124,6 @@ class Pipeline:
 
     async def _run(self, envelope: Envelope, call: ToolCall) -> Outcome:
         tool, write = call._tool, not call.read_only
-        if write:
-            key = envelope.meta.get("bothways/idempotencyKey") or envelope.headers.get("idempotency-key")
-            call.caller._idempotency_key = None if key is None else str(key)
         arguments = tool.signature.parse(call.arguments)
         if tool.signature.takes_files:
             await self._receive(list(files_in(arguments)), tool.file_limit)
@@ -135,6 +137,7 @@ class Pipeline:
             concurrent=tool.concurrent,
             finish=tool.signature.encode,
             provided=envelope.provided,
+            key=envelope.key,
         )
         outcome: Outcome = await execution.run(tool.timeout, envelope.cancelled)
         outcome.revision = execution.revision

@@ -19,6 +19,7 @@ from bothways.core.cancellation import Cancellation, current_cancellation
 from bothways.core.threads import run_in_thread
 from bothways.settings import Settings
 from bothways.store import revisions, tables
+from bothways.store.idempotency import IdempotencyKeys
 from bothways.store.revisions import EVERYONE
 from bothways.store.sqlite import SqliteBackend
 from bothways.store.transaction import WAIT_SECONDS, Transaction
@@ -58,6 +59,7 @@ class Database:
             self.backend = postgresql.PostgresqlBackend(
                 self.url, app, connections=settings.database_connections, processes=settings.database_processes
             )
+        self.keys = IdempotencyKeys(self)
         self.on_change: Callable[[str, int], None] = lambda audience, revision: None
         self.topics: Callable[[Connection, Caller], Collection[str]] = lambda db, caller: ()
         """The audiences that a caller's views follow, besides the caller and everyone."""
@@ -144,9 +146,13 @@ class Database:
 
     def revision_for(self, db: Connection, caller: Caller) -> int:
         """`revision`, with the caller's topics."""
+        self.resume()
+        return self.revision(db, caller.id, self.topics(db, caller))
+
+    def resume(self) -> None:
+        """Make the open write usable again, if the app has committed it by itself."""
         if current := self._current():
             current.transaction.resume()
-        return self.revision(db, caller.id, self.topics(db, caller))
 
     def insert(self, table: Table) -> Any:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""

@@ -1,5 +1,6 @@
-"""Starting background jobs and reading how they stand."""
+"""Starting, reading, listing and cancelling background jobs."""
 
+import builtins
 import hashlib
 import secrets
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from bothways.core.callables import name_of
 from bothways.core.caller import Caller
@@ -71,6 +72,20 @@ class Jobs:
             raise ToolError("not_found", f"There is no such job. Jobs are kept for {KEPT_DAYS} days.")
         return JobStatus.model_validate(dict(row))
 
+    def list(
+        self, db: Connection, caller: Caller, *, unfinished: bool = False, limit: int = 50, offset: int = 0
+    ) -> builtins.list[JobStatus]:
+        """This caller's jobs, newest first. With `unfinished`, only the queued and running ones."""
+        mine = select(jobs).where(jobs.c.app == self._app, jobs.c.owner == caller.id, *[UNFINISHED] * unfinished)
+        page = mine.order_by(jobs.c.created.desc(), jobs.c.id).limit(_clamp(limit)).offset(_clamp(offset))
+        return [JobStatus.model_validate(dict(row)) for row in db.execute(page).mappings()]
+
+    def cancel(self, db: Connection, caller: Caller, job_id: str) -> JobStatus:
+        """Cancel a job of this caller's, in `db`'s transaction. One that has ended stays as it is."""
+        self.get(db, caller, job_id)
+        db.execute(update(jobs).where(jobs.c.id == job_id, UNFINISHED).values(state="cancelled"))
+        return self.get(db, caller, job_id)
+
     def _make_room(self, db: Connection, owner: str, client: str | None) -> None:
         """Keep an owner's jobs within the limits, so that no one client takes the others' room."""
         columns = jobs.c.id, jobs.c.caller["client"].as_string().label("client"), UNFINISHED.label("unfinished")
@@ -85,3 +100,8 @@ class Jobs:
             displaced = client if held[client] >= MAX_KEPT * CLIENT_SHARE else held.most_common(1)[0][0]
             oldest = [row.id for row in finished if row.client == displaced][: len(rows) - MAX_KEPT + 1]
             db.execute(delete(jobs).where(jobs.c.id.in_(oldest)))
+
+
+def _clamp(count: int) -> int:
+    """The two databases disagree on negative and huge counts."""
+    return min(max(count, 0), MAX_KEPT + MAX_UNFINISHED)

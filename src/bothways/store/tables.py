@@ -55,7 +55,7 @@ events = Table(
 idempotency_keys = Table(
     "bothways_idempotency_keys",
     metadata,
-    # A digest of the app, the caller and the key.
+    # The app's name, and a digest of the caller and the key.
     Column("key", Text, primary_key=True),
     # A digest of the tool's name and arguments.
     Column("request", Text, nullable=False),

@@ -4,11 +4,12 @@ import asyncio
 import math
 import secrets
 import time
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, delete, func, select, update
 
 from bothways.core.caller import ANONYMOUS, Caller, User
 from bothways.core.errors import ToolError
@@ -19,8 +20,10 @@ from bothways.store.database import Database
 from bothways.store.jobs import KEPT_DAYS, UNFINISHED
 from bothways.store.tables import jobs
 
-CONCURRENCY = 2
-LEASE_SECONDS = 20.0
+CONCURRENCY = 8
+CONCURRENCY_PER_OWNER = 2
+LEASE_SECONDS = 15.0
+GRACE_SECONDS = 3.0
 TIME_LIMIT = 900.0
 MAX_ATTEMPTS = 3
 _TICK = 0.25
@@ -32,57 +35,113 @@ class Worker:
         self._executor = executor
         self._kinds = kinds
         self._prune_at = 0.0
+        self._freed = asyncio.Event()
+        self._running: dict[str, str] = {}
+        """The owner of each job that this process runs."""
+        self._lapsed: dict[str, tuple[float, float]] = {}
+        """For each job whose lease has run out: that lease's end, and when this process may take the job over."""
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for _ in range(CONCURRENCY):
-                tasks.create_task(self._work())
+            while True:
+                try:
+                    await self._prune()
+                    if len(self._running) < CONCURRENCY and (row := await self._take()):
+                        self._running[row.id] = row.owner
+                        tasks.create_task(self._supervise(row))
+                        continue
+                except Exception as error:
+                    if not isinstance(error, ToolError):
+                        logger.exception("The job worker failed")
+                    await asyncio.sleep(2)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_TICK):
+                        await self._freed.wait()
+                self._freed.clear()
 
-    async def _work(self) -> None:
-        while True:
-            try:
-                await self._prune()
-                # Looking is a read, so that an idle worker never takes the write lock.
-                waiting = await self._database.run(lambda db: db.scalar(self._next()))
-                if waiting and (row := await self._database.run(self._claim, write=True)):
-                    await self._supervise(row)
-                else:
-                    await asyncio.sleep(_TICK)
-            except Exception as error:  # the lease runs out, and the job is resumed
-                if not isinstance(error, ToolError):
-                    logger.exception("The job worker failed")
-                await asyncio.sleep(2)
+    async def _take(self) -> Row[Any] | None:
+        # Looking is a read, so that an idle worker never takes the write lock.
+        query = self._next()
+        if await self._database.run(lambda db: db.execute(query).first()) is None:
+            return None
+        return await self._database.run(lambda db: self._claim(db, query), write=True)
 
     def _next(self) -> Any:
-        free = (jobs.c.app == self._database.app) & UNFINISHED & (jobs.c.lease_until < time.time())
-        return select(jobs.c.id).where(free, jobs.c.name.in_(self._kinds)).order_by(jobs.c.created).limit(1)
+        """The oldest job of those owners who have the fewest running."""
+        now, other = time.monotonic(), jobs.alias()
+        busy = [owner for owner, count in Counter(self._running.values()).items() if count >= CONCURRENCY_PER_OWNER]
+        not_now = [*self._running, *(each for each, (_, free_at) in self._lapsed.items() if free_at > now)]
+        ahead = select(func.count()).where(other.c.app == jobs.c.app, other.c.state == "running")
+        return (
+            select(jobs.c.id, jobs.c.state, jobs.c.lease_until)
+            .where(jobs.c.app == self._database.app, UNFINISHED, jobs.c.lease_until < time.time())
+            .where(jobs.c.name.in_(self._kinds), jobs.c.owner.not_in(busy), jobs.c.id.not_in(not_now))
+            .order_by(ahead.where(other.c.owner == jobs.c.owner).scalar_subquery(), jobs.c.created)
+            .limit(1)
+        )
 
-    def _claim(self, db: Connection) -> Row[Any] | None:
-        chosen = db.scalar(self._next().with_for_update(skip_locked=True))
-        taken = update(jobs).where(jobs.c.id == chosen).returning(jobs)
+    def _claim(self, db: Connection, query: Any) -> Row[Any] | None:
+        chosen = db.execute(query.with_for_update(skip_locked=True, of=jobs)).first()
+        if chosen is None:
+            return None
+        # Its process may be healthy, and have been kept from renewing by a long write or an outage. This write shows
+        # that those are over, so it gets a few seconds from now.
+        if chosen.state == "running" and self._lapsed.pop(chosen.id, (None, 0))[0] != chosen.lease_until:
+            now = time.monotonic()
+            recent = {each: lapse for each, lapse in self._lapsed.items() if lapse[1] > now - TIME_LIMIT}
+            self._lapsed = recent | {chosen.id: (chosen.lease_until, now + GRACE_SECONDS)}
+            return None
+        taken = update(jobs).where(jobs.c.id == chosen.id).returning(jobs)
         lease = {"lease": secrets.token_hex(8), "lease_until": time.time() + LEASE_SECONDS}
         return db.execute(taken.values(state="running", attempts=jobs.c.attempts + 1, **lease)).first()
 
     async def _supervise(self, row: Row[Any]) -> None:
         job = Job(row.id)
         task = asyncio.create_task(self._perform(row, job))
-        shown, renewed = None, time.monotonic()
-        try:
-            while not task.done():
-                changed = job._progress != shown
-                if changed or time.monotonic() - renewed > LEASE_SECONDS / 4:
-                    shown, renewed = job._progress, time.monotonic()
-                    if not await self._save(row, vars(shown), announce=changed):
-                        return  # the lease ran out, and another process has the job
-                await asyncio.wait([task], timeout=_TICK)
-            await self._save(row, vars(job._progress) | task.result(), announce=True)
-        except asyncio.CancelledError:  # shutting down: hand the job back, and do not count the attempt
-            with suppress(ToolError):
-                await self._save(row, {"state": "queued", "lease_until": 0, "attempts": row.attempts - 1})
-            raise
-        finally:
+
+        def stop() -> None:
             job.cancelled = True
             task.cancel()
+
+        try:
+            await self._report(row, job, task)
+        except asyncio.CancelledError:  # shutting down: hand the job back, and do not count the attempt
+            finished = task.result() if task.done() and not task.cancelled() else None
+            stop()  # first, in case it holds the write lock
+            with suppress(ToolError, TimeoutError):
+                async with asyncio.timeout(5):
+                    await self._save(
+                        row, finished or {"state": "queued", "lease_until": 0, "attempts": row.attempts - 1}
+                    )
+            raise
+        except Exception:  # the lease runs out, and the job is resumed
+            logger.exception("The job worker failed")
+        finally:
+            stop()
+            del self._running[row.id]
+            self._freed.set()
+
+    async def _report(self, row: Row[Any], job: Job, task: asyncio.Task[dict[str, Any]]) -> None:
+        """Save progress, renew the lease and save the result. Return early if the job is cancelled or taken over."""
+        shown, renewed = None, time.monotonic()
+        held = select(jobs.c.id).where(_held(row))
+        while True:
+            progress = job._progress
+            try:
+                if task.done():
+                    await self._save(row, vars(progress) | task.result(), announce=True)
+                    return
+                if progress != shown or time.monotonic() - renewed > LEASE_SECONDS / 4:
+                    if not await self._save(row, vars(progress), announce=progress != shown):
+                        return
+                    shown, renewed = progress, time.monotonic()
+                elif not await self._database.run(lambda db: db.scalar(held)):
+                    return
+            except ToolError as error:
+                if error.code not in ("unavailable", "conflict"):
+                    raise
+                await asyncio.sleep(1)  # the job itself is healthy, so it goes on
+            await asyncio.wait([task], timeout=_TICK)
 
     async def _perform(self, row: Row[Any], job: Job) -> dict[str, Any]:
         """The columns that say how the job ended."""
@@ -114,9 +173,9 @@ class Worker:
 
     async def _save(self, row: Row[Any], values: dict[str, Any], *, announce: bool = False) -> bool:
         def save(db: Connection) -> bool:
-            if announce:  # first, as a tool does, so that the two cannot deadlock
+            if announce:
                 self._database.changed(row.owner)
-            held = update(jobs).where(jobs.c.id == row.id, jobs.c.lease == row.lease, UNFINISHED)
+            held = update(jobs).where(_held(row))
             return db.execute(held.values({"lease_until": time.time() + LEASE_SECONDS} | values)).rowcount == 1
 
         return await self._database.run(save, write=True)
@@ -126,6 +185,10 @@ class Worker:
             self._prune_at = time.time() + 3600
             old = delete(jobs).where(jobs.c.app == self._database.app, jobs.c.created < time.time() - KEPT_DAYS * 86400)
             await self._database.run(lambda db: db.execute(old).close(), write=True)
+
+
+def _held(row: Row[Any]) -> Any:
+    return (jobs.c.id == row.id) & (jobs.c.lease == row.lease) & UNFINISHED
 
 
 def _caller(row: Row[Any]) -> Caller:

@@ -1,0 +1,158 @@
+"""A write that is sent again with its idempotency key runs once."""
+
+import asyncio
+
+import pytest
+from mcp_types import CallToolResult, TextContent
+from sqlalchemy import text
+
+from bothways import Caller, Db, File, Reply, ToolError
+from bothways.store import idempotency
+from bothways.testing import serve
+from tests.framework.shelf import make_app, put, stored
+from tests.framework.wire import cookie
+from tests.production.calls import http_client, over_mcp, over_page
+from tests.support import eventually
+
+
+def as_user(server, user="first"):
+    return http_client(server.url, authorization=f"Bearer {server.token(user)}", **cookie(server, user))
+
+
+def key(value):
+    return {"idempotency-key": value}
+
+
+async def with_meta(http, tool, arguments, value):
+    params = {"name": tool, "arguments": arguments, "_meta": {"bothways/idempotencyKey": value}}
+    headers = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    return (await http.post("/mcp", json=message, headers=headers)).json()["result"]
+
+
+def numbering_app():
+    app = make_app()
+
+    @app.tool
+    def number(name: str, caller: Caller, db: Db, fail: bool = False) -> int:
+        """Add an item, and say how many there are."""
+        put(db, caller, name)
+        if fail:
+            raise ToolError("conflict", "No.")
+        return db.scalar(text("SELECT count(*) FROM items"))
+
+    return app
+
+
+async def test_copies_sent_at_once_to_two_workers_on_two_surfaces_write_once(database_url):
+    async with (
+        serve(numbering_app(), database_url=database_url) as one,
+        serve(numbering_app(), database_url=database_url) as other,
+        as_user(one) as here,
+        as_user(other) as there,
+        as_user(one, "second") as second,
+    ):
+        copies = [
+            send(http, "number", {"name": "a"}, **key("1")) for send in (over_mcp, over_page) for http in (here, there)
+        ]
+        assert await asyncio.gather(*copies) == [(200, {"data": {"result": 1}})] * 4
+        assert (await with_meta(here, "number", {"name": "a"}, "1"))["structuredContent"] == {"result": 1}
+        assert await stored(one) == ["a"]
+
+        for tool, arguments in ("number", {"name": "b"}), ("add", {"name": "a"}):
+            status, outcome = await over_page(here, tool, arguments, **key("1"))
+            assert (status, "Use a new key" in outcome["error"]["message"]) == (400, True)
+        assert await over_page(second, "number", {"name": "a"}, **key("1")) == (200, {"data": {"result": 2}})
+
+        # A call that fails saves no key, and a read ignores one.
+        assert (await over_page(here, "number", {"name": "c", "fail": True}, **key("2")))[0] == 409
+        assert (await over_page(here, "number", {"name": "c"}, **key("2")))[0] == 200
+        assert await over_page(here, "items", {}, **key("2")) == (200, {"data": {"result": ["a", "c"]}})
+
+
+async def test_keys_expire_and_are_cleared_away(database_url, monkeypatch):
+    app = numbering_app()
+    async with serve(app, database_url=database_url) as server, as_user(server) as http:
+        for value in "123":
+            await over_page(http, "number", {"name": value}, **key(value))
+        monkeypatch.setattr(idempotency, "KEPT_SECONDS", 0.001)
+        assert await over_page(http, "number", {"name": "again"}, **key("1")) == (200, {"data": {"result": 4}})
+        with app.transaction() as db:
+            assert db.scalar(text("SELECT count(*) FROM bothways_idempotency_keys")) == 1
+
+
+@pytest.mark.parametrize("value", ["", "x" * 256, 7, {}])
+async def test_a_key_that_is_no_short_text_is_refused(value):
+    async with serve(make_app()) as server, as_user(server) as http:
+        result = await with_meta(http, "add", {"name": "a"}, value)
+        assert "An idempotency key is text of 1 to 255" in result["content"][0]["text"]
+        assert await stored(server) == []
+
+
+async def test_a_replay_has_the_text_the_files_and_the_sdks_own_results():
+    app = make_app()
+
+    @app.tool
+    def receipt(caller: Caller, db: Db) -> Reply[int]:
+        """Answer with a file."""
+        put(db, caller, "receipt")
+        return Reply(1, text="Here", files=[File(b"\xff\0", name="a.bin", media_type="application/octet-stream")])
+
+    @app.tool(surfaces=["mcp"])
+    def native(caller: Caller, db: Db) -> CallToolResult:
+        """Answer as the SDK does."""
+        put(db, caller, "native")
+        return CallToolResult(content=[TextContent(type="text", text="Done")])
+
+    async with serve(app) as server, as_user(server) as http:
+        assert await with_meta(http, "native", {}, "1") == await with_meta(http, "native", {}, "1")
+        for _ in range(2):
+            reply = (await http.post("/bothways/call/receipt", json={}, headers=key("2"))).json()
+            assert (reply["text"], (await http.get(reply["files"][0]["url"])).content) == ("Here", b"\xff\0")
+        assert await stored(server) == ["native", "receipt"]
+
+
+async def test_a_tool_with_its_own_storage_runs_at_most_once(database_url):
+    app, runs, release = make_app(), [], asyncio.Event()
+
+    @app.tool
+    async def send(how: str) -> int:
+        """Act outside the database."""
+        runs.append(how)
+        if how == "refuse":
+            raise ToolError("No.")
+        if how == "crash":
+            raise RuntimeError
+        await release.wait()
+        return len(runs)
+
+    async with serve(app, database_url=database_url) as server, as_user(server) as http:
+
+        async def call(how):
+            _, outcome = await over_page(http, "send", {"how": how}, **key(how))
+            return outcome.get("data") or outcome["error"]["code"]
+
+        first = asyncio.create_task(call("slowly"))
+        await eventually(lambda: runs)
+        assert await call("slowly") == "unavailable"
+        release.set()
+        assert await first == await call("slowly") == {"result": 1}
+        assert [await call("refuse"), await call("refuse")] == ["invalid_input"] * 2
+        assert [await call("crash"), await call("crash")] == ["internal", "conflict"]
+        assert runs == ["slowly", "refuse", "refuse", "crash"]
+
+
+async def test_the_page_is_told_which_writes_it_may_send_again():
+    app = make_app()
+
+    @app.tool(open_world=True)
+    def email(db: Db) -> None:
+        """Write, and act outside."""
+
+    @app.tool
+    def elsewhere() -> None:
+        """Write to other storage."""
+
+    async with serve(app) as server, as_user(server) as http:
+        tools = (await http.get("/bothways/manifest")).json()["tools"]
+        assert [tool["name"] for tool in tools if tool["retrySafe"]] == ["add"]
