@@ -65,6 +65,7 @@ class Settings(EnvironmentSettings):
     )
     database_url: str | None = Field(
         None,
+        validation_alias="BOTHWAYS_DATABASE_URL",
         repr=False,
         description="A `sqlite:///` or `postgresql://` URL. By default `DATABASE_URL`, or `APP.db` in the data folder.",
     )

@@ -33,3 +33,10 @@ def limit_file_size(size: int | None = None) -> None:
     """Make writing past this size fail in this process, as on a full disk. No size lifts the limit."""
     _, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size or hard, hard))
+
+
+@app.tool(timeout=1)
+def add_then_hang(caller: Caller, db: Db) -> None:
+    """Write, and ignore the caller's giving up."""
+    writing.add(db, caller.id, [NewTask(title="hung")])
+    time.sleep(600)

@@ -92,6 +92,10 @@ class Cluster:
                 process.kill()
 
     @property
+    def log(self):
+        return (self._folder / "log").read_text()
+
+    @property
     def is_running(self):
         return (self._folder / "data/postmaster.pid").exists()
 
