@@ -12,8 +12,8 @@ from bothways.testing import serve
 from tests.support import eventually
 
 
-def make_app(work):
-    app = App("jobs")
+def make_app(work, **options):
+    app = App("jobs", **options)
     app.job(work)
 
     @app.tool
@@ -121,8 +121,8 @@ async def test_one_caller_cannot_queue_without_bound():
         assert (await server.client("second").call("start", topic="maps"))["state"] == "queued"
 
 
-def managed_app(work):
-    app = make_app(work)
+def managed_app(work, **options):
+    app = make_app(work, **options)
 
     @app.tool(read_only=True)
     def jobs(caller: Caller, db: Db, unfinished: bool = False, limit: int = 50, offset: int = 0) -> list[JobStatus]:
@@ -205,3 +205,12 @@ async def test_a_write_that_outlasts_the_lease_costs_a_healthy_job_no_attempt(tm
         await reaches(server, job, state="done")
         assert await app.run_in_transaction(lambda db: db.scalar(text("SELECT attempts FROM bothways_jobs"))) == 1
         assert runs == ["maps"]
+
+
+async def test_anonymous_callers_cannot_list_one_anothers_jobs():
+    async def note(topic: str) -> None:
+        pass
+
+    async with serve(managed_app(note, public=True)) as server:
+        await server.client(None).call("start", topic="private")
+        assert await server.client(None).call("jobs") == {"result": []}

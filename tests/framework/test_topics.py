@@ -12,6 +12,7 @@ from bothways import Caller, Db, Depends, ToolError, Toolset
 from bothways.testing import serve
 from tests.framework.shelf import make_app, put, stored
 from tests.framework.test_changes import polled, revision, stream
+from tests.framework.test_manual import example
 
 
 def team_app(tmp_path):
@@ -192,3 +193,10 @@ async def test_a_deadlock_between_an_apps_own_locks_is_a_conflict_and_no_outage(
         calls = [server.client("first").call("lock", keys=[1, 2]), server.client("second").call("lock", keys=[2, 1])]
         outcomes = await asyncio.gather(*calls, return_exceptions=True)
         assert [each.code for each in outcomes if isinstance(each, ToolError)] == ["conflict"]
+
+
+async def test_the_manuals_board_refreshes_the_team_alone():
+    async with serve(example("board.py")) as server:
+        before = await polled(server, "second")
+        await server.client().call("post", text="Hello")
+        assert (await polled(server, "second"), await polled(server, "third")) == (before + 1, 0)

@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from bothways.core.caller import Caller
 from bothways.core.errors import ToolError
 from bothways.core.file import File
 from bothways.core.reply import Outcome
@@ -21,11 +22,13 @@ class IdempotencyKey:
     request: str
 
     @classmethod
-    def of(cls, given: Any, caller_id: str, tool: str, arguments: Any) -> "IdempotencyKey":
+    def of(cls, given: Any, caller: Caller, tool: str, arguments: Any) -> "IdempotencyKey":
         if not (isinstance(given, str) and 0 < len(given) <= MAX_KEY_LENGTH):
             raise ToolError(f"An idempotency key is text of 1 to {MAX_KEY_LENGTH} characters, such as a UUID.")
         try:
-            return cls(_digest(caller_id, given), _digest(tool, arguments))
+            return cls(
+                _digest(caller.id, None if caller.signed_in else caller.address, given), _digest(tool, arguments)
+            )
         except RecursionError:
             raise ToolError("The arguments are nested too deeply.") from None
 

@@ -93,7 +93,7 @@ class Pipeline:
             call = ToolCall(tool, caller, as_object(arguments))
             if not call.read_only:  # before middleware, which may add what differs each time
                 key = envelope.meta.get("bothways/idempotencyKey", envelope.headers.get("idempotency-key"))
-                envelope.key = None if key is None else IdempotencyKey.of(key, caller.id, name, call.arguments)
+                envelope.key = None if key is None else IdempotencyKey.of(key, caller, name, call.arguments)
             intercepted = self._middleware and not tool.internal
             outcome = await (self._intercept(envelope, call) if intercepted else self._run(envelope, call))
             status = "ok"

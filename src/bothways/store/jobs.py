@@ -76,6 +76,8 @@ class Jobs:
         self, db: Connection, caller: Caller, *, unfinished: bool = False, limit: int = 50, offset: int = 0
     ) -> builtins.list[JobStatus]:
         """This caller's jobs, newest first. With `unfinished`, only the queued and running ones."""
+        if not caller.signed_in:  # anonymous callers are one owner, and only its id keeps a job private
+            return []
         mine = select(jobs).where(jobs.c.app == self._app, jobs.c.owner == caller.id, *[UNFINISHED] * unfinished)
         page = mine.order_by(jobs.c.created.desc(), jobs.c.id).limit(_clamp(limit)).offset(_clamp(offset))
         return [JobStatus.model_validate(dict(row)) for row in db.execute(page).mappings()]

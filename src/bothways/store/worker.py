@@ -71,7 +71,9 @@ class Worker:
         now, other = time.monotonic(), jobs.alias()
         busy = [owner for owner, count in Counter(self._running.values()).items() if count >= CONCURRENCY_PER_OWNER]
         not_now = [*self._running, *(each for each, (_, free_at) in self._lapsed.items() if free_at > now)]
-        ahead = select(func.count()).where(other.c.app == jobs.c.app, other.c.state == "running")
+        # Anonymous callers are one owner, told apart by client.
+        ours, theirs = (func.coalesce(table.c.caller["client"].as_string(), "") for table in (jobs, other))
+        ahead = select(func.count()).where(other.c.app == jobs.c.app, other.c.state == "running", ours == theirs)
         return (
             select(jobs.c.id, jobs.c.state, jobs.c.lease_until)
             .where(jobs.c.app == self._database.app, UNFINISHED, jobs.c.lease_until < time.time())
