@@ -22,19 +22,38 @@ function notices(moduleIds) {
   return [...namesByText].map(([text, names]) => `${names.join(", ")}\n\n${text}`).join("\n\n\n");
 }
 
-/** With `widgetOnly`, what `import.meta.env.WIDGET_ONLY` guards is left out, such as the client's page side. */
+const SHORT_JSX = {
+  jsx: { runtime: "classic", pragma: "__h", pragmaFrag: "__Fragment" },
+  jsxInject: 'import { h as __h, Fragment as __Fragment } from "preact"',
+};
+
+/**
+ * With `widgetOnly`, what `import.meta.env.WIDGET_ONLY` guards is left out, such as the client's page side.
+ * `plainPreact` saves 3 kB: "react" is then only hooks, and events are the DOM's own, so typing is `onInput`.
+ */
 async function bundle(folder, spec, moduleIds) {
-  const { entry, out, global, format = "iife", external = [], widgetOnly = false } = spec;
+  const {
+    entry,
+    out,
+    global,
+    format = "iife",
+    external = [],
+    widgetOnly = false,
+    plainPreact = false,
+  } = spec;
   const root = join(web, folder);
   const input = join(root, entry);
   const kind = extname(entry);
   const script = kind !== ".html" && kind !== ".css";
-  const preact = { react: "preact/compat", "react-dom": "preact/compat" };
+  const preact = plainPreact
+    ? { react: "preact/hooks" }
+    : { react: "preact/compat", "react-dom": "preact/compat" };
   const result = await build({
     root,
     configFile: false,
     logLevel: "warn",
     define: { "process.env.NODE_ENV": '"production"', "import.meta.env.WIDGET_ONLY": widgetOnly },
+    oxc: plainPreact ? SHORT_JSX : {},
     resolve: {
       alias: { bothways: join(web, "client/index.ts"), ...(external.includes("react") ? {} : preact) },
     },

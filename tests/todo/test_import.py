@@ -106,6 +106,7 @@ def test_a_file_saved_another_way_gives_the_same_tasks_under_the_same_keys(conte
         ("2027-09-15T23:30:00", "2027-09-15", ""),
         ("Monday, March 15, 2027", "2027-03-15", ""),
         ("24 Okt 2027", "2027-10-24", ""),
+        ("46477", "2027-03-31", ""),
         ("4 Mar", "2027-03-04", ""),
         ("Dec 20th", "2026-12-20", ""),
         ("in 5 days", "2027-03-15", ""),
@@ -115,7 +116,7 @@ def test_a_file_saved_another_way_gives_the_same_tasks_under_the_same_keys(conte
         ("every 15", "", "every month on the 15th"),
         ("every 4 jan", "2028-01-04", "every year"),
         ("every workday at 08:00 starting 2027-04-01", "2027-04-01", "every weekday"),
-        *((text, "", "") for text in ["2027-02-30", "31/31/2027", "46477", "every day until june", "jeden Montag"]),
+        *((text, "", "") for text in ["2027-02-30", "31/31/2027", "2027", "every day until june", "jeden Montag"]),
     ],
 )
 def test_a_todoist_date_is_read_or_else_kept_in_the_notes(text, due, rule):

@@ -79,7 +79,7 @@ export function App() {
           placeholder={viewName(view) === "All" ? "Search" : `Search ${viewName(view)}`}
           maxLength={200}
           value={search}
-          onChange={(event) => choose({ ...view, search: event.currentTarget.value })}
+          onInput={(event) => choose({ ...view, search: event.currentTarget.value })}
         />
         {surface === "widget" && displayMode === "inline" && availableDisplayModes.includes("fullscreen") && (
           <button

@@ -70,7 +70,7 @@ export function Composer({ defaults, hidden, onAdded }: Props) {
           autoComplete="off"
           enterKeyHint="done"
           value={fields.title}
-          onChange={(event) => change({ title: event.currentTarget.value })}
+          onInput={(event) => change({ title: event.currentTarget.value })}
         />
         <button
           type="button"

@@ -39,14 +39,14 @@ export function Details({ fields, change }: { fields: Fields; change: (part: Par
           min="1900-01-01"
           max="9999-12-31"
           value={fields.due}
-          onChange={(event) => change({ due: event.currentTarget.value })}
+          onInput={(event) => change({ due: event.currentTarget.value })}
         />
       </label>
       <label>
         <span>Priority</span>
         <select
           value={fields.priority}
-          onChange={(event) => change({ priority: event.currentTarget.value as Fields["priority"] })}
+          onInput={(event) => change({ priority: event.currentTarget.value as Fields["priority"] })}
         >
           {PRIORITIES.map((name) => (
             <option key={name} value={name.toLowerCase()}>
@@ -60,7 +60,7 @@ export function Details({ fields, change }: { fields: Fields; change: (part: Par
         <input
           list="list-names"
           value={fields.list}
-          onChange={(event) => change({ list: event.currentTarget.value })}
+          onInput={(event) => change({ list: event.currentTarget.value })}
         />
       </label>
       <label>
@@ -69,7 +69,7 @@ export function Details({ fields, change }: { fields: Fields; change: (part: Par
           list="repeats"
           placeholder="never"
           value={fields.repeat}
-          onChange={(event) => change({ repeat: event.currentTarget.value })}
+          onInput={(event) => change({ repeat: event.currentTarget.value })}
         />
       </label>
       <label className="wide">
@@ -77,7 +77,7 @@ export function Details({ fields, change }: { fields: Fields; change: (part: Par
         <textarea
           rows={2}
           value={fields.notes}
-          onChange={(event) => change({ notes: event.currentTarget.value })}
+          onInput={(event) => change({ notes: event.currentTarget.value })}
         />
       </label>
     </div>

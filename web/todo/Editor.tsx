@@ -41,7 +41,7 @@ export function Editor({ task, close }: { task: Task; close: () => void }) {
         ref={input}
         aria-label="Title"
         value={fields.title}
-        onChange={(event) => change({ title: event.currentTarget.value })}
+        onInput={(event) => change({ title: event.currentTarget.value })}
       />
       <Details fields={fields} change={change} />
       {error && (

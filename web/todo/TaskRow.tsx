@@ -76,7 +76,7 @@ export function TaskRow({ task, today, heading, notify, editing, ...props }: Pro
   const summary = <Summary task={task} today={today} tabIndex={tabIndex} />;
   const className = `task${completed ? " done" : ""}${acted === "leaving" ? " leaving" : ""}`;
   return (
-    <li ref={row} data-id={id} onFocus={props.makeCurrent}>
+    <li ref={row} data-id={id} onFocusCapture={props.makeCurrent}>
       {heading && <h2>{heading}</h2>}
       {editing ? (
         <Editor task={task} close={props.closeEditor} />

@@ -1,5 +1,5 @@
 import { host, pageUrl, useAction, useQuery, useSession } from "bothways";
-import { createRoot } from "react-dom/client";
+import { render } from "preact";
 import "../ui/theme.css";
 import { Problem } from "./Problem";
 
@@ -51,4 +51,4 @@ function Invitation() {
   );
 }
 
-createRoot(document.getElementById("root") as HTMLElement).render(<Invitation />);
+render(<Invitation />, document.getElementById("root") as HTMLElement);

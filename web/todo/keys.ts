@@ -3,7 +3,7 @@ import { type KeyboardEvent, useEffect } from "react";
 /** Whether this press is `key` itself, and not an input method choosing or cancelling a candidate. */
 export function pressed(event: KeyboardEvent, key: "Enter" | "Escape"): boolean {
   // Safari ends the composition before it sends the key, leaving only the code 229 to tell by.
-  return event.key === key && !event.nativeEvent.isComposing && event.keyCode !== 229;
+  return event.key === key && !("isComposing" in event && event.isComposing) && event.keyCode !== 229;
 }
 
 /** Outside a text field, a key moves focus to the element that names it in `aria-keyshortcuts`. */

@@ -1,5 +1,5 @@
 import { pageUrl, useHost, useQuery } from "bothways";
-import { createRoot } from "react-dom/client";
+import { render } from "preact";
 import "../ui/theme.css";
 import "./stats.css";
 import { formatDay, useNewDay } from "./dates";
@@ -84,4 +84,4 @@ function Lists({ lists }: { lists: Stats["lists"] }) {
   );
 }
 
-createRoot(document.getElementById("root") as HTMLElement).render(<Statistics />);
+render(<Statistics />, document.getElementById("root") as HTMLElement);

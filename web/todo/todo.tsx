@@ -1,8 +1,8 @@
 import { ignoreDoubleClicks } from "bothways";
-import { createRoot } from "react-dom/client";
+import { render } from "preact";
 import "../ui/theme.css";
 import "./todo.css";
 import { App } from "./App";
 
 ignoreDoubleClicks();
-createRoot(document.getElementById("root") as HTMLElement).render(<App />);
+render(<App />, document.getElementById("root") as HTMLElement);

@@ -53,7 +53,7 @@ function RenameDialog({ list, close, choose }: Omit<Props, "notify"> & { close: 
           aria-label="Name"
           required
           value={name}
-          onChange={(event) => setName(event.currentTarget.value)}
+          onInput={(event) => setName(event.currentTarget.value)}
         />
         <button type="submit" className="primary">
           {rename.pending ? "Saving…" : "Save"}

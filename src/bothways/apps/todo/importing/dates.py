@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from bothways.apps.todo import repeat
+from bothways.apps.todo.catalog import fold
 from bothways.apps.todo.importing.batch import quoted, refusal
 
 DateOrder = Literal["day_first", "month_first"]
@@ -39,6 +40,9 @@ _TIME = re.compile(
 )
 _NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})(?:\2 ?(\d{4}|\d\d)?)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-] ?(\d{1,2})[/.-] ?(\d{1,2})\.?")
+# A spreadsheet's date in a cell that has lost its format: the days since its epoch, here from 2009 to 2064.
+_SERIAL = re.compile(r"[45]\d{4}([.,]\d+)?")
+_SERIAL_EPOCH = date(1899, 12, 30)
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
 _MONTH = r"(?P<month>[^\W\d]+)\.?"
 _YEAR = r"(?:,?[ -](?:de )?(?P<year>\d{4}|\d\d))?"
@@ -54,7 +58,7 @@ class Day(NamedTuple):
 
 def without_time(text: str) -> tuple[str, bool]:
     """The words in lower case and without a time of day, and whether they had one other than midnight."""
-    words = " ".join(text.lower().split())
+    words = " ".join(fold(text).split())
     found = _TIME.search(f" {words}")
     if not found:
         return words, False
@@ -86,6 +90,8 @@ class DateReader:
             if not self._is_day_first(day, month, found[2], f"{source} has the date {quoted(words)}"):
                 day, month = month, day
             return self._day(found[4], month, day)
+        if _SERIAL.fullmatch(words):
+            return Day(_SERIAL_EPOCH + timedelta(int(words[:5])), "whole")
         for pattern in _NAMED:
             if (found := pattern.fullmatch(words)) and found["month"] in _MONTH_NUMBERS:
                 return self._day(found["year"], _MONTH_NUMBERS[found["month"]], int(found["day"]))

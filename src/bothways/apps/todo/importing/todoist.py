@@ -10,6 +10,7 @@ from itertools import islice
 from pydantic_core import from_json
 
 from bothways.apps.todo import repeat
+from bothways.apps.todo.catalog import fold
 from bothways.apps.todo.importing.batch import Batch, Draft, quoted, refusal
 from bothways.apps.todo.importing.dates import DateOrder, DateReader, Day, without_time
 from bothways.apps.todo.schemas import Priority
@@ -79,7 +80,7 @@ class _ProjectReader:
     def read(self, rows: list[tuple[str, Cells]]) -> None:
         task = None
         for source, cells in rows:
-            kind, content = cells.get("TYPE", "").lower(), cells.get("CONTENT", "")
+            kind, content = fold(cells.get("TYPE", "")).rstrip("."), cells.get("CONTENT", "")
             if kind == "task":
                 task = self._task(source, cells)
             elif kind == "section":
@@ -96,7 +97,7 @@ class _ProjectReader:
     def _task(self, source: str, cells: Cells) -> Draft:
         title = cells.get("CONTENT", "")
         draft = self._batch.add(Draft(source, title, [cells.get("DESCRIPTION", "")], self._name))
-        draft.priority = self._priority(source, _whole_number(cells.get("PRIORITY", "").lower().removeprefix("p")))
+        draft.priority = self._priority(source, _whole_number(fold(cells.get("PRIORITY", "")).removeprefix("p")))
         indent = _whole_number(cells.get("INDENT", ""))
         depth = int(indent) if re.fullmatch("[0-9]{1,3}", indent) else 1
         self._parents = [each for each in self._parents if each[0] < depth]
@@ -176,5 +177,5 @@ class _ProjectReader:
 
 
 def _whole_number(cell: str) -> str:
-    """A spreadsheet may write 1 as 1.0 or 1,00."""
-    return re.sub(r"[.,]0+$", "", cell)
+    """A spreadsheet may write 1 as 1.0, 1,00 or 1.0E+00."""
+    return re.sub(r"(?i)([.,]0+)?(e\+0+)?$", "", cell)
