@@ -82,11 +82,18 @@ paths:
             schema:
               properties:
                 text: {type: string}
+                scans: {type: array, items: {type: string, format: binary}}
   /books/{id}/cover:
     put:
+      operationId: setCover
       requestBody:
         content:
-          image/png: {}
+          image/*: {}
+    patch:
+      requestBody:
+        content:
+          application/xml:
+            schema: {$ref: "#/components/schemas/Book"}
     post:
       requestBody: {$ref: "o.yaml#/Cover"}
     delete:

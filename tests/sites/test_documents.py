@@ -22,9 +22,11 @@ from bothways.openapi.listing import possible_routes
 from bothways.openapi.replies import ReplyReader
 from bothways.openapi.transport import SiteResponse
 from bothways.testing import serve
+from tests.framework.wire import cookie
 from tests.support import ROOT
 
 FILE = ROOT / "tests/sites/library.yaml"
+LONG_NAME = "write_a_very_long_note_in_the_margin_of_one_of_the_librar_d63783"
 BOOK = {"id": 1, "title": "Emma", "added": "2026-01-02 03:04", "tags": ["old"], "author": {"name": "Austen"}}
 
 
@@ -81,7 +83,7 @@ async def test_the_tools_draw_no_finding_from_check(server):
             each.model_dump(mode="json", by_alias=True, exclude_none=True) for each in (await client.list_tools()).tools
         ]
     check_tools(tools, report := Report())
-    assert len(tools) == 8
+    assert len(tools) == 9
     assert list(report.findings) == []
     assert "$ref" not in json.dumps(tools)
 
@@ -94,10 +96,11 @@ def test_each_route_has_a_name_of_its_own_or_a_reason():
         "PATCH /v2/books/{id} change_book(id, query_id?, body_id?, title?, isbn?, set_null?) write",
         "DELETE /v2/books/{id} delete_v2_books_by_id(id) destructive",
         "GET /v2/books/{id}.ris shelves_list(id) read",
-        "POST /v2/books/{id}/notes write_a_very_long_note_in_the_margin_of_one_of_the_librar_d63783(id, text?) write",
+        f"POST /v2/books/{{id}}/notes {LONG_NAME}(id, text?, scans?) write",
         "PUT /v2/books/{id}/notes notes_list(id, body?) write",
         "POST /v2/books/{id}/cover no tool: it refers to o.yaml#/Cover in another file. Bundle the document into one",
-        "PUT /v2/books/{id}/cover no tool: its body is image/png, not JSON, a form or text",
+        "PUT /v2/books/{id}/cover set_cover(id, body?) write",
+        "PATCH /v2/books/{id}/cover no tool: its body has fields in application/xml, not in JSON or a form",
         "DELETE /v2/books/{id}/cover no tool: it refers to #/components/parameters/Gone, which the document lacks",
     ]
 
@@ -134,11 +137,30 @@ async def test_each_style_of_parameter_and_body_is_sent_as_documented(client):
     assert json.loads(SITE.body) == {"title": "Emma", "shelf": None}
     await client.call("notes_list", id=1, body="naïve")
     assert SITE.body == "naïve".encode()
-    await client.call("write_a_very_long_note_in_the_margin_of_one_of_the_librar_d63783", id=1, text="a\r\n--b")
-    async with SITE.request.form() as form:
-        assert dict(form) == {"text": "a\r\n--b"}
     with pytest.raises(ToolError, match="another route"):
         await client.call("get_book", id="1.ris")
+
+
+async def test_files_are_uploaded_and_downloaded(client, server):
+    scans = [{"name": 'a".txt', "text": "a\r\n--b"}, {"name": "b.png", "base64": "AAH/"}]
+    await client.call(LONG_NAME, id=1, text="é", scans=scans)
+    async with SITE.request.form() as form:
+        assert form["text"] == "é"
+        assert [(each.filename, each.content_type, await each.read()) for each in form.getlist("scans")] == [
+            ("a_.txt", "text/plain", b"a\r\n--b"),
+            ("b.png", "image/png", b"\0\1\xff"),
+        ]
+    await client.call("set_cover", id=1, body=scans[1])
+    assert (SITE.request.headers["content-type"], SITE.body) == ("image/png", b"\0\1\xff")
+    with pytest.raises(ToolError, match="body: `base64` is not base64"):
+        await client.call("set_cover", id=1, body={"name": "b.png", "base64": "!"})
+
+    SITE.reply = Response(b"%PDF", 200, {"content-disposition": 'attachment; filename="Emma.pdf"'}, "application/pdf")
+    async with httpx2.AsyncClient(headers=cookie(server, "first")) as http:
+        reply = await http.post(f"{server.url}/bothways/call/get_book", json={"arguments": {"id": 1}})
+        SITE.reply = JSONResponse(BOOK)
+        (file,) = reply.json()["files"]
+        assert (file["name"], (await http.get(file["url"])).content) == ("Emma.pdf", b"%PDF")
 
 
 async def test_a_reply_that_breaks_its_own_document_is_no_failure_and_loses_nothing(answer):
@@ -285,5 +307,5 @@ def test_what_is_no_document_is_named_as_such(tmp_path, text, message):
 
 
 def test_a_route_that_is_asked_for_and_cannot_be_a_tool_stops_start_up():
-    with pytest.raises(SetupError, match=r"PUT /v2/books/\{id}/cover cannot be a tool: its body is image/png"):
-        route_tools(SITE, spec=FILE, include=["PUT /v2/books/{book}/cover"])
+    with pytest.raises(SetupError, match=r"PATCH /v2/books/\{id}/cover cannot be a tool: its body has fields"):
+        route_tools(SITE, spec=FILE, include=["PATCH /v2/books/{book}/cover"])

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
@@ -15,7 +15,7 @@ from bothways.core.arguments import as_object, check_json
 from bothways.core.callables import AnyCallable, yields
 from bothways.core.caller import Caller
 from bothways.core.errors import SetupError, ToolError
-from bothways.core.file import is_file_schema
+from bothways.core.file import File, is_file_schema
 from bothways.core.injection import Plan
 from bothways.core.repair import repair
 from bothways.core.results import ResultType, compiled, describe, record
@@ -125,7 +125,13 @@ class SchemaSignature(Signature):
         plan.arguments = [each for each in plan.arguments if each.default is each.empty]
         plan.refuse_arguments()
         self.input_schema = self.accepted_schema = input_schema
-        self._validator = compiled(input_schema, f"{label}: its input schema")
+        fields = input_schema.get("properties", {})
+        self._files = {name: adapter for name, each in fields.items() if (adapter := _file_adapter(name, each))}
+        self.takes_files = bool(self._files)
+        checked = (
+            input_schema | {"properties": fields | dict.fromkeys(self._files, True)} if self._files else input_schema
+        )
+        self._validator = compiled(checked, f"{label}: its input schema")
         super().__init__(plan, ResultType(Any, label, schema=output_schema))
 
     def parse(self, arguments: Any) -> dict[str, Any]:
@@ -134,7 +140,20 @@ class SchemaSignature(Signature):
             arguments = check_json(repair(arguments, self.input_schema))
             if not self._validator.is_valid(arguments):
                 raise ToolError("invalid_input", self._validator.problems(arguments, "arguments"))
+        for name in self._files.keys() & arguments.keys():
+            given = repair({name: arguments.pop(name)}, self.input_schema)
+            try:
+                arguments |= self._files[name].validate_json(to_json(given)) if given else {}
+            except ValidationError as error:
+                raise ToolError("invalid_input", describe_errors(error)) from None
         return {self._name: arguments}
+
+
+def _file_adapter(name: str, schema: Any) -> TypeAdapter[Any] | None:
+    """An argument with the schema of a `File`, or of a list of them, reaches the handler as one."""
+    if isinstance(schema, dict) and isinstance(one := schema.get("items", schema), dict) and is_file_schema(one):
+        return record("Arguments", {name: File if one is schema else list[File]})
+    return None
 
 
 def _field(parameter: inspect.Parameter, label: str) -> Any:

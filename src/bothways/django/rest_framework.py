@@ -108,8 +108,6 @@ class _ViewMethod:
         if self._method in ("post", "put", "patch"):
             body: Json = {**fields, "required": []} if fields and self._method == "patch" else fields or _FREE_FORM
             media_types = [each.media_type for each in self._view.parser_classes]
-            if any(each.get("format") == "binary" and not each.get("readOnly") for each in _values(body)):
-                media_types = [each for each in media_types if each.startswith("multipart/")] or media_types
             operation["requestBody"] = {"content": {each: {"schema": body} for each in media_types}}
         return operation
 
@@ -184,7 +182,3 @@ def _query_parameters(source: Any, view: Any) -> list[Json]:
     queryset = view.queryset if view.queryset is not None else view.get_serializer_class().Meta.model.objects.none()
     filters = source.get_filterset_class(view, queryset).base_filters
     return [{"in": "query", "name": name, "schema": {"type": ["string", "number", "boolean"]}} for name in filters]
-
-
-def _values(schema: Json) -> list[Json]:
-    return list(schema.get("properties", {}).values())

@@ -1,14 +1,17 @@
 """The site's replies as results that always fit the advertised schema, whatever the site sends."""
 
+import mimetypes
 from collections.abc import Sequence
 from contextlib import suppress
+from email.message import EmailMessage
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from bothways.core.file import File
 from bothways.core.reply import Image, Reply
 from bothways.openapi.document import Document, Json, Operation, UnsupportedRoute
-from bothways.openapi.requests import is_json
+from bothways.openapi.encoding import is_json
 from bothways.openapi.schemas import output_schema, types_of
 from bothways.openapi.transport import SiteResponse
 
@@ -51,7 +54,9 @@ class ReplyReader:
             return Reply({}, images=[Image(bytes(response.body), media_type)])
         value = _decode(response, media_type)
         if isinstance(value, bytearray):
-            return Reply({NOTICE: f"The site answered with {len(value):,} bytes of {media_type}, which is not text."})
+            if not response.complete:
+                return Reply({NOTICE: f"The site's answer is a file that is too large or broke off. {self._advice}"})
+            return Reply({}, files=[File(bytes(value), name=_file_name(response, media_type), media_type=media_type)])
         data = value if isinstance(value, dict) and not self._wrapped else {} if value is None else {"result": value}
         notices = [] if response.complete else ["Only the start of the reply was read."]
         if len(response.body) > limit:
@@ -90,6 +95,13 @@ def _decode(response: SiteResponse, media_type: str) -> Any:
         return response.body.decode(charset or "utf-8", "replace")
     except LookupError:
         return response.body.decode(errors="replace")
+
+
+def _file_name(response: SiteResponse, media_type: str) -> str:
+    headers = EmailMessage()
+    with suppress(ValueError):
+        headers["content-disposition"] = response.headers.get("content-disposition", "")
+    return headers.get_filename() or f"reply{mimetypes.guess_extension(media_type) or ''}"
 
 
 class _Shape:

@@ -1,20 +1,20 @@
 """A route's path, query and body fields as one flat set of arguments, and those arguments as a request."""
 
-import json
 import re
-import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
+from pydantic import TypeAdapter
+
 from bothways.core.errors import SetupError, ToolError
+from bothways.core.file import File, files_in
+from bothways.core.schema import json_schema
 from bothways.openapi.document import Document, Json, Operation, UnsupportedRoute
+from bothways.openapi.encoding import FORM, MULTIPART, as_text, encode_body, is_json, query_pairs
 from bothways.openapi.paths import PathTemplate
 from bothways.openapi.schemas import flatten, input_schema, is_file, required_names
-
-FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
-_SEPARATORS = {"spaceDelimited": " ", "pipeDelimited": "|"}
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,6 @@ class _Argument:
     required: bool
     nullable: bool = False
     style: Json = field(default_factory=dict)
-
-
-def is_json(media_type: str) -> bool:
-    return bool(re.fullmatch(r"[\w.-]+/([\w.+-]+\+)?json|\*/\*", media_type.partition(";")[0].strip().lower()))
 
 
 class RequestBuilder:
@@ -78,7 +74,7 @@ class RequestBuilder:
         for name, value in {**arguments, **fixed}.items():
             argument = self._arguments[name]
             if argument.place == "path":
-                path[argument.key] = ",".join(map(_text, value if isinstance(value, list) else [value]))
+                path[argument.key] = ",".join(map(as_text, value if isinstance(value, list) else [value]))
             elif argument.place == "query":
                 query += self._query_pairs(name, value)
             elif argument.place == "body":
@@ -99,7 +95,7 @@ class RequestBuilder:
             described = {"type": "string", "description": schema} if isinstance(schema, str) else schema
             declared["query", name] = {"schema": described}
         for name in dict.fromkeys(self._path.variables):
-            parameter = declared.get(("path", name), {"schema": {"type": "string"}})
+            parameter = declared.get(("path", name), {"schema": {"type": ["string", "integer"]}})
             if parameter.get("style", "simple") != "simple":
                 raise UnsupportedRoute(f"its path has a value in the {parameter['style']} style")
             yield _Argument("path", name, self._parameter_schema(parameter), required=True)
@@ -120,26 +116,36 @@ class RequestBuilder:
         self._media_type = _choose_media_type(content)
         node = (content[self._media_type] or {}).get("schema")
         schema, trail = flatten(self._document, node)
-        if self._media_type.startswith("text/") and not is_json(self._media_type):
-            yield _Argument("whole body", "body", {"type": "string"}, bool(body.get("required")))
-            return
-        if not schema.get("properties") or "anyOf" in schema or isinstance(schema.get("additionalProperties"), dict):
-            whole = input_schema(self._document, node) | ({} if is_json(self._media_type) else {"type": "object"})
+        if whole := self._whole_body(node, schema):
             yield _Argument("whole body", "body", whole, bool(body.get("required")))
             return
+        takes_files = any(each.startswith(MULTIPART) for each in content)
         # Many documents forget `required` on a body, so only one that may be null is taken as optional.
         self._always_has_body = bool(body.get("required")) or not schema.get("nullable")
         for key, each in schema["properties"].items():
             found, _ = flatten(self._document, each, trail)
             required = self._always_has_body and key in required_names(schema)
-            if self._media_type.startswith(MULTIPART) and is_file(self._document, each):
-                if required:
-                    raise UnsupportedRoute(f"it takes a file upload (`{key}`)")
-            elif not found.get("readOnly"):
+            if found.get("readOnly"):
+                continue
+            if takes_files and is_file(self._document, each):
+                converted = _file_schema(found)
+            else:
                 converted = input_schema(self._document, each, trail, required=required)
-                if self._operation.method == "PATCH":
-                    converted.pop("default", None)  # what is left out stays as it is
-                yield _Argument("body", key, converted, required, nullable=bool(found.get("nullable")))
+            if self._operation.method == "PATCH":
+                converted.pop("default", None)  # what is left out stays as it is
+            yield _Argument("body", key, converted, required, nullable=bool(found.get("nullable")))
+
+    def _whole_body(self, node: Any, schema: Json) -> Json | None:
+        """The schema of a body that is one argument, since it has no fixed fields."""
+        is_form = self._media_type.startswith((FORM, MULTIPART))
+        if not (is_form or is_json(self._media_type)):
+            if schema.get("properties"):
+                raise UnsupportedRoute(f"its body has fields in {self._media_type}, not in JSON or a form")
+            return {"type": "string"} if self._media_type.startswith("text/") else _file_schema(schema)
+        if schema.get("properties") and "anyOf" not in schema and not _is_map(schema):
+            return None
+        whole = input_schema(self._document, node) | ({"type": "object"} if is_form else {})
+        return whole or {"description": "Any JSON value."}
 
     def _add(self, argument: _Argument) -> str:
         """The first to use a name keeps it: the path, then the query, then the body."""
@@ -174,18 +180,8 @@ class RequestBuilder:
         return {self._arguments[each].key: None for each in arguments[name]}
 
     def _query_pairs(self, name: str, value: Any) -> list[tuple[str, str]]:
-        key, style = self._arguments[name].key, self._arguments[name].style
-        kind = style.get("style", "form")
-        if "content" in style:
-            return [(key, json.dumps(value))]
-        if kind == "deepObject":
-            return list(_bracketed(key, value))
-        if value in (None, [], {}):
-            return []
-        if not style.get("explode", kind == "form") and isinstance(value, list | dict):
-            parts = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
-            return [(key, _SEPARATORS.get(kind, ",").join(map(_text, parts)))]
-        pairs = _pairs(value if isinstance(value, dict) else {key: value})
+        key = self._arguments[name].key
+        pairs = query_pairs(key, value, self._arguments[name].style)
         # An object's members become parameters of their own, and must not stand in for hidden ones.
         taken = {each.key for each in self._arguments.values() if each.place == "query"} - {key}
         if clash := taken.intersection(dict(pairs)):
@@ -193,44 +189,27 @@ class RequestBuilder:
         return pairs
 
     def _encode(self, value: Any) -> tuple[dict[str, str], bytes]:
-        media_type = self._media_type
-        if is_json(media_type):
-            media_type, text = "application/json" if "*" in media_type else media_type, json.dumps(value)
-        elif media_type.startswith(FORM):
-            text = urlencode(_pairs(value))
-        elif media_type.startswith(MULTIPART):
-            boundary = secrets.token_hex(16)
-            media_type = f"{MULTIPART}; boundary={boundary}"
-            heading = f'--{boundary}\r\nContent-Disposition: form-data; name="{{}}"\r\n\r\n'
-            parts = (f"{heading.format(quote(key, '[] '))}{each}\r\n" for key, each in _pairs(value))
-            text = f"{''.join(parts)}--{boundary}--\r\n"
-        else:
-            media_type, text = f"{media_type.partition(';')[0].replace('*', 'plain')}; charset=utf-8", value
-        return {"content-type": media_type}, text.encode()
+        # A route that takes both JSON and uploads gets JSON where it can, since a form has no null and no nesting.
+        is_upload = isinstance(value, dict) and any(files_in(value))
+        if is_upload and (cleared := [key for key, each in value.items() if each is None]):
+            raise ToolError("invalid_input", f"{cleared[0]}: Null cannot be sent with a file. Make two calls.")
+        media_type, body = encode_body(MULTIPART if is_upload else self._media_type, value)
+        return {"content-type": media_type}, body
 
 
 def _choose_media_type(content: Json) -> str:
-    for found in (
-        *(each for each in content if each == "application/json"),
-        *filter(is_json, content),
-        *(each for prefix in (FORM, MULTIPART, "text/") for each in content if each.startswith(prefix)),
-    ):
-        return str(found)
-    raise UnsupportedRoute(f"its body is {' or '.join(content)}, not JSON, a form or text")
+    def rank(media_type: str) -> list[bool]:
+        forms = (media_type.startswith(each) for each in (FORM, MULTIPART, "text/"))
+        return [media_type == "application/json", is_json(media_type), *forms]
+
+    return max(content, key=rank)
 
 
-def _text(value: Any) -> str:
-    return json.dumps(value) if value is None or isinstance(value, bool | list | dict) else str(value)
+def _is_map(schema: Json) -> bool:
+    return isinstance(rest := schema.get("additionalProperties"), dict) and bool(rest)
 
 
-def _pairs(fields: Json) -> list[tuple[str, str]]:
-    listed = ((key, value if isinstance(value, list) else [value]) for key, value in fields.items())
-    return [(key, _text(each)) for key, values in listed for each in values if each is not None]
-
-
-def _bracketed(key: str, value: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict | list):
-        for name, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _bracketed(f"{key}[{name}]", each)
-    elif value is not None:
-        yield key, _text(value)
+def _file_schema(described: Json) -> Json:
+    one = json_schema(TypeAdapter(File), "validation")
+    schema = {"type": "array", "items": one} if described.get("type") == "array" else one
+    return schema | ({"description": str(described["description"])} if described.get("description") else {})
