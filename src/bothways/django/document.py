@@ -41,7 +41,7 @@ def site_document() -> Json:
         document["components"][str(number)] = own.get("components", {})
         document["paths"] |= own["paths"]
     # Other views are listed with no operations, so that no path value can lead to one.
-    document["paths"] = {route.path: {} for route in routes} | document["paths"]
+    document["paths"] = dict(sorted(({route.path: {} for route in routes} | document["paths"]).items()))
     return document
 
 
