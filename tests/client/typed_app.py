@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from bothways import App
+from bothways import App, File
 
 app = App("typed")
 
@@ -73,6 +73,11 @@ def get_tree(root: str) -> Tree:
 def get_everything() -> Everything:
     """Get one of each kind."""
     raise NotImplementedError
+
+
+@app.tool
+def attach(receipts: list[File]) -> None:
+    """Attach files."""
 
 
 @app.tool(surfaces=["mcp"])

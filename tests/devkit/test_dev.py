@@ -95,6 +95,14 @@ async def test_the_form_has_a_control_for_each_kind_and_keeps_typing_through_jso
     await expect(host.model.get_by_role("alert")).to_have_text("day is not complete.")
 
 
+async def test_the_form_sends_a_chosen_file(host):
+    await host.choose("Tool", "weigh")
+    await host.model.get_by_label("file").set_input_files({"name": "é.bin", "mimeType": "", "buffer": b"\xff\x00"})
+    await expect(host.model).to_contain_text("Sends é.bin")
+    await host.call("weigh")
+    await expect(host.result).to_contain_text('{"name":"é.bin","bytes":[255,0]}')
+
+
 async def test_a_double_click_calls_once(host):
     await host.choose("Tool", "echo")
     await host.model.get_by_role("button", name="Call", exact=True).dblclick()

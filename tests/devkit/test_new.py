@@ -15,6 +15,7 @@ from bothways.devkit.dev import vite
 from bothways.devkit.new import create
 from bothways.devkit.types import typescript
 from tests.support import ROOT, run_cli
+from tests.support.wheel import install
 
 
 def test_a_plain_project_needs_no_node_and_passes_its_tests_and_the_check(tmp_path):
@@ -25,10 +26,21 @@ def test_a_plain_project_needs_no_node_and_passes_its_tests_and_the_check(tmp_pa
     assert "<h1>My shop</h1>" in (folder / "view.html").read_text("utf-8")
 
     shutil.copy(ROOT / "docs/examples/shop_tests.py", folder / "tests/test_from_the_manual.py")
+    shutil.copy(ROOT / "docs/examples/override_tests.py", folder / "tests/test_override.py")
     tested = run_cli("-q", command=(sys.executable, "-m", "pytest"), cwd=folder)
-    assert "10 passed" in tested.stdout, tested.stdout
+    assert "11 passed" in tested.stdout, tested.stdout
     checked = run_cli("check", "app:app", cwd=folder)
     assert checked.returncode == 0, checked.stdout
+
+
+def test_the_dockerfiles_install_step_takes_bothways_from_the_project(tmp_path):
+    create(tmp_path / "shop", plain=True)
+    [wheel] = (tmp_path / "shop/vendor").glob("*.whl")
+    scripts = install(tmp_path / "venv", "--no-sources", wheel, tmp_path / "shop")
+    done = run_cli(
+        "migration", "app:app", "--check", command=[scripts / "bothways"], cwd=tmp_path / "shop", env={"PYTHONPATH": ""}
+    )
+    assert (done.returncode, done.stdout) == (0, "The migrations already give these tables.\n"), done.stderr
 
 
 def test_the_printed_steps_suit_a_path_without_this_environment_or_node(tmp_path):

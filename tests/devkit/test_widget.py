@@ -75,6 +75,17 @@ async def test_only_declared_origins_can_be_reached(browser):
             ]
 
 
+async def test_an_override_ends_with_its_server(app):
+    async with serve(app):
+        app.dependency_overrides[workshop.greet] = dict
+    assert app.dependency_overrides == {}
+
+
+async def test_an_unknown_host_is_refused_with_the_known_ones(show_widget):
+    with pytest.raises(ValueError, match="claude-desktop"):
+        await show_widget("greet", host="Claude Desktop")
+
+
 async def test_a_tool_without_a_widget_is_named(show_widget):
     with pytest.raises(Error, match="echo has no widget"):
         await show_widget("echo")

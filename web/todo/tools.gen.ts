@@ -149,16 +149,7 @@ export type NewTask = {
   repeat?: string;
 };
 
-export type File = {
-  /** The file's name, such as tasks.csv. */
-  name: string;
-  /** Its content, if it is text. Give either this or base64. */
-  text?: string;
-  /** Its bytes, in base64. */
-  base64?: string;
-  /** Such as text/csv. By default, from the name. */
-  media_type?: string;
-};
+export type FileArgument = { name: string; media_type?: string } & ({ text: string } | { base64: string });
 
 interface AppTools {
   /** List or search the user's tasks: open ones by due date and priority, then completed ones, latest first. */
@@ -295,7 +286,7 @@ interface AppTools {
   import_todos: {
     input: {
       /** A Todoist CSV or ZIP backup, a todo.txt file, or this app's JSON export, unchanged and under its own name: a Todoist CSV's name becomes its list's. */
-      file: File;
+      file: FileArgument;
       /** How to read dates such as 03/04/2027. Give it only if an error asks for it, and ask the user. */
       date_order?: "day_first" | "month_first";
     };

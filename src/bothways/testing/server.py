@@ -106,6 +106,8 @@ async def serve(
 ) -> AsyncIterator[Server]:
     """Run an app while the block lasts. The environment's database and public URL are never used.
 
+    Dependency overrides that are set inside the block end with it.
+
     Args:
         real_sign_in: Use the app's own sign-in. By default, any name is a signed-in user.
         frame_ancestors: Origins that may show the app's pages in a frame.
@@ -121,6 +123,7 @@ async def serve(
                 cookie_name(port), secret or secrets.token_hex(16), app._definition.sign_in
             )
             runner = runner_for(app, given, ServiceOptions(None if real_sign_in else authenticator, frame_ancestors))
+            overrides = dict(app.dependency_overrides)
             await runner.start()  # before uvicorn, which would log a mistake instead of raising it
             try:
                 served = framed_by(runner, frame_ancestors) if frame_ancestors else runner
@@ -128,3 +131,4 @@ async def serve(
                     yield Server(runner, f"http://127.0.0.1:{port}", authenticator)
             finally:
                 await runner.stop()
+                app.dependency_overrides = overrides

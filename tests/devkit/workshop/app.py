@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from bothways import App, Caller
+from bothways import App, Caller, File
 
 app = App("workshop", instructions="Keep the bench tidy.")
 view = app.view("bench", "view.html")
@@ -39,6 +39,12 @@ def echo(
 def plan(day: date, notes: str, steps: list[Size], label: str = "none") -> dict[str, Any]:
     """Return the arguments."""
     return {"day": day, "notes": notes, "widths": [step.width for step in steps], "label": label}
+
+
+@app.tool(read_only=True)
+def weigh(file: File) -> dict[str, Any]:
+    """Return a file's name and bytes."""
+    return {"name": file.name, "bytes": list(file.read())}
 
 
 @app.tool(destructive=True)

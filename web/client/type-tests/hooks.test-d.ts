@@ -30,6 +30,15 @@ export async function useTypedTools() {
   // @ts-expect-error: views cannot call this tool
   useAction("for_models");
 
+  call("attach", {
+    receipts: [
+      { name: "a.txt", text: "A" },
+      { name: "b.png", base64: "" },
+    ],
+  });
+  // @ts-expect-error: a file needs its content
+  call("attach", { receipts: [{ name: "a.txt" }] });
+
   const save = useAction("save_task");
   expectTypeOf(useViewState("count", 0)[0]).toEqualTypeOf<number>();
   useSiteTool<{ n: number }>({

@@ -50,6 +50,8 @@ export type TaskInput = {
   "css-class"?: string;
 };
 
+export type FileArgument = { name: string; media_type?: string } & ({ text: string } | { base64: string });
+
 interface AppTools {
   /** List tasks. */
   list_tasks: {
@@ -81,6 +83,14 @@ interface AppTools {
     input: { [key: string]: never };
     output: Everything;
     readOnly: true;
+  };
+  /** Attach files. */
+  attach: {
+    input: {
+      receipts: FileArgument[];
+    };
+    output: { [key: string]: unknown };
+    readOnly: false;
   };
 }
 

@@ -2,12 +2,17 @@
 
 import asyncio
 import os
+import re
 import shutil
+import textwrap
 from pathlib import Path
 
 from bothways import SetupError
 
 _SCRIPT = Path("node_modules/vite/bin/vite.js")
+_NOISE = re.compile(
+    r"(. )?Build failed (in|with) .*|error during build:|at .*(:\d+:\d+|<anonymous>|index \d+)\)?( \{)?|errors: \[.*|\}"
+)
 
 
 def uses_vite(folder: Path) -> bool:
@@ -45,6 +50,10 @@ async def build(folder: Path) -> None:
             process.kill()
             await process.wait()
     if process.returncode:
-        lines = output.decode(errors="replace").splitlines()
-        report = "\n".join(line for line in lines if not line.startswith("    at "))  # Vite's own stack
-        raise SetupError(f"The view did not build.\n{report.strip()}")
+        raise SetupError(f"The view did not build.\n{_mistakes(output.decode(errors='replace'))}")
+
+
+def _mistakes(output: str) -> str:
+    """Vite's report, without its headings and its own stack."""
+    lines = [line for line in output.splitlines() if not _NOISE.fullmatch(line.strip())]
+    return textwrap.dedent("\n".join(lines)).strip()
