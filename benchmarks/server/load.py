@@ -90,20 +90,20 @@ async def connect(port):
         transport.close()
 
 
-async def rate(call: Call, *, seconds=300.0, calls=10**9) -> float:
-    """Calls a second on several connections, until either bound is reached."""
-    started = 0
+async def rate(call: Call | list[Call], *, seconds=300.0, calls=10**9) -> float:
+    """Calls a second on several connections, until either bound is reached. A list has each connection's call."""
+    started, each_call = 0, call if isinstance(call, list) else [call] * CONNECTIONS
 
-    async def work(connection):
+    async def work(connection, call):
         nonlocal started
         while started < calls and time.perf_counter() - start < seconds:
             started += 1
             await connection.send(call)
 
     async with AsyncExitStack() as stack, asyncio.timeout(seconds + 60):
-        connections = [await stack.enter_async_context(connect(call.port)) for _ in range(CONNECTIONS)]
+        connections = [await stack.enter_async_context(connect(each.port)) for each in each_call]
         start = time.perf_counter()
-        await asyncio.gather(*map(work, connections))
+        await asyncio.gather(*map(work, connections, each_call))
         return started / (time.perf_counter() - start)
 
 

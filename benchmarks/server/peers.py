@@ -3,21 +3,23 @@
 Each factory imports its own library, since FastMCP lives in another environment.
 """
 
-import json
+from pydantic_core import from_json, to_json
 
-from benchmarks.server.tasks import TASKS, list_tasks
+from benchmarks.server.tasks import Tasks, list_tasks
 
 
 def bare():
-    """The floor: read the request and write the reply, with no checks."""
-    data = TASKS.model_dump()
+    """The floor: parse the request, run the tool, encode its result once and write the reply, with no checks."""
+    encode = Tasks.__pydantic_serializer__.to_json
+    result = b'{"content":[{"type":"text","text":%b}],"structuredContent":%b,"isError":false}'
+    reply = b'{"jsonrpc":"2.0","id":%b,"result":' + result + b"}"
 
     async def app(scope, receive, send):
         if scope["type"] != "http":
             return
-        request = json.loads((await receive())["body"])
-        result = {"content": [{"type": "text", "text": json.dumps(data)}], "structuredContent": data}
-        body = json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode()
+        request = from_json((await receive())["body"])
+        data = encode(await list_tasks(**request["params"]["arguments"]))
+        body = reply % (to_json(request["id"]), to_json(data), data)
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": body})

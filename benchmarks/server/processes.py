@@ -6,14 +6,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from bothways.auth import accounts, credentials
+from bothways.settings import Settings
+from bothways.store.database import Database
+
 ROOT = Path(__file__).parents[2]
 FASTMCP = "fastmcp==4.2.10"
+_PING = b'{"id":1,"params":{"arguments":{}}}'
 # macOS cannot pin a process.
 CORES = psutil.Process().cpu_affinity() if hasattr(psutil.Process, "cpu_affinity") else []
 
@@ -32,27 +37,28 @@ class Server:
     def memory(self) -> int:
         return psutil.Process(self.pid).memory_info().rss
 
-    def token(self, user: str) -> str:
-        """Make a todo account, and return a bearer token for it."""
-        self._command("user", "add", user, "--password-stdin", input="a password for the benchmark\n")
-        return self._command("token", "create", user).strip()
-
-    def _command(self, *arguments, input=None) -> str:
-        command = [sys.executable, "-m", "bothways", *arguments]
-        done = subprocess.run(command, input=input, env=self.env, text=True, capture_output=True)
-        if done.returncode:
-            raise RuntimeError(done.stderr)
-        return done.stdout
+    def tokens(self, count: int) -> list[str]:
+        """Make todo accounts, and return a bearer token for each."""
+        database = Database(
+            Settings.isolated(home=self.env["BOTHWAYS_HOME"], database_url=self.env.get("DATABASE_URL")), "todo"
+        )
+        with closing(database):
+            users = [accounts.create(database, f"user{number}", "no password") for number in range(count)]
+            with database.transaction(write=True) as db:
+                return [credentials.personal_token(db, "todo", user.id, "", ())[1] for user in users]
 
 
-def bothways(*arguments: str):
-    return _running([sys.executable, "-m", "bothways", *arguments])
+def bothways(*arguments: str, database_url: str | None = None):
+    return _running(
+        [sys.executable, "-m", "bothways", *arguments], {"DATABASE_URL": database_url} if database_url else {}
+    )
 
 
 def peer(name: str):
     python = _fastmcp_python() if name == "fastmcp" else sys.executable
     factory = f"benchmarks.server.peers:{name}"
-    return _running([python, "-m", "uvicorn", "--factory", factory, "--log-level", "warning"])
+    quiet = ["--no-access-log", "--no-server-header", "--no-proxy-headers"]
+    return _running([python, "-m", "uvicorn", "--factory", factory, "--log-level", "warning", *quiet], {})
 
 
 def _fastmcp_python() -> str:
@@ -69,13 +75,14 @@ def _fastmcp_python() -> str:
 
 
 @contextmanager
-def _running(command: list[str]):
+def _running(command: list[str], settings: dict[str, str]):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as home, Path(home, "server.log").open("w+") as log:
         ours = ("BOTHWAYS_", "DATABASE_URL", "PUBLIC_BASE_URL")
         env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         env |= {
+            **settings,
             "BOTHWAYS_HOME": home,
             "BOTHWAYS_RATE_LIMIT": "0",
             "BOTHWAYS_MAX_STREAMS_PER_CALLER": "10000",
@@ -95,7 +102,11 @@ def _running(command: list[str]):
 def _listens(process: subprocess.Popen, port: int) -> bool:
     deadline = time.monotonic() + 120
     while process.poll() is None and time.monotonic() < deadline:
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as connection:
+            connection.sendall(
+                b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%b" % (len(_PING), _PING)
+            )
+            connection.recv(1)  # the port opens before the migrations have run
             return True
         time.sleep(0.05)
     return False

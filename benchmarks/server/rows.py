@@ -44,8 +44,8 @@ def in_memory_call(server: Server, version: str = V2026) -> Call:
     return mcp_call(server.port, version, "list_tasks", {}, lambda data: data == EXPECTED)
 
 
-def list_call(server: Server, length: int, token: str | None) -> Call:
-    return mcp_call(server.port, V2026, "list_todos", {}, lambda data: len(data["tasks"]) == length, token)
+def list_call(server: Server, length: int, token: str | None, tool: str = "list_todos") -> Call:
+    return mcp_call(server.port, V2026, tool, {}, lambda data: len(data["tasks"]) == length, token)
 
 
 def add_call(server: Server, number: int, token: str | None) -> Call:
@@ -54,7 +54,7 @@ def add_call(server: Server, number: int, token: str | None) -> Call:
     return mcp_call(server.port, V2026, tool, arguments, lambda data: len(data["changed_ids"]) == number, token)
 
 
-async def race(size: Size, calls: dict[str, Call]) -> list[float]:
+async def race(size: Size, calls: dict[str, Call | list[Call]]) -> list[float]:
     """The median rate of each. They take turns, so a slow moment of the machine favours none."""
     rates = {name: [] for name in calls}
     for call in calls.values():
@@ -69,23 +69,34 @@ async def race(size: Size, calls: dict[str, Call]) -> list[float]:
 
 async def tool(size: Size):
     """The in-memory tool over MCP"""
-    with in_memory_app() as ours, peer("sdk") as sdk, peer("fastmcp") as fastmcp:
-        servers = {"Bothways": ours, "MCPServer": sdk, "FastMCP": fastmcp}
+    with in_memory_app() as ours, peer("bare") as bare, peer("sdk") as sdk, peer("fastmcp") as fastmcp:
+        servers = {"Bothways": ours, "Bare ASGI": bare, "MCPServer": sdk, "FastMCP": fastmcp}
         for version, target in ((V2025, 0.9), (V2026, 1.1)):
             calls = {f"{name}, {version}": in_memory_call(each, version) for name, each in servers.items()}
-            our_rate, sdk_rate, fastmcp_rate = await race(size, calls)
+            our_rate, bare_rate, sdk_rate, fastmcp_rate = await race(size, calls)
+            yield Verdict(f"In-memory tool / bare ASGI, {version}", our_rate / bare_rate, "at least", 0.35)
             yield Verdict(f"In-memory tool / MCPServer, {version}", our_rate / sdk_rate, "at least", target)
             yield Verdict(f"In-memory tool / FastMCP, {version}", our_rate / fastmcp_rate, "at least", 1.8)
 
 
 async def todo(size: Size):
     """list_todos with 20 tasks, a bearer token and SQLite"""
-    with bothways("todo") as ours, peer("fastmcp") as fastmcp:
-        token = ours.token("first")
-        await latencies(add_call(ours, 20, token), 1)
-        calls = {"Bothways, list_todos": list_call(ours, 20, token), "FastMCP, in memory": in_memory_call(fastmcp)}
-        our_rate, fastmcp_rate = await race(size, calls)
+    with (
+        bothways("todo") as plain,
+        bothways("serve", "benchmarks.server.layered:app") as layered,
+        peer("sdk") as sdk,
+        peer("fastmcp") as fastmcp,
+    ):
+        calls = {}
+        for name, server, tool in (("Bothways", plain, "list_todos"), ("With the layers", layered, "list_for_tenant")):
+            (token,) = server.tokens(1)
+            await latencies(add_call(server, 20, token), 1)
+            calls[name] = list_call(server, 20, token, tool)
+        calls |= {"MCPServer, in memory": in_memory_call(sdk), "FastMCP, in memory": in_memory_call(fastmcp)}
+        our_rate, layered_rate, sdk_rate, fastmcp_rate = await race(size, calls)
+    yield Verdict("list_todos / MCPServer's in-memory tool", our_rate / sdk_rate, "at least", 0.65)
     yield Verdict("list_todos / FastMCP's in-memory tool", our_rate / fastmcp_rate, "at least", 1.2)
+    yield Verdict("list_todos with a middleware and a dependency / without", layered_rate / our_rate, "at least", 0.9)
 
 
 async def page(size: Size):
@@ -93,7 +104,7 @@ async def page(size: Size):
     with in_memory_app() as ours, peer("bare") as bare:
         call = page_call(ours.port, "list_tasks", lambda data: data == EXPECTED)
         our_rate, bare_rate = await race(size, {"Bothways, page": call, "Bare ASGI, MCP reply": in_memory_call(bare)})
-    yield Verdict("Page route / bare ASGI", our_rate / bare_rate, "at least", 0.4)
+    yield Verdict("Page route / bare ASGI", our_rate / bare_rate, "at least", 0.45)
 
 
 async def scale(size: Size):
@@ -101,7 +112,7 @@ async def scale(size: Size):
     counts = [max(50, count // size.divisor) for count in (1_000, 10_000, 100_000)]
     samples, held, medians = max(3, 100 // size.divisor), 0, {"add_todo": [], "list_todos": []}
     with bothways("todo") as ours:
-        token = ours.token("first")
+        (token,) = ours.tokens(1)
         for count in counts:
             batches = max(0, count - held) // 50
             await latencies(add_call(ours, 50, token), batches)
