@@ -9,10 +9,9 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import (
     AbstractContextManager,
     AsyncExitStack,
-    ExitStack,
     contextmanager,
 )
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from bothways.core.caller import Caller
@@ -26,6 +25,7 @@ from bothways.core.log import logger
 from bothways.core.scheduler import Places, Scheduler
 from bothways.core.storage import Storage
 from bothways.core.threads import run_in_thread
+from bothways.core.timers import Deadline
 
 T = TypeVar("T")
 
@@ -86,6 +86,7 @@ class Execution:
         self._decided = threading.Lock()
         self._on_abandon: list[Callable[[], object]] = []
         self._held: HeldThread | None = None
+        self._context: contextvars.Context | None = None
         self._threads: list[None] = []
         self.changed: list[str] = []
         """Audiences to refresh on commit, as named by async code while the transaction is open."""
@@ -93,9 +94,7 @@ class Execution:
 
     async def run(self, timeout: float | None = None, cancelled: asyncio.Future[None] | None = None) -> Any:
         """The result. Past `timeout` seconds, or once `cancelled` is done, a `ToolError`."""
-        self._loop = asyncio.get_running_loop()
         self._timeout, self._cancelled = timeout or self._executor.timeout, cancelled
-        self._cancellation = Cancellation(self._timeout)
         try:
             if self._key and not self.has_transaction:
                 return await self._storage.keys.run_once(self._key, self._timeout, self._run_in_time)
@@ -104,29 +103,20 @@ class Execution:
             return replay.outcome
 
     async def _run_in_time(self) -> Any:
-        limit, cancelled = asyncio.timeout(None), self._cancelled
-
-        def stop(_: object = None) -> None:
-            if self._abandon():  # else it is too late: the result is being saved
-                limit.reschedule(0)
-
-        timer = self._loop.call_later(self._timeout, stop) if math.isfinite(self._timeout) else None
-        if cancelled:
-            cancelled.add_done_callback(stop)
-        try:
-            async with limit:
+        # If it is too late to abandon the call, its result is being saved, and is waited for.
+        with Deadline(self._timeout, self._stopped, self._abandon) as deadline:
+            self._loop = deadline.timers.loop
+            if self._cancelled:
+                self._cancelled.add_done_callback(deadline.expire)
+            try:
+                if self._plan.is_plain_async and not self._announces:
+                    return self._finish(await self._plan.last.call(self._values, self._arguments))
                 return await self._run()
-        except asyncio.CancelledError:
-            self._abandon()
-            raise
-        except TimeoutError:
-            if limit.expired():
-                raise self._stopped() from None
-            raise
-        finally:
-            self._decided.acquire(blocking=False)
-            if timer:
-                timer.cancel()
+            except asyncio.CancelledError:
+                self._abandon()
+                raise
+            finally:
+                self._decided.acquire(False)
 
     @property
     def writes_in_transaction(self) -> bool:
@@ -152,16 +142,25 @@ class Execution:
 
     def _run_in_one_thread(self) -> Any:
         """The commonest case, at the cost of one hand-over."""
-        with ExitStack() as stack:
-            if self.has_transaction:
-                stack.enter_context(self._transaction())
-            for step in self._plan.rest:
-                made = self._call_blocking(step)
-                self._values[step] = stack.enter_context(never_suppressing(made)) if step.is_context else made
-            result = self._call_last_blocking()
+        if not self.has_transaction:
+            result = self._call_steps(self._plan.rest)
+        elif self._write:
+            with self._transaction():
+                result = self._call_steps(self._plan.rest)
+        else:  # a read has no commit to race
+            with self._storage.transaction() as self._values[self._storage.handle]:
+                result = self._call_steps(self._plan.rest)
         if self._announces:
             self._announce()
         return result
+
+    def _call_steps(self, steps: list[Step]) -> Any:
+        for index, step in enumerate(steps):
+            self._values[step] = made = self._call_blocking(step)
+            if step.is_context:
+                with never_suppressing(made) as self._values[step]:
+                    return self._call_steps(steps[index + 1 :])
+        return self._call_last_blocking()
 
     async def _run_across_threads(self) -> Any:
         """Async steps run in this task. Blocking steps that stay open, and all after them, share one thread."""
@@ -198,11 +197,12 @@ class Execution:
         self._held.release()
         self._held = None
 
-    @cached_property
-    def _context(self) -> contextvars.Context:
-        context = contextvars.copy_context()
-        context.run(current_cancellation.set, self._cancellation)
-        return context
+    def _thread_context(self) -> contextvars.Context:
+        """One context for all the call's blocking steps, so that what one sets, the next one sees."""
+        if self._context is None:
+            self._cancellation, self._context = Cancellation(self._timeout), contextvars.copy_context()
+            self._context.run(current_cancellation.set, self._cancellation)
+        return self._context
 
     def _places(self) -> Places:
         scheduler = self._executor.scheduler
@@ -215,7 +215,7 @@ class Execution:
         return scheduler.for_thread(self._sharer)
 
     def _start_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        scheduler, context = self._executor.scheduler, self._context
+        scheduler, context = self._executor.scheduler, self._thread_context()
         if scheduler.stuck:
             scheduler.check(self._sharer, self._plan.label)
 
@@ -287,7 +287,8 @@ class Execution:
         if not self._decided.acquire(blocking=False):
             return False
         self._caller.cancelled = True
-        self._cancellation.cancel()
+        if self._context is not None:
+            self._cancellation.cancel()
         for stop in self._on_abandon:
             stop()
         stuck = self._executor.scheduler.stuck

@@ -71,6 +71,7 @@ class Plan:
         self.leading = list(takewhile(lambda step: step.is_async and not step.is_context, self.steps))
         """The first dependencies, which need nothing but the event loop and leave nothing open."""
         self.rest = self.steps[len(self.leading) :]
+        self.is_plain_async = self.last.is_async and not self.steps
         self.rest_is_sync = not any(step.is_async for step in (*self.rest, self.last))
 
     def overridden(self, overrides: Overrides) -> "Plan":

@@ -4,8 +4,7 @@ import logging
 import sys
 import time
 from contextlib import suppress
-
-from pydantic_core import to_json
+from json.encoder import encode_basestring_ascii as json_string
 
 from bothways.core.caller import Caller
 from bothways.core.errors import ToolError
@@ -21,15 +20,12 @@ def to_stderr(line: str) -> None:
 
 
 def call_line(tool: str | None, caller: Caller, outcome: str, seconds: float) -> str:
-    fields = {
-        "time": round(time.time(), 3),
-        "tool": tool,
-        "surface": caller.surface,
-        "caller": caller.id,
-        "outcome": outcome,
-        "ms": round(seconds * 1000, 1),
-    }
-    return to_json(fields, ensure_ascii=True).decode()
+    """JSON. The user's id is the one field that may need escaping."""
+    name = f'"{tool}"' if tool else "null"
+    return (
+        f'{{"time":{time.time():.3f},"tool":{name},"surface":"{caller.surface}",'
+        f'"caller":{json_string(caller.id)},"outcome":"{outcome}","ms":{seconds * 1000:.1f}}}'
+    )
 
 
 def unexpected(what: str) -> ToolError:

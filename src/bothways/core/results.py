@@ -54,7 +54,8 @@ class ResultType:
         self.is_native = any(each in native for each in members)
         self._native = native if self.is_native else ()
         annotation = Any if self.is_native else Union[tuple(map(_data_type, members))]  # noqa: UP007
-        self._adapter, own = describe(annotation, "serialization", f"{label}: its return type")
+        adapter, own = describe(annotation, "serialization", f"{label}: its return type")
+        self._validate, self._serialize = adapter.validator.validate_python, adapter.serializer.to_json
         self._wrapped = annotation not in (Any, NoneType) and own.get("type") != "object"
         if self._wrapped:
             own = json_schema(record("Result", {"result": annotation}), "serialization")
@@ -96,8 +97,7 @@ class ResultType:
         return body
 
     def _dump(self, data: Any) -> bytes:
-        checked = self._adapter.validate_python(data)
-        return self._adapter.dump_json(checked, by_alias=True, warnings="error", fallback=library_value)
+        return self._serialize(self._validate(data), by_alias=True, warnings="error", fallback=library_value)
 
 
 def _data_type(annotation: Any) -> Any:

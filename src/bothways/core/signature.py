@@ -89,7 +89,7 @@ class TypedSignature(Signature):
             raise self._refusal(arguments, error) from None
 
     def _validate(self, arguments: dict[str, Any], *, strict: bool | None) -> dict[str, Any]:
-        parsed: dict[str, Any] = self._input.validate_json(to_json(arguments), strict=strict, extra="forbid")
+        parsed: dict[str, Any] = self._input.validator.validate_json(to_json(arguments), strict=strict, extra="forbid")
         return parsed
 
     def _refusal(self, arguments: dict[str, Any], error: ValidationError) -> ToolError:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from opentelemetry import metrics, propagate, trace
 
 _BUCKETS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
+_NO_PROVIDER = (trace.ProxyTracerProvider, trace.NoOpTracerProvider)
 _tracer = trace.get_tracer("bothways")
 _duration = metrics.get_meter("bothways").create_histogram(
     "mcp.server.operation.duration", "s", "How long tool calls take.", explicit_bucket_boundaries_advisory=_BUCKETS
@@ -14,7 +15,7 @@ _duration = metrics.get_meter("bothways").create_histogram(
 
 def is_tracing() -> bool:
     """Asked for each call, since an app may set its provider in a lifespan."""
-    return not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider | trace.NoOpTracerProvider)
+    return not isinstance(trace.get_tracer_provider(), _NO_PROVIDER)
 
 
 def span(tool: str | None, meta: Mapping[str, object], headers: Mapping[str, str]) -> AbstractContextManager[object]:

@@ -5,51 +5,51 @@ The event loop's own cost a quick call more than its tool does. These share one,
 
 import asyncio
 import contextvars
+import math
 import threading
 from collections.abc import Callable
+from time import monotonic
 from types import TracebackType
 
 TICK = 0.025
 _local = threading.local()
 
 
-class _Clock:
+class Timers:
+    """One event loop's timers. A timer is known by its callback."""
+
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
-        self.timers: dict[Timer, float] = {}
-        self.ticking = False
+        self._due: dict[Callable[[], object], float] = {}
+        self._ticking = False
 
-    def tick(self) -> None:
-        now = self.loop.time()
-        due = [timer for timer, when in self.timers.items() if when <= now]
-        self.ticking = len(due) < len(self.timers)
-        if self.ticking:
-            self.loop.call_later(TICK, self.tick)
-        for timer in due:
-            if self.timers.pop(timer, None) is not None:
-                timer.callback()
+    def start(self, seconds: float, callback: Callable[[], object]) -> None:
+        if seconds < math.inf:
+            self._due[callback] = monotonic() + seconds
+            if not self._ticking:
+                self._ticking = True
+                self.loop.call_later(TICK, self._tick, context=contextvars.Context())
+
+    def cancel(self, callback: Callable[[], object]) -> None:
+        self._due.pop(callback, None)
+
+    def _tick(self) -> None:
+        now = monotonic()
+        due = [callback for callback, when in self._due.items() if when <= now]
+        self._ticking = len(due) < len(self._due)
+        if self._ticking:
+            self.loop.call_later(TICK, self._tick)
+        for callback in due:
+            if self._due.pop(callback, None) is not None:
+                callback()
 
 
-class Timer:
-    """Calls back on the running loop, unless it is cancelled first."""
-
-    __slots__ = ("_timers", "callback")
-
-    def __init__(self, seconds: float, callback: Callable[[], object]) -> None:
-        loop = asyncio.get_running_loop()
-        clock = getattr(_local, "clock", None)
-        if clock is None or clock.loop is not loop:
-            clock = _local.clock = _Clock(loop)
-        self.callback = callback
-        self._timers = clock.timers
-        if seconds != float("inf"):
-            clock.timers[self] = loop.time() + seconds
-            if not clock.ticking:
-                clock.ticking = True
-                loop.call_later(TICK, clock.tick, context=contextvars.Context())
-
-    def cancel(self) -> None:
-        self._timers.pop(self, None)
+def running_timers() -> Timers:
+    """The running loop's. Before Python 3.12, asking asyncio for that loop is a system call."""
+    timers: Timers | None = getattr(_local, "timers", None)
+    if timers is None or not timers.loop.is_running():
+        timers = _local.timers = Timers(asyncio.get_running_loop())
+    return timers
 
 
 class Deadline:
@@ -58,7 +58,7 @@ class Deadline:
     `may_expire` is asked when the time is up, and each second after that until it agrees.
     """
 
-    __slots__ = ("_cancelling", "_error", "_may_expire", "_seconds", "_task", "_timer", "expired")
+    __slots__ = ("_cancelling", "_error", "_expired", "_may_expire", "_seconds", "_task", "timers")
 
     def __init__(
         self, seconds: float, error: Callable[[], Exception], may_expire: Callable[[], bool] | None = None
@@ -66,28 +66,28 @@ class Deadline:
         self._seconds = seconds
         self._error = error
         self._may_expire = may_expire
-        self.expired = False
+        self._expired = False
+        self.timers = running_timers()
 
     def __enter__(self) -> "Deadline":
-        self._task = task = asyncio.current_task()
+        self._task = task = asyncio.current_task(self.timers.loop)
         assert task
         self._cancelling = task.cancelling()
-        self._timer = Timer(self._seconds, self._time_up)
+        self.timers.start(self._seconds, self.expire)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
-        self._timer.cancel()
+        self.timers.cancel(self.expire)
         task, self._task = self._task, None
-        if self.expired and task and task.uncancel() <= self._cancelling and kind is asyncio.CancelledError:
+        if self._expired and task and task.uncancel() <= self._cancelling and kind is asyncio.CancelledError:
             raise self._error() from None
-
-    def _time_up(self) -> None:
-        self.expire()
-        if not self.expired:
-            self._timer = Timer(1, self._time_up)
 
     def expire(self, _: object = None) -> None:
         """End the block now. Call it from a callback, never from the block's own task."""
-        if self._task and not self.expired and (self._may_expire is None or self._may_expire()):
-            self.expired = True
+        if not self._task or self._expired:
+            return
+        if self._may_expire is None or self._may_expire():
+            self._expired = True
             self._task.cancel()
+        else:
+            self.timers.start(1, self.expire)

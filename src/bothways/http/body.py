@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from typing import Any
 
 from starlette.requests import ClientDisconnect, HTTPConnection
@@ -10,7 +11,7 @@ from starlette.types import Message, Receive
 
 from bothways.core.arguments import MAX_DEPTH
 from bothways.core.errors import ToolError
-from bothways.core.timers import Deadline, Timer
+from bothways.core.timers import Deadline, running_timers
 
 STALL_SECONDS = 10
 """How long a body may go without a byte."""
@@ -46,10 +47,9 @@ async def read_body(connection: HTTPConnection, receive: Receive, limit: int) ->
     declared = connection.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise TooLarge(limit)
-    loop = asyncio.get_running_loop()
-    parts, size, started = [], 0, loop.time()
+    parts, size, started = [], 0, time.monotonic()
     while True:
-        left = started + 2 * STALL_SECONDS + size / SLOWEST_BYTES_A_SECOND - loop.time()
+        left = started + 2 * STALL_SECONDS + size / SLOWEST_BYTES_A_SECOND - time.monotonic()
         with Deadline(min(STALL_SECONDS, left), Stalled):
             message = await receive()
         if message["type"] == "http.disconnect":
@@ -89,18 +89,22 @@ def mark_cancelled(future: asyncio.Future[None]) -> None:
 class DisconnectWatch:
     """Gives a future that is done once the client has gone. Quick calls end before the watch costs a task."""
 
-    __slots__ = ("_gone", "_receive", "_watching")
+    __slots__ = ("_gone", "_receive", "_timers", "_watching")
 
     def __init__(self, receive: Receive) -> None:
         self._receive = receive
+        self._timers = running_timers()
+        self._watching: asyncio.Task[None] | None = None
 
     def __enter__(self) -> asyncio.Future[None]:
-        self._gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._watching: Timer | asyncio.Task[None] = Timer(0, self._start)
+        self._gone: asyncio.Future[None] = self._timers.loop.create_future()
+        self._timers.start(0, self._start)
         return self._gone
 
     def __exit__(self, *_: object) -> None:
-        self._watching.cancel()
+        self._timers.cancel(self._start)
+        if self._watching:
+            self._watching.cancel()
 
     def _start(self) -> None:
         self._watching = asyncio.create_task(self._watch())

@@ -20,6 +20,7 @@ from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
 from bothways.core.pipeline import Pipeline
 from bothways.http.body import BodyError, DisconnectWatch, TooLarge, read_body, replay
+from bothways.http.headers import IndexedRequest
 from bothways.http.limits import client_address
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
@@ -72,7 +73,8 @@ class McpEndpoint:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, headers = Request(scope, receive), read_headers(scope)
+        request = IndexedRequest(scope, receive)
+        headers = read_headers(request)
         origin = headers.values.get("origin")
         trusted = origin is None or self._policy.origins.is_trusted(request)
         # Where there are tokens, a web client on any origin may hold one, and must be able to read the 401.

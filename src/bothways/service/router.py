@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bothways.core.errors import ToolError
 from bothways.core.log import unexpected
 from bothways.http.body import BodyError, UnreadRoute, read_body, replay
+from bothways.http.headers import IndexedConnection
 from bothways.http.origins import Origins
 from bothways.http.paths import base_path, readings, route_path
 from bothways.http.responses import PRIVATE, error_response, notice_page
@@ -30,7 +31,7 @@ class Router:
         if route is None and self._site:
             await self._site(scope, receive, send)
             return
-        connection, last_sent = HTTPConnection(scope), ""
+        connection, last_sent = IndexedConnection(scope), ""
 
         async def watched_send(message: Message) -> None:
             nonlocal last_sent
@@ -55,7 +56,7 @@ class Router:
     ) -> Response | None:
         scope = connection.scope
         # Platforms probe by whatever name they know a machine under.
-        if route_path(scope) not in PROBES and not self._origins.knows_host(connection):
+        if not self._origins.knows_host(connection) and route_path(scope) not in PROBES:
             return _wrong_host(connection)
         if route is None:
             raise ToolError("not_found", "There is nothing at this address.")

@@ -126,8 +126,9 @@ class Service:
         self._endpoint = McpEndpoint(app, self.mcp, self._pipeline, policy, settings, has_sign_in=self.has_sign_in)
         pages = PageSurface(app, self._pipeline, policy, self.database, self._feed, settings, options.frame_ancestors)
         routes = [
-            *(UnreadRoute(path, self._endpoint) for path in ("/mcp", "/mcp/")),
+            UnreadRoute("/mcp", self._endpoint),  # tried in order, so the busiest come first
             *pages.own_routes,
+            UnreadRoute("/mcp/", self._endpoint),
             transfer.route,
             *probe_routes(self.database, self._executor.scheduler, settings),
             *self.authenticator.routes,

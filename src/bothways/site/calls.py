@@ -4,6 +4,7 @@ import base64
 from collections.abc import Awaitable
 from itertools import zip_longest
 from typing import Any
+from urllib.parse import unquote_plus
 
 from pydantic_core import to_json
 from starlette.datastructures import Headers
@@ -17,6 +18,7 @@ from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.reply import Outcome
 from bothways.http.body import DisconnectWatch, parse_json, read_body
+from bothways.http.headers import IndexedRequest
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import PRIVATE, STATUS
 from bothways.site.session import same_origin_user
@@ -33,8 +35,8 @@ class PageToolCalls:
         self._policy = policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        name = request.path_params["name"]
+        request = IndexedRequest(scope, receive)
+        name = scope["path_params"]["name"]
         user = await same_origin_user(self._policy, request)
         arguments, answers = await self._read(request, name, user)
         surface: Surface = "site_tool" if request.headers.get("bothways-surface") == "site_tool" else "page"
@@ -55,10 +57,7 @@ class PageToolCalls:
         if request.method != "POST":
             if tool and not tool.hints.read_only:
                 raise ToolError("forbidden", f"{name} writes, so call it with POST.")
-            query = request.query_params if request.scope["query_string"] else {}
-            if query.keys() - {"arguments"}:
-                raise ToolError("invalid_input", "Send the arguments as JSON, in the query parameter `arguments`.")
-            return parse_json(query["arguments"]) if query else {}, {}
+            return _from_query(request.scope["query_string"]), {}
         limit = tool.body_limit(self._body_limit) if tool else self._body_limit
         if tool and limit > self._body_limit and (refusal := tool.access.refusal(user)):
             raise refusal  # before a large body is held for it
@@ -69,6 +68,13 @@ class PageToolCalls:
         return {} if arguments is None else arguments, answers if isinstance(answers, dict) else {}
 
 
+def _from_query(query: bytes) -> Any:
+    name, _, value = query.decode("latin-1").partition("=")
+    if query and (name != "arguments" or "&" in value):
+        raise ToolError("invalid_input", "Send the arguments as JSON, in the query parameter `arguments`.")
+    return parse_json(unquote_plus(value)) if query else {}
+
+
 async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
     try:
         outcome = await call
@@ -76,7 +82,8 @@ async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
         return 200, to_json({"question": {"key": asked.key, "message": asked.message, "schema": asked.schema}})
     except ToolError as error:
         return STATUS[error.code], to_json({"error": error.as_dict()})
-    rest = {"text": outcome.text, "images": outcome.images, "files": _files(outcome), "revision": outcome.revision}
+    files = outcome.files and _files(outcome)
+    rest = {"text": outcome.text, "images": outcome.images, "files": files, "revision": outcome.revision}
     members = [b',"%b":%b' % (key.encode(), to_json(value)) for key, value in rest.items() if value]
     return 200, b'{"data":%b%b}' % (outcome.json, b"".join(members))
 
