@@ -1,30 +1,15 @@
 """Reads and writes on each database, by one user and by many at once."""
 
-import tempfile
-from contextlib import ExitStack, contextmanager
-
 from benchmarks.server.load import CONNECTIONS, latencies
 from benchmarks.server.processes import bothways
 from benchmarks.server.rows import Size, Verdict, add_call, list_call, race
-from tests.support.postgres import Cluster
-
-
-@contextmanager
-def postgresql():
-    """A throwaway cluster with the default, durable settings. It shares a core with the load."""
-    with tempfile.TemporaryDirectory() as folder:
-        cluster = Cluster(folder)
-        cluster.start()
-        try:
-            yield cluster.create_database()
-        finally:
-            cluster.stop()
+from tests.support.postgres import running_cluster
 
 
 async def databases(size: Size):
     """list_todos and add_todo on SQLite and PostgreSQL, with a bearer token"""
-    with ExitStack() as stack:
-        for name, url in (("SQLite", None), ("PostgreSQL", stack.enter_context(postgresql()))):
+    with running_cluster() as cluster:  # with the default, durable settings. It shares a core with the load
+        for name, url in (("SQLite", None), ("PostgreSQL", cluster.create_database())):
             with bothways("todo", database_url=url) as ours:
                 reader, *writers = ours.tokens(1 + CONNECTIONS)
                 await latencies(add_call(ours, 20, reader), 1)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer
 
 from bothways.core.caller import Progress
 from bothways.core.signature import Signature
@@ -38,7 +38,8 @@ class JobStatus(BaseModel):
     error: str | None
     name: str = ""
     """The job function's."""
-    created: datetime | None = None
+    created: Annotated[datetime, PlainSerializer(datetime.isoformat, str)] | None = None
+    """Dumped as text, so that `model_dump()` is always plain JSON."""
 
 
 @dataclass(frozen=True)
