@@ -1,4 +1,7 @@
-"""The `bothways` command. Argument parsing and printing only."""
+"""The `bothways` command. Argument parsing and printing only.
+
+Each command imports what it needs when it runs, so that `--help` and the browser host's commands start quickly.
+"""
 
 import sys
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bothways.cli.common import app_name, fail
+from bothways.cli.common import app_name, fail, load_settings
 from bothways.core.errors import ToolError
-from bothways.settings import Settings
 
 if TYPE_CHECKING:
     from bothways.store.database import Database
@@ -215,7 +214,7 @@ def _opened(app: str, url: str | None) -> Iterator["Database"]:
 
     if ":" not in app and not app.replace("-", "").replace("_", "").isalnum():
         fail(f"--app takes an app's name, such as todo, or MODULE:APP, but got {app!r}.")
-    store = Database(Settings.load(database_url=url), app_name(app))
+    store = Database(load_settings(database_url=url), app_name(app))
     try:
         migrate(store, {"bothways_auth_version": MIGRATIONS})
         yield store

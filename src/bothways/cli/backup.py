@@ -5,10 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bothways.cli.common import Database, app_name
-from bothways.settings import Settings
-from bothways.store.backup import back_up
-from bothways.store.urls import database_url
+from bothways.cli.common import Database, app_name, load_settings
 
 commands = typer.Typer()
 
@@ -20,5 +17,8 @@ def backup(
     database: Database = None,
 ) -> None:
     """Copy an app's database to a file, also while it is being served."""
-    back_up(database_url(Settings.load(database_url=database), app_name(app)), file)
+    from bothways.store.backup import back_up
+    from bothways.store.urls import database_url
+
+    back_up(database_url(load_settings(database_url=database), app_name(app)), file)
     print(f"Wrote {file}")

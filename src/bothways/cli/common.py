@@ -5,11 +5,15 @@ import importlib.util
 import sys
 import traceback
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from bothways import App, SetupError
+from bothways import SetupError
+
+if TYPE_CHECKING:
+    from bothways import App
+    from bothways.settings import Settings
 
 Database = Annotated[str | None, typer.Option(metavar="URL", help="A sqlite:/// or postgresql:// URL.")]
 BUILT_IN = ("todo", "notes")
@@ -26,8 +30,16 @@ def require_extra(extra: str) -> None:
         raise SetupError.missing_extra(extra)
 
 
-def load_app(target: str) -> App:
+def load_settings(**flags: Any) -> "Settings":
+    from bothways.settings import Settings
+
+    return Settings.load(**flags)
+
+
+def load_app(target: str) -> "App":
     """Import `MODULE:APP` from the working directory, or a built-in app by its name."""
+    from bothways import App
+
     if target == "notes":
         require_extra("notes")
     found = importlib.import_module(f"bothways.apps.{target}").app if target in BUILT_IN else load_object(target)

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bothways.cli.common import BUILT_IN, fail, load_app
-from bothways.settings import Settings
+from bothways.cli.common import BUILT_IN, fail, load_app, load_settings
 
 if TYPE_CHECKING:
     from bothways.devkit.dev.host import DevTarget
@@ -42,7 +41,7 @@ def dev(
     folder = None if target in BUILT_IN else Path.cwd().resolve()
     # Apart from the app's real data, and from that of another project with the same name.
     key = hashlib.sha256(bytes(folder)).hexdigest()[:12] if folder else target
-    home = Settings.load().home / "dev" / key
+    home = load_settings().home / "dev" / key
     if folder and types is None and _USUAL_TYPES.exists():
         types = _USUAL_TYPES
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve_child; serve_child()", target]

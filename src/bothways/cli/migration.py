@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from bothways.cli.common import fail, load_app, load_object, require_extra
-from bothways.settings import Settings
 
 commands = typer.Typer()
 
@@ -30,6 +29,7 @@ def migration(
     import sqlalchemy as sa
 
     from bothways.devkit.migration import find_metadata, metadata_of, next_migration
+    from bothways.settings import Settings
     from bothways.store.urls import database_url
 
     app = load_app(target)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bothways import App
 from bothways.cli.common import fail, load_object
 
 if TYPE_CHECKING:
@@ -37,6 +36,7 @@ def routes(
 
 
 def _rows(target: str) -> list["RouteRow"]:
+    from bothways import App
     from bothways.openapi.document import Document, load_document
     from bothways.openapi.listing import included_routes, possible_routes
 

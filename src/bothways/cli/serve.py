@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bothways import App, SetupError
-from bothways.app import runner_for
-from bothways.cli.common import Database, fail, load_app, load_object
-from bothways.core.log import to_stderr
-from bothways.service.process import serve_http, serve_stdio
-from bothways.service.runner import Runner
-from bothways.service.service import ServiceOptions
-from bothways.settings import Settings
+from bothways import SetupError
+from bothways.cli.common import Database, fail, load_app, load_object, load_settings
+
+if TYPE_CHECKING:
+    from bothways import App
+    from bothways.service.runner import Runner
+    from bothways.settings import Settings
 
 commands = typer.Typer()
 
@@ -82,7 +80,9 @@ def serve(
     _run(partial(load_app, target), workers, stdio, host=host, port=port, database_url=database, **flags)
 
 
-def _docs_app(directory: Path, writer: str | None, **options: Any) -> App:
+def _docs_app(directory: Path, writer: str | None, **options: Any) -> "App":
+    from importlib.metadata import version
+
     if version("markdown-it-py").startswith(("3.", "4.0.")):
         raise SetupError.missing_extra("docs")
     from bothways.apps.docs import create_app
@@ -90,12 +90,18 @@ def _docs_app(directory: Path, writer: str | None, **options: Any) -> App:
     return create_app(directory, writer=load_object(writer) if writer else None, **options)
 
 
-def _runner(load: Callable[[], App], settings: Settings) -> Runner:
+def _runner(load: Callable[[], "App"], settings: "Settings") -> "Runner":
+    from bothways.app import runner_for
+    from bothways.core.log import to_stderr
+    from bothways.service.service import ServiceOptions
+
     return runner_for(load(), settings, ServiceOptions(log=to_stderr))
 
 
-def _run(load: Callable[[], App], workers: int, stdio: bool, **flags: Any) -> None:
-    settings = Settings.load(**flags)
+def _run(load: Callable[[], "App"], workers: int, stdio: bool, **flags: Any) -> None:
+    from bothways.service.process import serve_http, serve_stdio
+
+    settings = load_settings(**flags)
     if stdio:
         serve_stdio(partial(_runner, load, settings))
     else:
