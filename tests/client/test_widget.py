@@ -1,5 +1,7 @@
 """The MCP Apps bridge, against the official AppBridge."""
 
+from unittest.mock import ANY
+
 import pytest
 from playwright.async_api import expect
 
@@ -203,3 +205,29 @@ async def test_a_view_gets_progress_and_can_cancel(view, server, user):
     assert await view.evaluate("stopper.abort(), outcome") == "AbortError"
     await eventually(lambda: client.call("is_waiting"), {"result": False})
     await ready(view)
+
+
+LOSE_FIRST_REPLY = """addEventListener('message', ({data}) => {
+    if (window.lost || data.result?._meta?.['bothways/tool'] !== 'add_book') return;
+    window.lost = true;
+    delete data.result;
+    data.error = {code: -32000, message: FAILURE};
+})"""
+
+
+@pytest.mark.parametrize(
+    ("failure", "strips_meta", "sent"),
+    [("The connection closed", False, 2), ("The connection closed", True, 1), ("The user declined", False, 1)],
+)
+async def test_a_write_whose_reply_is_lost_is_sent_again_only_if_it_cannot_run_twice(
+    widget, server, user, failure, strips_meta, sent
+):
+    await widget.page.add_init_script(LOSE_FIRST_REPLY.replace("FAILURE", repr(failure)))
+    if strips_meta:
+        await widget.page.add_init_script("addEventListener('message', ({data}) => delete data.params?._meta)")
+    await widget.reload()
+    outcome = await widget.frame.evaluate(OUTCOME, ["add_book", {"title": "Atlas"}])
+    saved = await server.client(user, "page").call("list_books")
+    assert [each["title"] for each in saved["books"]] == ["Atlas"]
+    assert outcome == (saved if sent == 2 else {"code": "unavailable", "message": ANY})
+    assert [each["params"]["name"] for each in await widget.messages("tools/call")].count("add_book") == sent

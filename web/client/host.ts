@@ -1,6 +1,6 @@
 import { context, session, viewState } from "./state";
 import { surface, teardowns } from "./surface";
-import type { DisplayMode, HostContext, Json, Session } from "./types";
+import type { DisplayMode, HostContext, Json, ResultFile, Session } from "./types";
 
 /** What a view asks of its surroundings. A request resolves to false where it is refused or has no meaning. */
 export const host = {
@@ -55,6 +55,10 @@ export const host = {
 
   download: (name: string, mimeType: string, text: string): Promise<boolean> =>
     surface.download(name, mimeType, text),
+
+  /** Save one of `filesOf(result)`. A plain link does nothing in a widget's sandbox. */
+  saveFile: async (file: ResultFile): Promise<boolean> =>
+    /^(https?|data):/.test(file.url) && surface.saveFile(file),
 
   /** Run `listener` before the view goes away. A widget's host waits for it; a closing page does not. */
   onTeardown(listener: () => unknown): () => void {

@@ -4,6 +4,7 @@ export { call } from "./call";
 export { onChange } from "./changes";
 export { ignoreDoubleClicks } from "./clicks";
 export { ToolError } from "./errors";
+export { filesOf, toFileArgument } from "./files";
 export type { Action, Query } from "./hooks";
 export { useAction, useHost, useQuery, useSession, useSiteTool, useViewState } from "./hooks";
 export { host } from "./host";
@@ -17,12 +18,14 @@ export { settled } from "./screen";
 export type {
   CallOptions,
   DisplayMode,
+  FileArgument,
   HostContext,
   Input,
   Output,
   Progress,
   QueryName,
   QueryState,
+  ResultFile,
   Session,
   SiteTool,
   ToolName,

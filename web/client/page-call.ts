@@ -1,16 +1,18 @@
 import { wrote } from "./changes";
 import { notReadOnly, ToolError } from "./errors";
+import { withFiles } from "./files";
 import { endpoint, type Manifest } from "./manifest";
 import { siteHeaders } from "./page-headers";
 import { type Answer, ask, type Question } from "./question";
 import type { SendOptions } from "./surface";
-import type { Json, Progress } from "./types";
+import type { Json, Progress, ResultFile } from "./types";
 
 /** Proxies refuse longer addresses, so a read with more arguments than this is sent as a POST. */
 const LONGEST_URL = 4000;
 
 interface Reply {
   data?: Json;
+  files?: ResultFile[];
   revision?: number;
   error?: { code: string; message: string };
   question?: Question;
@@ -84,5 +86,5 @@ export async function callOverHttp(manifest: Manifest, name: string, args: unkno
     reply = await send(answers);
   }
   if (!readOnly && !query) wrote(reply.revision);
-  return reply.data as Json;
+  return withFiles(reply.data as Json, reply.files);
 }

@@ -170,6 +170,7 @@ export function pageSurface(embedded: Manifest | undefined): Surface {
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       return click({ href, download: name });
     },
+    saveFile: async ({ name, url }) => click({ href: url, download: name }),
     sendMessage: async () => false,
     setModelContext: async () => false,
     async requestDisplayMode() {},

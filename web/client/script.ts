@@ -5,6 +5,7 @@ export { call } from "./call";
 export { onChange } from "./changes";
 export { ignoreDoubleClicks } from "./clicks";
 export { ToolError } from "./errors";
+export { filesOf, toFileArgument } from "./files";
 export { host } from "./host";
 export { pageUrl } from "./manifest";
 export { refreshSession } from "./page";

@@ -1,5 +1,6 @@
 // The one place that touches WebMCP. It relies on `registerTool` alone, which is all that some browsers have.
 import { toToolError } from "./errors";
+import { filesOf } from "./files";
 import type { ToolDescriptor } from "./manifest";
 import { settled } from "./screen";
 import { context, session } from "./state";
@@ -35,6 +36,8 @@ async function respond(run: Run, input: unknown, signal: AbortSignal, serverRead
     const result = await run(input ?? {}, signal);
     if (!serverRead) await settled();
     if (result === undefined) return {};
+    const attachedFiles = filesOf(result);
+    if (attachedFiles.length) return { ...result, attachedFiles };
     return result && typeof result === "object" && !Array.isArray(result) ? result : { result };
   } catch (thrown) {
     const { code, message } = toToolError(thrown);

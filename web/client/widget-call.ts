@@ -2,9 +2,11 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import { request } from "./bridge";
 import { wrote } from "./changes";
 import { ToolError } from "./errors";
+import { withFiles } from "./files";
 import { context } from "./state";
 import type { SendOptions } from "./surface";
 import type { Json, Progress } from "./types";
+import { filesIn } from "./widget-files";
 
 /** The protocol has no code for a call that the host or the person turned down, so the words must tell. */
 const REFUSAL = /denied|declin|reject|not allowed|permi|approv|method not found/i;
@@ -12,6 +14,8 @@ const REFUSAL = /denied|declin|reject|not allowed|permi|approv|method not found/
 const MOST_FAILURES = 3;
 
 const progressListeners = new Map<unknown, (progress: Progress) => void>();
+/** The writes whose last call was turned down. To send one again would ask the person again. */
+export const refusedWrites = new Set<string>();
 let lastToken = 0;
 let failures = 0;
 
@@ -49,27 +53,31 @@ export function reportProgress(
 }
 
 /** Take in a failure that did not come from the server. A no to a write says nothing about reads. */
-function hostFailed(error: ToolError, isWrite: boolean): never {
-  if (!isWrite && (++failures >= MOST_FAILURES || REFUSAL.test(error.message))) context.set({ paused: true });
+function hostFailed(error: ToolError, write: string | false): never {
+  const refused = REFUSAL.test(error.message);
+  if (write && refused) refusedWrites.add(write);
+  if (!write && (++failures >= MOST_FAILURES || refused)) context.set({ paused: true });
   throw error;
 }
 
 export async function callThroughHost(
   name: string,
   args: unknown,
-  { signal, onProgress }: SendOptions,
+  { signal, onProgress, idempotencyKey }: SendOptions,
   isWrite: boolean,
 ): Promise<Json> {
   const progressToken = onProgress && ++lastToken;
   if (onProgress) progressListeners.set(progressToken, onProgress);
-  const params = { name, arguments: args, _meta: { "bothways/surface": "widget", progressToken } };
+  refusedWrites.delete(name);
+  const key = isWrite && { "bothways/idempotencyKey": idempotencyKey };
+  const params = { name, arguments: args, _meta: { "bothways/surface": "widget", progressToken, ...key } };
   const result = await request<CallToolResult>("tools/call", params, signal)
-    .catch((error) => (signal?.aborted ? Promise.reject(error) : hostFailed(error, isWrite)))
+    .catch((error) => (signal?.aborted ? Promise.reject(error) : hostFailed(error, isWrite && name)))
     .finally(() => progressListeners.delete(progressToken));
   const error = errorOf(result);
-  if (error && !serverError(result)) hostFailed(error, isWrite);
+  if (error && !serverError(result)) hostFailed(error, isWrite && name);
   failures = 0;
   if (error) throw error;
   if (isWrite) wrote(result._meta?.["bothways/revision"] as number | undefined);
-  return dataOf(result) ?? {};
+  return withFiles(dataOf(result) ?? {}, filesIn(result));
 }

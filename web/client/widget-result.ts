@@ -1,10 +1,12 @@
 // The call that opened the widget: its input and its result, as the chat host pushes them.
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { wrote } from "./changes";
+import { withFiles } from "./files";
 import { context } from "./state";
 import { surface } from "./surface";
 import type { Json } from "./types";
 import { dataOf, errorOf, textOf } from "./widget-call";
+import { filesIn } from "./widget-files";
 
 let latest: CallToolResult | undefined;
 
@@ -37,7 +39,7 @@ export async function takeResult(result: CallToolResult, writes: string[]): Prom
   const { tool, data } = toolError || sent ? { data: sent } : await recover(textOf(result), named);
   if (latest !== result) return;
   const toolName = tool ?? named;
-  context.set({ toolName, toolError, toolResult: data });
+  context.set({ toolName, toolError, toolResult: data && withFiles(data, filesIn(result)) });
   const isRead = result._meta?.["bothways/readOnly"] ?? (toolName && !writes.includes(toolName));
   // Its revision may be an old one that the host replays, so it is only a reason to look again.
   if (!toolError && !isRead && !context.get().paused) wrote(undefined);

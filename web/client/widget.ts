@@ -11,7 +11,8 @@ import { notReadOnly, ToolError } from "./errors";
 import { context, viewState } from "./state";
 import { type Surface, tearDown } from "./surface";
 import type { Json } from "./types";
-import { callThroughHost, reportProgress } from "./widget-call";
+import { callThroughHost, refusedWrites, reportProgress } from "./widget-call";
+import { asBlock, embedded } from "./widget-files";
 import { showNotice } from "./widget-notice";
 import { pollRevision } from "./widget-poll";
 import { pushedText, takeInput, takeResult } from "./widget-result";
@@ -110,6 +111,8 @@ export function widgetSurface(): Surface {
         return !(await request<{ isError?: boolean } | undefined>(method, params))?.isError;
       })
       .catch(() => false);
+  const openLink = (url: string) => ask("ui/open-link", { url }, "openLinks");
+  const save = (block: Json) => ask("ui/download-file", { contents: [block] }, "downloadFile");
 
   function refresh(): void {
     context.set({ paused: false });
@@ -129,7 +132,10 @@ export function widgetSurface(): Surface {
   return {
     ready,
     call,
-    isRetrySafe: async () => false,
+    async isRetrySafe(write) {
+      if (!writes.includes(write) || refusedWrites.has(write) || context.get().paused) return false;
+      return ((await call("bothways_revision", { write }, {})) as Json).retry_safe === true;
+    },
     follow() {
       if (following) return;
       following = true;
@@ -143,11 +149,11 @@ export function widgetSurface(): Surface {
         console.warn(`The host did not keep the view state. It takes up to ${offer.maxBytes} bytes.`);
       }
     },
-    openLink: (url) => ask("ui/open-link", { url }, "openLinks"),
-    download(name, mimeType, text) {
-      const resource = { uri: `file:///${encodeURIComponent(name)}`, mimeType, text };
-      return ask("ui/download-file", { contents: [{ type: "resource", resource }] }, "downloadFile");
-    },
+    openLink,
+    download: (name, mimeType, text) => save(embedded(name, mimeType, { text })),
+    // A chat that saves no files may still open the link, which downloads.
+    saveFile: async (file) =>
+      (await ready).downloadFile || file.url.startsWith("data:") ? save(asBlock(file)) : openLink(file.url),
     // Hosts take the next two without always saying so, and one that does not answers with an error.
     sendMessage: (text) => ask("ui/message", { role: "user", content: [{ type: "text", text }] }),
     setModelContext: (text, data) =>

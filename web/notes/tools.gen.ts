@@ -118,7 +118,7 @@ interface AppTools {
       /** From search_documents or get_open_document. */
       document_id: string;
       /** A heading, as `sections` lists it. Leave it out for the whole document. */
-      section?: string;
+      section?: string | null;
       /** What to read. all_threads includes those that are resolved, accepted, rejected or undone. */
       part?: "text" | "open_threads" | "all_threads";
       /** The next_offset of the previous page. */
@@ -132,7 +132,7 @@ interface AppTools {
     input: {
       /** From search_documents or get_open_document. */
       document_id: string;
-      section?: string;
+      section?: string | null;
     };
     output: Preview;
     readOnly: true;
@@ -199,11 +199,11 @@ interface AppTools {
       /** The new Markdown. Empty deletes the quote. */
       replacement: string;
       /** The exact text to replace. Leave it out to add the replacement as a new paragraph at the end. */
-      quote?: string;
+      quote?: string | null;
       /** The heading of the section to look in or add to. */
-      section?: string;
+      section?: string | null;
       /** Which match, from 1, if the quote occurs more than once. */
-      occurrence?: number;
+      occurrence?: number | null;
     };
     output: ThreadSaved;
     readOnly: false;
@@ -218,11 +218,11 @@ interface AppTools {
       /** The proposed Markdown. Empty proposes to delete the quote. */
       replacement: string;
       /** Why, in a sentence or two. */
-      reason?: string;
+      reason?: string | null;
       /** The heading of the section to look in. */
-      section?: string;
+      section?: string | null;
       /** Which match, from 1, if the quote occurs more than once. */
-      occurrence?: number;
+      occurrence?: number | null;
     };
     output: ThreadSaved;
     readOnly: false;
@@ -237,9 +237,9 @@ interface AppTools {
       /** The comment, as plain text. */
       text: string;
       /** The heading of the section to look in. */
-      section?: string;
+      section?: string | null;
       /** Which match, from 1, if the quote occurs more than once. */
-      occurrence?: number;
+      occurrence?: number | null;
     };
     output: ThreadSaved;
     readOnly: false;

@@ -149,7 +149,8 @@ function describe({
 }
 
 /** A task added within a view should show in it. */
-function defaultsFor({ list = "", priority = "normal", due }: View, today?: string): Partial<Fields> {
+function defaultsFor({ due, ...view }: View, today?: string): Partial<Fields> {
+  const [list, priority] = [view.list ?? "", view.priority ?? "normal"];
   if (!today || (due !== "today" && due !== "upcoming")) return { list, priority };
   const day = new Date(today);
   if (due === "upcoming") day.setUTCDate(day.getUTCDate() + 1);

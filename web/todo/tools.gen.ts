@@ -161,10 +161,9 @@ interface AppTools {
       status?: "all" | "open" | "completed" | "deleted";
       /** Narrows to open tasks. "today" includes overdue ones; "upcoming" is tomorrow onwards. */
       due?: "any" | "today" | "overdue" | "upcoming" | "undated";
-      /** A list's name, such as "Work", in any letter case. "" is no list. */
-      list?: string;
+      list?: string | null;
       /** Only tasks of this priority. */
-      priority?: "low" | "normal" | "high" | "urgent";
+      priority?: "low" | "normal" | "high" | "urgent" | null;
       /** The next_cursor of the last page. Keep the filters the same. */
       cursor?: string;
       /** The most tasks to return. */
@@ -212,7 +211,7 @@ interface AppTools {
       /** A task's id, from list_todos or another result. */
       id: string;
       /** When it was done, as an ISO 8601 instant. By default, the present. */
-      completed_at?: string;
+      completed_at?: string | null;
     };
     output: TaskPage;
     readOnly: false;
@@ -240,17 +239,12 @@ interface AppTools {
     input: {
       /** A task's id, from list_todos or another result. */
       id: string;
-      /** What to do. */
-      title?: string;
-      /** Details, as plain text. */
-      notes?: string;
-      /** A list's name, such as "Work", in any letter case. "" is no list. */
-      list?: string;
-      priority?: "low" | "normal" | "high" | "urgent";
-      /** YYYY-MM-DD, "today" or "tomorrow", in the user's time zone. "" is no due date. */
-      due?: string;
-      /** In plain words, such as "every day", "every 2 weeks", "every monday", "every weekday" or "every month". "" is no repeat. */
-      repeat?: string;
+      title?: string | null;
+      notes?: string | null;
+      list?: string | null;
+      priority?: "low" | "normal" | "high" | "urgent" | null;
+      due?: string | null;
+      repeat?: string | null;
     };
     output: TaskPage;
     readOnly: false;
@@ -288,7 +282,7 @@ interface AppTools {
       /** A Todoist CSV or ZIP backup, a todo.txt file, or this app's JSON export, unchanged and under its own name: a Todoist CSV's name becomes its list's. */
       file: FileArgument;
       /** How to read dates such as 03/04/2027. Give it only if an error asks for it, and ask the user. */
-      date_order?: "day_first" | "month_first";
+      date_order?: "day_first" | "month_first" | null;
     };
     output: ImportResult;
     readOnly: false;

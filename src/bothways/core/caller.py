@@ -78,6 +78,8 @@ class Caller:
     """True once the caller has given up. A long `def` tool should look at it, and return."""
     _answers: Mapping[str, Any] = field(default_factory=dict)
     _on_progress: Callable[[Progress], None] | None = None
+    _widget_meta: bool = False
+    """The call came with a widget's `_meta`, so its chat host does not strip that."""
     _asked: int = field(default=0, init=False)
 
     @property

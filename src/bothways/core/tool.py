@@ -112,6 +112,10 @@ class Tool:
     def function(self) -> Callable[..., Any]:
         return self.signature.plan.function
 
+    def is_retry_safe(self, transaction: type) -> bool:
+        """Whether all that it writes is saved together with its idempotency key, in a transaction of this type."""
+        return transaction in self.signature.plan.types and not (self.hints.read_only or self.hints.open_world)
+
     @property
     def input_schema(self) -> Schema:
         return self.signature.input_schema

@@ -29,7 +29,7 @@ def typescript(app: "App") -> str:
     outputs = [_Writer(tool.output_schema or {}, declarations).root(named=True) for tool in tools]
     members = []
     for tool, output in zip(tools, outputs, strict=True):
-        arguments = _Writer(tool.input_schema, declarations, suffix="Input").root(named=False)
+        arguments = _Writer(tool.signature.accepted_schema, declarations, suffix="Input").root(named=False)
         fields = [
             f"input: {arguments};",
             f"output: {output};",

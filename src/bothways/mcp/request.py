@@ -27,8 +27,9 @@ class McpRequest:
 
     def caller(self, tool: Tool | None, meta: Mapping[str, Any]) -> Caller:
         # A widget's call comes from the same client as a model's, and chat hosts may strip the mark that says so.
-        by_widget = (tool is not None and "mcp" not in tool.surfaces) or meta.get("bothways/surface") == "widget"
-        return Caller(self.user, "widget" if by_widget else "mcp", self.base_url, self.address)
+        marked = meta.get("bothways/surface") == "widget"
+        by_widget = marked or (tool is not None and "mcp" not in tool.surfaces)
+        return Caller(self.user, "widget" if by_widget else "mcp", self.base_url, self.address, _widget_meta=marked)
 
 
 def mcp_request_of(ctx: RequestContext) -> McpRequest:

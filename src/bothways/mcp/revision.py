@@ -1,7 +1,10 @@
 """A widget cannot hold a stream, so it polls its user's revision through a tool that models do not see."""
 
-from pydantic import BaseModel
+from typing import Annotated, NotRequired
+
+from pydantic import Field
 from sqlalchemy import Connection
+from typing_extensions import TypedDict
 
 from bothways.core.caller import Caller
 from bothways.core.definition import Definition
@@ -10,8 +13,12 @@ from bothways.core.tool import REVISION_TOOL, Access, Hints, Tool
 from bothways.store.database import Database
 
 
-class Revision(BaseModel):
+class Revision(TypedDict):
     revision: int
+    retry_safe: NotRequired[bool]
+
+
+_Write = Annotated[str, Field(max_length=64, description="A tool's name, to learn whether a call may be sent twice.")]
 
 
 def revision_tools(app: Definition, database: Database) -> dict[str, Tool]:
@@ -19,8 +26,12 @@ def revision_tools(app: Definition, database: Database) -> dict[str, Tool]:
     if not any(tool.view for tool in app.tools.values()):
         return {}
 
-    def read(caller: Caller, db: Connection) -> Revision:
-        return Revision(revision=database.revision_for(db, caller))
+    def read(caller: Caller, db: Connection, write: _Write = "") -> Revision:
+        answer = Revision(revision=database.revision_for(db, caller))
+        if asked_about := app.tools.get(write):
+            # A chat host that strips `_meta` strips the idempotency key with it.
+            answer["retry_safe"] = caller._widget_meta and asked_about.is_retry_safe(Connection)
+        return answer
 
     tool = Tool(
         signature=TypedSignature(read, REVISION_TOOL, [Caller, Connection]),

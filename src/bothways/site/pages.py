@@ -139,8 +139,7 @@ def _describe(tool: Tool) -> dict[str, Any]:
         "inputSchema": tool.input_schema,
         "readOnly": tool.hints.read_only,
         # Its key is saved with its write, and it declares no effect that a rollback would leave behind.
-        "retrySafe": Database.handle in tool.signature.plan.types
-        and not (tool.hints.read_only or tool.hints.open_world),
+        "retrySafe": tool.is_retry_safe(Database.handle),
         "siteTool": "site_tool" in tool.surfaces,
         "annotations": {
             "readOnlyHint": tool.hints.read_only,

@@ -2,8 +2,11 @@
 //   bothways types tests.client.typed_app:app --out web/client/type-tests/tools.gen.ts
 import {
   call,
+  filesOf,
   type Output,
   type QueryName,
+  type ResultFile,
+  toFileArgument,
   useAction,
   useQuery,
   useSiteTool,
@@ -38,6 +41,12 @@ export async function useTypedTools() {
   });
   // @ts-expect-error: a file needs its content
   call("attach", { receipts: [{ name: "a.txt" }] });
+  useQuery("list_tasks", { search: null }); // accepted, though not advertised
+  const receipt = await toFileArgument(new Blob(["a"]), "a.txt");
+  const attached = await call("attach", { receipts: [receipt] });
+  expectTypeOf(filesOf(attached)).toEqualTypeOf<ResultFile[]>();
+  // @ts-expect-error: the browser's own File must be read first
+  call("attach", { receipts: [new File([], "a.txt")] });
 
   const save = useAction("save_task");
   expectTypeOf(useViewState("count", 0)[0]).toEqualTypeOf<number>();

@@ -46,7 +46,7 @@ export type TaskInput = {
   /** Ends a comment: * / and goes on. */
   title: string;
   priority?: Priority;
-  due?: string;
+  due?: string | null;
   "css-class"?: string;
 };
 
@@ -56,7 +56,7 @@ interface AppTools {
   /** List tasks. */
   list_tasks: {
     input: {
-      search?: string;
+      search?: string | null;
       limit?: number;
     };
     output: Result;

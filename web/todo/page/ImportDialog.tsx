@@ -1,24 +1,15 @@
-import { type Input, useAction } from "bothways";
+import { type FileArgument, type Input, toFileArgument, useAction } from "bothways";
 import { useState } from "react";
 import type { ImportResult } from "../types";
 import { Dialog } from "./Dialog";
 
 const MAX_MEGABYTES = 10;
 
-function base64Of(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(";base64,")[1] ?? "");
-    reader.onerror = reject;
-    reader.readAsDataURL(file);
-  });
-}
-
 const tasks = (count: number) => `${count.toLocaleString()} ${count === 1 ? "task" : "tasks"}`;
 
 export function ImportDialog({ close }: { close: () => void }) {
   const { run, pending, error, reset } = useAction("import_todos");
-  const [file, setFile] = useState<{ name: string; base64: string }>();
+  const [file, setFile] = useState<FileArgument>();
   const [result, setResult] = useState<ImportResult>();
   const [problem, setProblem] = useState<string>();
 
@@ -29,10 +20,10 @@ export function ImportDialog({ close }: { close: () => void }) {
     setResult(undefined);
     setProblem(undefined);
     if (chosen.size > MAX_MEGABYTES * 1e6) return setProblem(`The file is larger than ${MAX_MEGABYTES} MB.`);
-    const base64 = await base64Of(chosen).catch(() => setProblem("The file could not be read."));
-    if (typeof base64 !== "string") return;
-    setFile({ name: chosen.name, base64 });
-    send({ file: { name: chosen.name, base64 } });
+    const read = await toFileArgument(chosen).catch(() => setProblem("The file could not be read."));
+    if (!read) return;
+    setFile(read);
+    send({ file: read });
   }
 
   const send = async (args: Input<"import_todos">) => setResult(await run(args));

@@ -1,4 +1,4 @@
-import type { DisplayMode, HostContext, Json, Session } from "./types.js";
+import type { DisplayMode, HostContext, Json, ResultFile, Session } from "./types.js";
 /** What a view asks of its surroundings. A request resolves to false where it is refused or has no meaning. */
 export declare const host: {
     readonly context: HostContext;
@@ -17,6 +17,8 @@ export declare const host: {
     /** Resolves to the mode that the view is in afterwards. */
     requestDisplayMode(mode: DisplayMode): Promise<DisplayMode>;
     download: (name: string, mimeType: string, text: string) => Promise<boolean>;
+    /** Save one of `filesOf(result)`. A plain link does nothing in a widget's sandbox. */
+    saveFile: (file: ResultFile) => Promise<boolean>;
     /** Run `listener` before the view goes away. A widget's host waits for it; a closing page does not. */
     onTeardown(listener: () => unknown): () => void;
 };

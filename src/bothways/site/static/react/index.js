@@ -28,27 +28,27 @@ function p() {
 }
 // web/client/surface.ts
 var m, h = /* @__PURE__ */ new Set(), g = () => Promise.allSettled([...h].map(async (e) => e())), _ = /* @__PURE__ */ new Set(), v = /* @__PURE__ */ new Set(), y;
-function b(e) {
+function ee(e) {
 	for (let t of [...e]) u((async () => t())().catch(console.error));
 }
-function ee(e, t) {
+function te(e, t) {
 	let n = () => t();
 	return e.add(n), m.follow(), () => void e.delete(n);
 }
-var te = (e) => ee(_, e), ne = (e) => ee(v, e), re = () => _.size + v.size > 0;
-function x() {
-	b(v), b(_);
+var ne = (e) => te(_, e), re = (e) => te(v, e), ie = () => _.size + v.size > 0;
+function b() {
+	ee(v), ee(_);
 }
-function S(e) {
+function x(e) {
 	if (e === y) return !1;
 	let t = y === void 0;
-	return y = e, t ? b(v) : x(), !0;
+	return y = e, t ? ee(v) : b(), !0;
 }
-function C(e) {
-	(e === void 0 || e !== y) && (y = e ?? y, x());
+function S(e) {
+	(e === void 0 || e !== y) && (y = e ?? y, b());
 }
 // web/client/state.ts
-function w(e) {
+function C(e) {
 	let t = /* @__PURE__ */ new Set();
 	return {
 		get: () => e,
@@ -64,7 +64,7 @@ function w(e) {
 		}
 	};
 }
-var T = w({
+var w = C({
 	surface: "page",
 	ready: !1,
 	theme: "light",
@@ -72,14 +72,14 @@ var T = w({
 	timeZone: "UTC",
 	displayMode: "fullscreen",
 	availableDisplayModes: ["fullscreen"]
-}), E = w({
+}), T = C({
 	user: null,
 	accountUrl: null,
 	loginUrl: null,
 	signedOut: !1
-}), D = w({});
+}), E = C({});
 // web/client/dev-frame.ts
-function ie() {
+function ae() {
 	let e = /* @__PURE__ */ new Map(), t = () => {
 		let t = JSON.parse(JSON.stringify([...e.values()]));
 		parent.postMessage({
@@ -88,7 +88,7 @@ function ie() {
 		}, "*");
 	};
 	return addEventListener("message", async ({ source: t, data: n }) => {
-		if (t !== parent || (n?.type === "bothways:theme" && T.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
+		if (t !== parent || (n?.type === "bothways:theme" && w.set({ theme: n.theme }), n?.type !== "bothways:call-site-tool")) return;
 		let r = { error: {
 			code: "not_found",
 			message: `The page has no tool named ${n.name}.`
@@ -104,7 +104,7 @@ function ie() {
 	} };
 }
 // web/client/errors.ts
-var O = class extends Error {
+var D = class extends Error {
 	name = "ToolError";
 	code;
 	constructor(e, t) {
@@ -115,45 +115,63 @@ var O = class extends Error {
 		return n.charAt(0).toUpperCase() + n.slice(1);
 	}
 };
-function k(e) {
-	return e instanceof O ? e : e instanceof DOMException && e.name === "AbortError" ? new O("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new O("internal", "Something went wrong in the page."));
+function O(e) {
+	return e instanceof D ? e : e instanceof DOMException && e.name === "AbortError" ? new D("unavailable", "The call was cancelled. Check whether it took effect.") : (console.error(e), new D("internal", "Something went wrong in the page."));
 }
-var ae = () => new O("unauthenticated", "You are signed out."), oe = () => new O("unavailable", "This may not have been saved."), A = (e) => new O("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), se = 500, ce = 3e4, le = { "Bothways-Own-Headers": "1" }, j, M, N, P = Promise.resolve(!0), ue;
-function F({ headers: e, basePath: t }) {
-	t !== void 0 && a(t), e && ue && (j || (setInterval(R, se), addEventListener("pagehide", R)), j = e, R());
+var oe = () => new D("unauthenticated", "You are signed out."), se = () => new D("unavailable", "This may not have been saved."), k = (e) => new D("invalid_input", `${e} is not read-only, so it cannot be a query. Use useAction or call.`), ce = /* @__PURE__ */ new WeakMap();
+function A(e, t) {
+	return t?.length && ce.set(e, t), e;
 }
-var I = () => j !== void 0, L = () => ({
-	...M,
-	...j && le
-});
-function R() {
-	if (j) return N ??= (async () => j())().catch(() => void 0).then((e) => {
-		N = void 0;
-		let t = Object.fromEntries(Object.entries(e ?? {}).filter(([, e]) => e));
-		JSON.stringify(t) !== JSON.stringify(M) && (M = t, z(), ue?.());
+var le = (e) => ce.get(e) ?? [];
+function j(e, t = e.name ?? "file") {
+	return new Promise((n, r) => {
+		let i = new FileReader();
+		i.onload = () => {
+			n({
+				name: t,
+				base64: String(i.result).split(";base64,")[1] ?? "",
+				...e.type && { media_type: e.type }
+			});
+		}, i.onerror = () => r(i.error), i.readAsDataURL(e.slice());
 	});
 }
-function z() {
-	return P = P.then(() => fetch(s("session"), {
+// web/client/page-headers.ts
+var ue = 500, de = 3e4, M = { "Bothways-Own-Headers": "1" }, N, P, F, I = Promise.resolve(!0), L;
+function et({ headers: e, basePath: t }) {
+	t !== void 0 && a(t), e && L && (N || (setInterval(B, ue), addEventListener("pagehide", B)), N = e, B());
+}
+var R = () => N !== void 0, z = () => ({
+	...P,
+	...N && M
+});
+function B() {
+	if (N) return F ??= (async () => N())().catch(() => void 0).then((e) => {
+		F = void 0;
+		let t = Object.fromEntries(Object.entries(e ?? {}).filter(([, e]) => e));
+		JSON.stringify(t) !== JSON.stringify(P) && (P = t, V(), L?.());
+	});
+}
+function V() {
+	return I = I.then(() => fetch(s("session"), {
 		method: "POST",
-		headers: L(),
+		headers: z(),
 		keepalive: !0,
-		signal: AbortSignal.timeout(ce)
+		signal: AbortSignal.timeout(de)
 	})).then((e) => e.ok, () => !1);
 }
-var B = () => P, V = {
+var tt = () => I, H = {
 	email: "email",
 	uri: "url",
 	date: "date"
-}, de = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
-function H(e, t, ...n) {
+}, U = "box-sizing:border-box;width:26rem;max-width:calc(100vw - 2rem);margin:auto;padding:1.25rem;\n  border:1px solid var(--edge,GrayText);border-radius:12px;box-shadow:0 12px 40px #0005;\n  background:var(--surface,Canvas);color:var(--text,CanvasText);overflow-wrap:anywhere";
+function W(e, t, ...n) {
 	let r = document.createElement(e);
 	return Object.assign(r, Object.fromEntries(Object.entries(t).filter(([, e]) => e != null))), r.append(...n), r;
 }
-function et(e, t) {
-	let n = e.type === "array", r = [e.default].flat(), i = H("select", { multiple: n }, ...n ? [] : [H("option", { value: "" })]);
+function nt(e, t) {
+	let n = e.type === "array", r = [e.default].flat(), i = W("select", { multiple: n }, ...n ? [] : [W("option", { value: "" })]);
 	t.forEach((e, t) => {
-		i.append(H("option", {
+		i.append(W("option", {
 			value: t,
 			selected: r.includes(e)
 		}, String(e)));
@@ -161,18 +179,18 @@ function et(e, t) {
 	let a = () => [...i.selectedOptions].flatMap(({ value: e }) => e ? [t[+e]] : []);
 	return [i, n ? a : () => a()[0]];
 }
-function U(e) {
+function rt(e) {
 	let t = (e.items ?? e).enum;
-	if (t) return et(e, t);
+	if (t) return nt(e, t);
 	if (e.type === "boolean") {
-		let t = H("input", {
+		let t = W("input", {
 			type: "checkbox",
 			checked: e.default
 		});
 		return [t, () => t.checked];
 	}
-	let n = e.type === "number" || e.type === "integer", r = H("input", {
-		type: n ? "number" : V[e.format ?? ""],
+	let n = e.type === "number" || e.type === "integer", r = W("input", {
+		type: n ? "number" : H[e.format ?? ""],
 		step: e.type === "number" ? "any" : void 0,
 		value: e.default,
 		min: e.minimum,
@@ -182,19 +200,19 @@ function U(e) {
 	});
 	return [r, () => r.value === "" ? void 0 : n ? r.valueAsNumber : r.value];
 }
-function W(e, t, n) {
-	let [r, i] = U(t), a = t.type === "boolean", o = t.title ?? e;
+function it(e, t, n) {
+	let [r, i] = rt(t), a = t.type === "boolean", o = t.title ?? e;
 	r.required = n && !a;
-	let s = a ? H("label", {}, r, ` ${o}`) : H("label", { style: "display:grid;gap:.25rem" }, o, r);
-	return t.description && s.append(H("small", { style: "display:block" }, t.description)), {
+	let s = a ? W("label", {}, r, ` ${o}`) : W("label", { style: "display:grid;gap:.25rem" }, o, r);
+	return t.description && s.append(W("small", { style: "display:block" }, t.description)), {
 		name: e,
 		label: s,
 		read: i
 	};
 }
-function tt({ message: e, schema: t }, n) {
-	let r = Object.entries(t.properties ?? {}).map(([e, n]) => W(e, n, t.required?.includes(e) ?? !1)), i = H("button", { type: "button" }, "Decline"), a = H("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = H("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, H("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), H("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = H("dialog", {
-		style: de,
+function at({ message: e, schema: t }, n) {
+	let r = Object.entries(t.properties ?? {}).map(([e, n]) => it(e, n, t.required?.includes(e) ?? !1)), i = W("button", { type: "button" }, "Decline"), a = W("button", { className: "primary" }, r.length ? "Send" : "Confirm"), o = W("form", { style: "display:grid;grid-template-columns:minmax(0,1fr);gap:1rem;margin:0" }, W("p", { style: "margin:0;font-weight:600;white-space:pre-wrap" }, e), ...r.map(({ label: e }) => e), W("div", { style: "display:flex;justify-content:end;gap:.5rem" }, i, a)), s = W("dialog", {
+		style: U,
 		ariaLabel: e
 	}, o);
 	return new Promise((e) => {
@@ -210,8 +228,8 @@ function tt({ message: e, schema: t }, n) {
 	});
 }
 // web/client/page-call.ts
-var nt = 4e3;
-async function* rt(e) {
+var ot = 4e3;
+async function* st(e) {
 	let t = e.pipeThrough(new TextDecoderStream()).getReader(), n = "";
 	for (let e = await t.read(); !e.done; e = await t.read()) {
 		let t = (n + e.value).split("\n");
@@ -219,27 +237,27 @@ async function* rt(e) {
 	}
 	yield n;
 }
-async function it(e, t) {
+async function ct(e, t) {
 	if (!e.body || !e.headers.get("content-type")?.includes("ndjson")) return e.json();
 	let n = {};
-	for await (let r of rt(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
+	for await (let r of st(e.body)) r && (n = JSON.parse(r)), r && n.progress && t?.(n.progress);
 	return n;
 }
-function at({ user: e }, t) {
+function lt({ user: e }, t) {
 	return {
-		...L(),
+		...z(),
 		Accept: t.onProgress ? "application/x-ndjson, application/json" : "application/json",
 		"Bothways-Surface": t.surface ?? "page",
 		...e && { "Bothways-User": encodeURIComponent(e.id) }
 	};
 }
-async function ot(e, t, n, r) {
+async function ut(e, t, n, r) {
 	let { signal: i, onProgress: a, query: o, idempotencyKey: c } = r, l = e.tools.find((e) => e.name === t), u = l?.readOnly;
-	if (o && u === !1) throw A(t);
-	let d = s(`call/${encodeURIComponent(t)}`), f = `${d}?arguments=${encodeURIComponent(JSON.stringify(n))}`, p = at(e, r);
+	if (o && u === !1) throw k(t);
+	let d = s(`call/${encodeURIComponent(t)}`), f = `${d}?arguments=${encodeURIComponent(JSON.stringify(n))}`, p = lt(e, r);
 	l?.retrySafe && c && (p["Idempotency-Key"] = c);
 	async function m(e) {
-		let t = await ((u || o) && !e && f.length <= nt ? fetch(f, {
+		let t = await ((u || o) && !e && f.length <= ot ? fetch(f, {
 			headers: p,
 			signal: i,
 			cache: "no-store"
@@ -254,32 +272,32 @@ async function ot(e, t, n, r) {
 				answers: e
 			}),
 			signal: i
-		})).then((e) => it(e, a)).catch(() => ({}));
-		if (i?.throwIfAborted(), t?.error?.code) throw new O(t.error.code, t.error.message);
+		})).then((e) => ct(e, a)).catch(() => ({}));
+		if (i?.throwIfAborted(), t?.error?.code) throw new D(t.error.code, t.error.message);
 		if (t?.data || t?.question) return t;
-		throw new O("unavailable", `The server did not answer. ${u || o ? "Try again." : "Check whether the change was saved before trying again."}`);
+		throw new D("unavailable", `The server did not answer. ${u || o ? "Try again." : "Check whether the change was saved before trying again."}`);
 	}
 	let h = {}, g = await m();
-	for (; g.question;) h[g.question.key] = await tt(g.question, i), g = await m(h);
-	return !u && !o && C(g.revision), g.data;
+	for (; g.question;) h[g.question.key] = await at(g.question, i), g = await m(h);
+	return !u && !o && S(g.revision), A(g.data, g.files);
 }
 // web/client/page-login.ts
-var st = "bothways:return", ct = 9e5, lt = 15e3;
-function ut(e) {
+var dt = "bothways:return", en = 9e5, tn = 15e3;
+function nn(e) {
 	try {
 		e(sessionStorage);
 	} catch (e) {
 		console.warn("The session storage cannot be used.", e);
 	}
 }
-function dt() {
+function rn() {
 	let [e] = performance.getEntriesByType("navigation");
 	if (e?.type === "navigate") for (let t of [e.name, document.referrer]) {
 		let e = t.startsWith(`${location.origin}/`) && new URL(t).searchParams.get("next");
 		if (!e || !URL.canParse(e, t)) continue;
 		let n = new URL(e, t).href;
 		if (n.startsWith(s(""))) {
-			ut((e) => e.setItem(st, JSON.stringify({
+			nn((e) => e.setItem(dt, JSON.stringify({
 				url: n,
 				at: Date.now()
 			})));
@@ -287,18 +305,18 @@ function dt() {
 		}
 	}
 }
-function en() {
-	ut((e) => {
-		let { url: t, at: n } = JSON.parse(e.getItem(st) ?? "{}");
-		t && (e.removeItem(st), Date.now() - n > ct || B().then((e) => e || z()).then((e) => e && location.replace(t)));
+function an() {
+	nn((e) => {
+		let { url: t, at: n } = JSON.parse(e.getItem(dt) ?? "{}");
+		t && (e.removeItem(dt), Date.now() - n > en || tt().then((e) => e || V()).then((e) => e && location.replace(t)));
 	});
 }
-function tn(e, t) {
+function on(e, t) {
 	let n, r = new PerformanceObserver((t) => {
 		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(s(""))) && e();
 	});
 	addEventListener("submit", ({ target: e }) => {
-		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), lt));
+		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), tn));
 	}, !0), document.addEventListener("visibilitychange", () => document.hidden || t());
 	let i = location.pathname + location.hash;
 	globalThis.navigation?.addEventListener("currententrychange", () => {
@@ -307,59 +325,59 @@ function tn(e, t) {
 	});
 }
 // web/client/page-stream.ts
-var nn = 4401, rn = 500, an = 5e3, on = 3e4;
-function sn() {
+var sn = 4401, cn = 500, ln = 5e3, un = 3e4;
+function dn() {
 	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, o = !1, c = !1;
 	function l() {
-		o = !0, n?.close(), E.get().user && E.set({ signedOut: !0 });
+		o = !0, n?.close(), T.get().user && T.set({ signedOut: !0 });
 	}
 	function u() {
-		(c = I()) ? n?.close() : l();
+		(c = R()) ? n?.close() : l();
 	}
-	let d = (e) => [void 0, e].includes(E.get().user?.id);
+	let d = (e) => [void 0, e].includes(T.get().user?.id);
 	function f({ revision: e, user: t }) {
-		let { signedOut: n } = E.get();
+		let { signedOut: n } = T.get();
 		if (!d(t)) {
 			l();
 			return;
 		}
 		let r = a || n;
-		a = o = !1, n && E.set({ signedOut: !1 }), !S(e) && r && x();
+		a = o = !1, n && T.set({ signedOut: !1 }), !x(e) && r && b();
 	}
 	function p() {
 		clearTimeout(r);
-		let e = Math.min(rn * 2 ** i++, document.hidden ? on : an);
+		let e = Math.min(cn * 2 ** i++, document.hidden ? un : ln);
 		o || (r = setTimeout(h, e * (1 - Math.random() / 4)));
 	}
 	function m() {
 		if (n || o || t.aborted) return;
 		n = new WebSocket(s("changes").replace("http", "ws"));
-		let e = setTimeout(() => n?.close(), an);
+		let e = setTimeout(() => n?.close(), ln);
 		n.onmessage = ({ data: t }) => {
 			clearTimeout(e);
 			let n = JSON.parse(t);
 			if (!d(n.user)) return u();
 			i = 0, f(n);
 		}, n.onclose = ({ code: r }) => {
-			clearTimeout(e), n = void 0, t.aborted || (r === nn && u(), p());
+			clearTimeout(e), n = void 0, t.aborted || (r === sn && u(), p());
 		};
 	}
 	async function h() {
-		clearTimeout(r), await R();
+		clearTimeout(r), await B();
 		try {
 			let e = await fetch(s("revision"), {
-				headers: L(),
+				headers: z(),
 				cache: "no-store",
-				signal: AbortSignal.timeout(on)
+				signal: AbortSignal.timeout(un)
 			}), n = e.ok ? await e.json() : void 0;
 			if (t.aborted) return;
 			e.status === 401 ? l() : n ? f(n) : a = !0;
 		} catch {
 			a = !0;
 		}
-		n || t.aborted || (p(), c && !o && (c = !await z()), m());
+		n || t.aborted || (p(), c && !o && (c = !await V()), m());
 	}
-	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), B().then(m), {
+	return addEventListener("online", h, { signal: t }), document.addEventListener("visibilitychange", () => document.hidden || h(), { signal: t }), tt().then(m), {
 		check: h,
 		stop() {
 			e.abort(), clearTimeout(r), n?.close();
@@ -367,27 +385,32 @@ function sn() {
 	};
 }
 // web/client/site-tools.ts
-var cn;
-async function ln(e, t, n, r) {
+var er;
+async function tr(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
-		return r || await p(), i === void 0 ? {} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
+		if (r || await p(), i === void 0) return {};
+		let a = le(i);
+		return a.length ? {
+			...i,
+			attachedFiles: a
+		} : i && typeof i == "object" && !Array.isArray(i) ? i : { result: i };
 	} catch (e) {
-		let { code: t, message: n } = k(e);
+		let { code: t, message: n } = O(e);
 		return { error: {
 			code: t,
 			message: n
 		} };
 	}
 }
-async function un(e, t, n) {
+async function nr(e, t, n) {
 	await m.ready;
 	let r = function() {
-		let e = parent === window || T.get().surface === "widget" ? document.modelContext : cn;
+		let e = parent === window || w.get().surface === "widget" ? document.modelContext : er;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => ln(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => tr(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -401,39 +424,39 @@ async function un(e, t, n) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function dn(e, t) {
+function rr(e, t) {
 	let n, r = () => {
-		E.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), un(e, t, n.signal));
-	}, i = E.subscribe(r);
+		T.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), nr(e, t, n.signal));
+	}, i = T.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // web/client/page.ts
-var er = 3e4, tr;
-async function nr() {
-	await R(), await tr?.();
+var ir = 3e4, ar;
+async function or() {
+	await B(), await ar?.();
 }
-async function rr() {
+async function sr() {
 	let e = await (await fetch(s("manifest"), {
 		headers: {
-			...L(),
-			...le
+			...z(),
+			...M
 		},
 		cache: "no-store",
-		signal: AbortSignal.timeout(er)
+		signal: AbortSignal.timeout(ir)
 	}).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
-	throw new O(t, n);
+	throw new D(t, n);
 }
-function ir(e) {
+function cr(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function ar({ originTrial: e, framed: t }) {
+function lr({ originTrial: e, framed: t }) {
 	if (t && parent !== window && function(e) {
-		cn = e;
-	}(ie()), e) {
+		er = e;
+	}(ae()), e) {
 		let t = {
 			httpEquiv: "origin-trial",
 			content: e
@@ -441,121 +464,125 @@ function ar({ originTrial: e, framed: t }) {
 		document.head.append(Object.assign(document.createElement("meta"), t));
 	}
 }
-function or({ tools: e }) {
-	return e.filter((e) => e.siteTool).map((e) => dn(e, (t, n) => m.call(e.name, t, {
+function ur({ tools: e }) {
+	return e.filter((e) => e.siteTool).map((e) => rr(e, (t, n) => m.call(e.name, t, {
 		signal: n,
 		surface: "site_tool"
 	})));
 }
-var sr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
-function cr(e) {
+var dr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
+function ei(e) {
 	let t, n, r = [], i, o = !1, s, c = 0;
 	function l() {
-		o = !0, T.get().ready && (i ??= sn());
+		o = !0, w.get().ready && (i ??= dn());
 	}
 	function u(e, t) {
 		i?.stop(), i = void 0;
 		for (let e of r) e();
-		e.user && e.user.id !== t.user?.id && (E.set({ signedOut: !0 }), D.set(Object.fromEntries(Object.keys(D.get()).map((e) => [e, void 0]))));
+		e.user && e.user.id !== t.user?.id && (T.set({ signedOut: !0 }), E.set(Object.fromEntries(Object.keys(E.get()).map((e) => [e, void 0]))));
 	}
 	function d(t) {
 		let { app: i, user: a, accountUrl: d, loginUrl: f, revision: p } = t, m = n;
-		if (n = t, c = 0, a && !e && en(), m && sr(m) === sr(t) && !E.get().signedOut) return t;
-		m ? u(m, t) : ar(t);
+		if (n = t, c = 0, a && !e && an(), m && dr(m) === dr(t) && !T.get().signedOut) return t;
+		m ? u(m, t) : lr(t);
 		let h = `bothways:${i}:${a?.id}`;
 		s = h;
-		let g = JSON.parse(JSON.stringify(D.get()));
-		return ut((e) => D.set({
+		let g = JSON.parse(JSON.stringify(E.get()));
+		return nn((e) => E.set({
 			...JSON.parse(e.getItem(h) ?? "{}"),
 			...g
-		})), E.set({
+		})), T.set({
 			user: a,
 			accountUrl: d,
 			loginUrl: f,
 			signedOut: !1
-		}), T.set({ ready: !0 }), function(e) {
+		}), w.set({ ready: !0 }), function(e) {
 			y = e;
-		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
-			r = or(t);
+		}(m ? void 0 : p ?? void 0), m && x(p ?? 0), queueMicrotask(() => {
+			r = ur(t);
 		}), (a || o) && l(), t;
 	}
 	function f() {
-		let e = Promise.resolve().then(R).then(() => t === e ? rr() : p()).then((n) => t === e ? d(n) : p(), (n) => {
+		let e = Promise.resolve().then(B).then(() => t === e ? sr() : p()).then((n) => t === e ? d(n) : p(), (n) => {
 			if (t !== e) return t ?? Promise.reject(n);
 			throw t = void 0, n.code === "unavailable" && c < 5 && setTimeout(() => p().catch(m), 1e3 * 2 ** c++), n;
 		});
 		return t = e, e;
 	}
 	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), h = () => f().catch(m);
-	return tr = f, function(e) {
-		ue = e;
-	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(dt), tn(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
+	return ar = f, function(e) {
+		L = e;
+	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(rn), on(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
 		ready: p().catch(m),
 		async call(e, t, r) {
 			try {
 				let i = n?.user;
-				await R();
+				await B();
 				let a = await p();
-				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new O("unauthenticated", "The user whom this tool was offered to has signed out.");
-				return await ot(a, e, t, r);
+				if (r.surface === "site_tool" && i && i.id !== a.user?.id) throw new D("unauthenticated", "The user whom this tool was offered to has signed out.");
+				return await ut(a, e, t, r);
 			} catch (e) {
-				throw e instanceof O && e.code === "unauthenticated" && i?.check(), e;
+				throw e instanceof D && e.code === "unauthenticated" && i?.check(), e;
 			}
 		},
 		isRetrySafe: async (e) => (await p()).tools.some((t) => t.name === e && t.retrySafe),
 		follow: l,
-		saveViewState: (e) => ut((t) => s && t.setItem(s, JSON.stringify(e))),
-		openLink: async (e) => ir({
+		saveViewState: (e) => nn((t) => s && t.setItem(s, JSON.stringify(e))),
+		openLink: async (e) => cr({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), ir({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), cr({
 				href: r,
 				download: e
 			});
 		},
+		saveFile: async ({ name: e, url: t }) => cr({
+			href: t,
+			download: e
+		}),
 		sendMessage: async () => !1,
 		setModelContext: async () => !1,
 		async requestDisplayMode() {}
 	};
 }
 // web/client/bridge.ts
-var lr = 33e4, ur = /* @__PURE__ */ new Map(), dr = 0, ei = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var ti = 33e4, ni = /* @__PURE__ */ new Map(), ri = 0, ii = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), ti = (e, t = {}) => ei({
+})), "*"), ai = (e, t = {}) => ii({
 	method: e,
 	params: t
 });
-function ni(e, t, n) {
+function oi(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++dr;
-		ei({
+		let a = ++ri;
+		ii({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			ur.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			ni.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), ti("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new O("timeout", "The chat did not answer. Check whether the call took effect.")), lr);
-		n?.addEventListener("abort", c), ur.set(a, ({ result: e, error: t }) => {
-			o(), t ? i(new O("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
+			o(), ai("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new D("timeout", "The chat did not answer. Check whether the call took effect.")), ti);
+		n?.addEventListener("abort", c), ni.set(a, ({ result: e, error: t }) => {
+			o(), t ? i(new D("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
 }
-function ri(e) {
+function si(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return ur.get(r)?.(n);
+		if (i === void 0) return ni.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && ei(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && ii(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -567,56 +594,86 @@ function ri(e) {
 		});
 	});
 }
-// web/client/widget-call.ts
-var ii = /denied|declin|reject|not allowed|permi|approv|method not found/i, ai = 3, oi = /* @__PURE__ */ new Map(), si = 0, ci = 0, G = (e) => e.content?.find((e) => e.type === "text")?.text ?? "";
-function li(e) {
+// web/client/widget-files.ts
+var ci = "data:application/octet-stream;base64,", li = (e) => Array.from(new TextEncoder().encode(e), (e) => String.fromCharCode(e)).join(""), ui = ({ content: e = [] }) => e.flatMap((e) => {
+	if (e.type === "resource_link") return {
+		name: e.name,
+		mediaType: e.mimeType ?? "",
+		size: e.size ?? 0,
+		url: e.uri
+	};
+	if (e.type !== "resource" || !e.resource.uri.startsWith("file:///")) return [];
+	let { resource: t } = e, n = "blob" in t ? atob(t.blob) : li(t.text);
+	return {
+		name: decodeURIComponent(t.uri.slice(8)),
+		mediaType: t.mimeType ?? "",
+		size: n.length,
+		url: ci + btoa(n)
+	};
+}), di = (e, t, n) => ({
+	type: "resource",
+	resource: {
+		uri: `file:///${encodeURIComponent(e)}`,
+		mimeType: t,
+		...n
+	}
+}), ea = ({ name: e, mediaType: t, size: n, url: r }) => r.startsWith(ci) ? di(e, t, { blob: r.slice(37) }) : {
+	type: "resource_link",
+	uri: r,
+	name: e,
+	mimeType: t,
+	size: n
+}, ta = /denied|declin|reject|not allowed|permi|approv|method not found/i, na = 3, ra = /* @__PURE__ */ new Map(), ia = /* @__PURE__ */ new Set(), aa = 0, oa = 0, G = (e) => e.content?.find((e) => e.type === "text")?.text ?? "";
+function sa(e) {
 	let t = e._meta?.["bothways/error"];
-	if (t) return new O(t.code, t.message);
+	if (t) return new D(t.code, t.message);
 	let [, n, r = ""] = G(e).match(/^([a-z_]+): (.*)$/s) ?? [];
-	return n ? new O(n, r) : void 0;
+	return n ? new D(n, r) : void 0;
 }
-function ui(e) {
-	if (e.isError) return li(e) ?? new O("internal", G(e) || "The tool failed.");
+function ca(e) {
+	if (e.isError) return sa(e) ?? new D("internal", G(e) || "The tool failed.");
 }
-function di(e) {
+function la(e) {
 	let t = G(e);
 	try {
 		return e.structuredContent ?? (t.startsWith("{") ? JSON.parse(t) : void 0);
 	} catch {}
 }
-function ea(e) {
+function ua(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
-	oi.get(t)?.({
+	ra.get(t)?.({
 		done: n,
 		total: r,
 		message: i
 	});
 }
-function ta(e, t) {
-	throw !t && (++ci >= ai || ii.test(e.message)) && T.set({ paused: !0 }), e;
+function da(e, t) {
+	let n = ta.test(e.message);
+	throw t && n && ia.add(t), !t && (++oa >= na || n) && w.set({ paused: !0 }), e;
 }
-async function na(e, t, { signal: n, onProgress: r }, i) {
-	let a = r && ++si;
-	r && oi.set(a, r);
-	let o = await ni("tools/call", {
+async function eo(e, t, { signal: n, onProgress: r, idempotencyKey: i }, a) {
+	let o = r && ++aa;
+	r && ra.set(o, r), ia.delete(e);
+	let s = await oi("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
 			"bothways/surface": "widget",
-			progressToken: a
+			progressToken: o,
+			...a && { "bothways/idempotencyKey": i }
 		}
-	}, n).catch((e) => n?.aborted ? Promise.reject(e) : ta(e, i)).finally(() => oi.delete(a)), s = ui(o);
-	if (s && !li(o) && ta(s, i), ci = 0, s) throw s;
-	return i && C(o._meta?.["bothways/revision"]), di(o) ?? {};
+	}, n).catch((t) => n?.aborted ? Promise.reject(t) : da(t, a && e)).finally(() => ra.delete(o)), c = ca(s);
+	if (c && !sa(s) && da(c, a && e), oa = 0, c) throw c;
+	return a && S(s._meta?.["bothways/revision"]), A(la(s) ?? {}, ui(s));
 }
 // web/client/widget-notice.ts
-var ra = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
-function ia(e, t) {
-	let { paused: n } = T.get();
+var to = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
+function no(e, t) {
+	let { paused: n } = w.get();
 	if (!K && n && document.body) {
 		K = Object.assign(document.createElement("div"), {
 			id: "bothways-paused",
-			style: ra
+			style: to
 		});
 		let e = Object.assign(document.createElement("button"), {
 			textContent: "Refresh",
@@ -631,20 +688,20 @@ function ia(e, t) {
 	}));
 }
 // web/client/widget-poll.ts
-var aa = 1e3, oa = 15e3, sa = 6e4, ca = 5e3, la = 2;
-function ua(e, t) {
+var ro = 1e3, io = 15e3, ao = 6e4, oo = 5e3, so = 2;
+function co(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o = 0, s = 0, c;
 	function l() {
-		if (clearTimeout(c), a || t.aborted || T.get().paused) return;
+		if (clearTimeout(c), a || t.aborted || w.get().paused) return;
 		let e = function(e, t) {
-			return t ? sa : Math.min(Math.max(e / 4, aa), oa);
-		}(performance.now() - n, document.hidden || !i), s = Math.max(e, Math.min(o * 4, oa));
+			return t ? ao : Math.min(Math.max(e / 4, ro), io);
+		}(performance.now() - n, document.hidden || !i), s = Math.max(e, Math.min(o * 4, io));
 		c = setTimeout(u, Math.max(0, r + s - performance.now()));
 	}
 	async function u() {
 		a = !0;
-		let t = performance.now(), i = re() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), o = r - t, (s = o > ca ? s + 1 : 0) >= la && T.set({ paused: !0 }), i !== void 0 && S(i) && (n = r), a = !1, l();
+		let t = performance.now(), i = ie() ? await e().catch(() => void 0) : void 0;
+		r = performance.now(), o = r - t, (s = o > oo ? s + 1 : 0) >= so && w.set({ paused: !0 }), i !== void 0 && x(i) && (n = r), a = !1, l();
 	}
 	function d() {
 		n = performance.now(), l();
@@ -660,19 +717,19 @@ function ua(e, t) {
 	});
 	new IntersectionObserver((e) => {
 		i = e.at(-1)?.isIntersecting ?? !0, d();
-	}).observe(document.documentElement), t.addEventListener("abort", l), T.subscribe(l), l();
+	}).observe(document.documentElement), t.addEventListener("abort", l), w.subscribe(l), l();
 }
 // web/client/widget-result.ts
-var q, da = () => q && !q.isError ? G(q) : "";
-function eo(e) {
-	q = void 0, T.set({
+var q, lo = () => q && !q.isError ? G(q) : "";
+function uo(e) {
+	q = void 0, w.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-async function to(e, t) {
-	let { toolInput: n = {} } = T.get(), r = (e, t) => T.get().paused ? void 0 : m.call(e, t, { query: !0 }).catch(() => void 0), i = await r("bothways_result", {
+async function es(e, t) {
+	let { toolInput: n = {} } = w.get(), r = (e, t) => w.get().paused ? void 0 : m.call(e, t, { query: !0 }).catch(() => void 0), i = await r("bothways_result", {
 		text: e,
 		arguments: n
 	}), a = i?.tool ? i.data : t && await r(t, n);
@@ -681,25 +738,25 @@ async function to(e, t) {
 		data: a || {}
 	};
 }
-async function no(e, t) {
+async function ts(e, t) {
 	q = e;
-	let n = e._meta?.["bothways/tool"] ?? T.get().toolName, r = ui(e), i = r ? void 0 : di(e), { tool: a, data: o } = r || i ? { data: i } : await to(G(e), n);
+	let n = e._meta?.["bothways/tool"] ?? w.get().toolName, r = ca(e), i = r ? void 0 : la(e), { tool: a, data: o } = r || i ? { data: i } : await es(G(e), n);
 	if (q !== e) return;
 	let s = a ?? n;
-	T.set({
+	w.set({
 		toolName: s,
 		toolError: r,
-		toolResult: o
+		toolResult: o && A(o, ui(e))
 	});
 	let c = e._meta?.["bothways/readOnly"] ?? (s && !t.includes(s));
-	r || c || T.get().paused || C(void 0);
+	r || c || w.get().paused || S(void 0);
 }
 // web/client/widget-size.ts
-var ro = 400, io = 150, ao = 200, oo = 50;
-function so() {
+var ns = 400, rs = 150, is = 200, as = 50;
+function os() {
 	return document.elementsFromPoint(innerWidth / 2, innerHeight - 2).find((e) => /fixed|absolute/.test(getComputedStyle(e).position) && (e.offsetParent ?? document.body) === document.body && e.clientHeight > innerHeight / 2);
 }
-function co() {
+function ss() {
 	let { documentElement: e, body: t } = document, { style: n } = e, [r, i] = [innerWidth, innerHeight], a = -1, o, s, c = 0, l = !1, u, d = !1, f = () => [...t.children].reduce((e, t) => e + t.clientHeight, 0);
 	function p() {
 		let { height: r, minHeight: i } = n, { scrollTop: o } = t;
@@ -716,22 +773,22 @@ function co() {
 		}), t.scrollTop = o, c;
 	}
 	function m(r) {
-		let { displayMode: i, containerDimensions: { height: l, maxHeight: u = 1e400 } = {} } = T.get();
-		s?.clientHeight || (s = so());
-		let d = c || Math.max(a, s ? ro : t.offsetHeight ? 0 : io);
+		let { displayMode: i, containerDimensions: { height: l, maxHeight: u = 1e400 } = {} } = w.get();
+		s?.clientHeight || (s = os());
+		let d = c || Math.max(a, s ? ns : t.offsetHeight ? 0 : rs);
 		r && d === innerHeight && d++;
 		let f = l || i === "fullscreen" ? "" : `${Math.min(d, u)}px`;
-		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && ti("ui/notifications/size-changed", { height: d }), o = d;
+		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && ai("ui/notifications/size-changed", { height: d }), o = d;
 	}
 	function h() {
 		let t = i !== innerHeight && r === innerWidth, n = i === innerHeight && r === innerWidth, s = a;
 		if ([r, i] = [innerWidth, innerHeight], c) {
 			let t = e.scrollHeight;
 			n && t > Math.max(s, innerHeight) && (c = t);
-		} else if (p() || t && l && !u && a !== s) c = Math.max(T.get().displayMode === "fullscreen" ? 0 : a, ro);
+		} else if (p() || t && l && !u && a !== s) c = Math.max(w.get().displayMode === "fullscreen" ? 0 : a, ns);
 		else if (a !== s && (t || u)) l = !0, clearTimeout(u), u = setTimeout(() => {
 			u = void 0, m(!c);
-		}, ao);
+		}, is);
 		else if (t || a !== s) l = !1;
 		else if (l) return;
 		(c || !u) && m(!c && (a !== s || !t && o === a + 1));
@@ -739,20 +796,20 @@ function co() {
 	function g() {
 		d || (d = !0, setTimeout(() => {
 			d = !1, h();
-		}, oo));
+		}, as));
 	}
 	new ResizeObserver(g).observe(t), new MutationObserver(g).observe(t, {
 		subtree: !0,
 		childList: !0,
 		attributes: !0
-	}), addEventListener("resize", h), T.subscribe(g), h();
+	}), addEventListener("resize", h), w.subscribe(g), h();
 }
 // web/client/widget.ts
-var lo = [
+var cs = [
 	"inline",
 	"fullscreen",
 	"pip"
-], uo = [
+], ls = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -761,95 +818,88 @@ var lo = [
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function es(e) {
+function us(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	let t = ts("display-modes") ?? lo, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
+	let t = ds("display-modes") ?? cs, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
 		...e,
 		availableDisplayModes: n
 	};
-	T.set(Object.fromEntries(uo.filter((e) => r[e]).map((e) => [e, r[e]])));
+	w.set(Object.fromEntries(ls.filter((e) => r[e]).map((e) => [e, r[e]])));
 }
-var ts = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), ns = () => window.openai;
-function rs(e) {
+var ds = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), ec = () => window.openai;
+function tc(e) {
 	document.readyState === "loading" ? addEventListener("DOMContentLoaded", e) : e();
 }
-async function is() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await ni("ui/initialize", {
+async function nc() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await oi("ui/initialize", {
 		appInfo: {
 			name: "bothways",
 			version: "1"
 		},
-		appCapabilities: { availableDisplayModes: ts("display-modes") ?? lo },
+		appCapabilities: { availableDisplayModes: ds("display-modes") ?? cs },
 		protocolVersion: "2026-01-26"
-	}), n = t.viewState ? e.viewState : ns()?.widgetState?.privateContent;
-	return D.set({
+	}), n = t.viewState ? e.viewState : ec()?.widgetState?.privateContent;
+	return E.set({
 		...n,
-		...D.get()
-	}), es(e), T.set({
+		...E.get()
+	}), us(e), w.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name,
 		paused: !t.serverTools
-	}), ti("ui/notifications/initialized"), rs(co), t;
+	}), ai("ui/notifications/initialized"), tc(ss), t;
 }
-function as() {
-	let e = new AbortController(), t = ts("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
+function rc() {
+	let e = new AbortController(), t = ds("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
 		ping() {},
-		"notifications/progress": ea,
-		"ui/notifications/host-context-changed": es,
-		"ui/notifications/tool-input-partial": eo,
-		"ui/notifications/tool-input": eo,
-		"ui/notifications/tool-result": (e) => no(e, t),
-		"ui/notifications/tool-cancelled": () => T.set({ toolError: new O("unavailable", "The call was cancelled.") }),
+		"notifications/progress": ua,
+		"ui/notifications/host-context-changed": us,
+		"ui/notifications/tool-input-partial": uo,
+		"ui/notifications/tool-input": uo,
+		"ui/notifications/tool-result": (e) => ts(e, t),
+		"ui/notifications/tool-cancelled": () => w.set({ toolError: new D("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
 			return e.abort(), g();
 		}
 	};
-	T.set({
+	w.set({
 		surface: "widget",
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
-	}), ri(r);
-	let i = is(), a = !1, o = async (e, r, a) => {
+	}), si(r);
+	let i = nc(), a = !1, o = async (e, r, a) => {
 		let o = t.includes(e);
-		if (a.query && o) throw A(e);
-		if (a.query && n.add(e), !(await i).serverTools) throw new O("unavailable", "This chat lets a view make no calls.");
-		return na(e, r, a, o);
-	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await ni(e, t))?.isError).catch(() => !1);
-	function c() {
-		T.set({ paused: !1 }), x();
+		if (a.query && o) throw k(e);
+		if (a.query && n.add(e), !(await i).serverTools) throw new D("unavailable", "This chat lets a view make no calls.");
+		return eo(e, r, a, o);
+	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await oi(e, t))?.isError).catch(() => !1), c = (e) => s("ui/open-link", { url: e }, "openLinks"), l = (e) => s("ui/download-file", { contents: [e] }, "downloadFile");
+	function u() {
+		w.set({ paused: !1 }), b();
 	}
-	return i.then(({ serverTools: e }) => rs(() => {
-		let t = () => ia(n.has(T.get().toolName) ? "" : da(), e && c);
-		T.subscribe(t), t();
+	return i.then(({ serverTools: e }) => tc(() => {
+		let t = () => no(n.has(w.get().toolName) ? "" : lo(), e && u);
+		w.subscribe(t), t();
 	})), {
 		ready: i,
 		call: o,
-		isRetrySafe: async () => !1,
+		async isRetrySafe(e) {
+			return !t.includes(e) || ia.has(e) || w.get().paused ? !1 : (await o("bothways_revision", { write: e }, {})).retry_safe === !0;
+		},
 		follow() {
 			if (a) return;
 			a = !0;
 			let t = () => o("bothways_revision", {}, {});
-			ua(async () => (await t()).revision, e.signal);
+			co(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await i;
-			e ? !e.readOnly && !await s("ui/set-view-state", { state: D.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : ns()?.setWidgetState?.({
+			e ? !e.readOnly && !await s("ui/set-view-state", { state: E.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : ec()?.setWidgetState?.({
 				modelContent: null,
-				privateContent: D.get()
+				privateContent: E.get()
 			});
 		},
-		openLink: (e) => s("ui/open-link", { url: e }, "openLinks"),
-		download(e, t, n) {
-			let r = {
-				uri: `file:///${encodeURIComponent(e)}`,
-				mimeType: t,
-				text: n
-			};
-			return s("ui/download-file", { contents: [{
-				type: "resource",
-				resource: r
-			}] }, "downloadFile");
-		},
+		openLink: c,
+		download: (e, t, n) => l(di(e, t, { text: n })),
+		saveFile: async (e) => (await i).downloadFile || e.url.startsWith("data:") ? l(ea(e)) : c(e.url),
 		sendMessage: (e) => s("ui/message", {
 			role: "user",
 			content: [{
@@ -865,14 +915,14 @@ function as() {
 			structuredContent: t
 		}),
 		async requestDisplayMode(e) {
-			if (await i, !T.get().availableDisplayModes.includes(e)) return;
-			let t = await ni("ui/request-display-mode", { mode: e }).catch(() => void 0);
-			t && T.set({ displayMode: t.mode });
+			if (await i, !w.get().availableDisplayModes.includes(e)) return;
+			let t = await oi("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			t && w.set({ displayMode: t.mode });
 		}
 	};
 }
-function os() {
-	let { theme: e, surface: t, displayMode: n } = T.get();
+function ic() {
+	let { theme: e, surface: t, displayMode: n } = w.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
 		surface: t,
@@ -880,66 +930,66 @@ function os() {
 	});
 }
 // web/client/call.ts
-var ss = [500, 1500], cs = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), ls = async (e) => m.isRetrySafe(e).catch(() => void 0);
-async function us(e, ...[t, n]) {
+var ac = [500, 1500], oc = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), sc = async (e) => m.isRetrySafe(e).catch(() => void 0);
+async function cc(e, ...[t, n]) {
 	let r = {
 		...n,
-		idempotencyKey: n?.idempotencyKey ?? cs()
-	}, i = [...ss], { user: a } = E.get();
+		idempotencyKey: n?.idempotencyKey ?? oc()
+	}, i = [...ac], { user: a } = T.get();
 	async function o() {
 		for (let t = i.shift(); t; t = i.shift()) {
-			let r = await ls(e);
+			let r = await sc(e);
 			if (r === !1) break;
-			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === E.get().user?.id;
+			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === T.get().user?.id;
 		}
 		return !1;
 	}
 	for (;;) try {
 		return await m.call(e, t ?? {}, r);
 	} catch (e) {
-		if (!(e instanceof O && e.code === "unavailable" && await o())) throw e;
+		if (!(e instanceof D && e.code === "unavailable" && await o())) throw e;
 	}
 }
 // web/client/clicks.ts
-var ds = "button, a[href], summary, input[type=checkbox]";
-function ec() {
+var lc = "button, a[href], summary, input[type=checkbox]";
+function uc() {
 	let e = new AbortController(), t = {
 		capture: !0,
 		signal: e.signal
 	};
 	function n(e, t) {
-		t && e.target instanceof Element && e.target.closest(ds) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
+		t && e.target instanceof Element && e.target.closest(lc) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
 	}
 	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
 // web/client/host.ts
-var tc = {
+var dc = {
 	get context() {
-		return T.get();
+		return w.get();
 	},
 	get session() {
-		return E.get();
+		return T.get();
 	},
 	subscribe(e) {
 		let t = [
+			w,
 			T,
-			E,
-			D
+			E
 		].map((t) => t.subscribe(e));
 		return () => {
 			for (let e of t) e();
 		};
 	},
 	get viewState() {
-		return D.get();
+		return E.get();
 	},
 	setViewState(e) {
-		D.set(e), m.saveViewState(D.get());
+		E.set(e), m.saveViewState(E.get());
 	},
 	async openLink(e) {
 		let t;
 		try {
-			t = new URL(e, T.get().surface === "page" ? location.href : void 0);
+			t = new URL(e, w.get().surface === "page" ? location.href : void 0);
 		} catch {
 			return !1;
 		}
@@ -948,9 +998,10 @@ var tc = {
 	sendMessage: (e) => m.sendMessage(e),
 	setModelContext: (e, t) => m.setModelContext(e, t),
 	async requestDisplayMode(e) {
-		return await m.requestDisplayMode(e), T.get().displayMode;
+		return await m.requestDisplayMode(e), w.get().displayMode;
 	},
 	download: (e, t, n) => m.download(e, t, n),
+	saveFile: async (e) => /^(https?|data):/.test(e.url) && m.saveFile(e),
 	onTeardown(e) {
 		return h.add(e), () => void h.delete(e);
 	}
@@ -981,38 +1032,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var nc = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, rc = /^%[0-9A-Fa-f]{2}$/, ic = /^[A-Za-z0-9._~-]$/;
-function ac(e) {
+var el = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, tl = /^%[0-9A-Fa-f]{2}$/, nl = /^[A-Za-z0-9._~-]$/;
+function rl(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && rc.test(i)) {
+		if (r === "%" && tl.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += ic.test(e) ? e : i.toUpperCase(), n += 3;
+			t += nl.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += nc.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += el.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function oc(e, t) {
+function il(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? ac(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? rl(n.hash.slice(1)) : "", n;
 }
-var sc = {
+var al = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, cc = {
+}, ol = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, lc = {
+}, sl = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -1040,12 +1091,12 @@ var sc = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, uc = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = uc, r = "", i = !0) {
+}, cl = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = cl, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = oc(a, n);
+			let o = il(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -1056,38 +1107,38 @@ function X(e, t = Object.create(null), n = uc, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = oc(e.$ref, n);
+		let t = il(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = oc(e.$recursiveRef, n);
+		let t = il(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = oc("#" + e.$anchor, n);
+		let r = il("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (lc[a]) continue;
+		if (sl[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (sc[a]) {
+			if (al[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (cc[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (ol[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var dc = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, el = [
+var ll = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ul = [
 	0,
 	31,
 	28,
@@ -1101,61 +1152,61 @@ var dc = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, el = [
 	31,
 	30,
 	31
-], tl = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, nl = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, rl = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, il = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, al = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ol = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, sl = /^(?:\/(?:[^~/]|~0|~1)*)*$/, cl = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, ll = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, ul = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, dl = (e) => {
-	let t = e.match(ul);
+], dl = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, eu = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, tu = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, nu = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, ru = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, iu = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, au = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ou = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, su = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, cu = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, lu = (e) => {
+	let t = e.match(cu);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? tu.test(e.slice(5)) : eu.test(e);
+		return /^ipv6:/i.test(e) ? du.test(e.slice(5)) : uu.test(e);
 	}
-	return nl.test(r);
-}, eu = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, tu = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return eu.test(r);
+}, uu = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, du = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var nu = {
-	date: ru,
-	time: iu.bind(void 0, !0),
+var ed = {
+	date: td,
+	time: nd.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(au);
-		return t !== void 0 && n !== void 0 && r === void 0 && ru(t) && iu(!0, n);
+		let [t, n, r] = e.split(rd);
+		return t !== void 0 && n !== void 0 && r === void 0 && td(t) && nd(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return ou.test(e) && su.test(e);
+		return id.test(e) && ad.test(e);
 	},
-	"uri-reference": Z(rl),
-	"uri-template": Z(il),
-	url: Z(al),
-	email: dl,
-	hostname: Z(nl),
-	ipv4: Z(eu),
-	ipv6: Z(tu),
+	"uri-reference": Z(tu),
+	"uri-template": Z(nu),
+	url: Z(ru),
+	email: lu,
+	hostname: Z(eu),
+	ipv4: Z(uu),
+	ipv6: Z(du),
 	regex: function(e) {
-		if (cu.test(e)) return !1;
+		if (od.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(ol),
-	"json-pointer": Z(sl),
-	"json-pointer-uri-fragment": Z(cl),
-	"relative-json-pointer": Z(ll)
+	uuid: Z(iu),
+	"json-pointer": Z(au),
+	"json-pointer-uri-fragment": Z(ou),
+	"relative-json-pointer": Z(su)
 };
-function ru(e) {
-	let t = e.match(dc);
+function td(e) {
+	let t = e.match(ll);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : el[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ul[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function iu(e, t) {
-	let n = t.match(tl);
+function nd(e, t) {
+	let n = t.match(dl);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -1165,9 +1216,9 @@ function iu(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var au = /t|\s/i, ou = /\/|:/, su = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, cu = /[^\\]\\Z/;
+var rd = /t|\s/i, id = /\/|:/, ad = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, od = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function lu(e) {
+function sd(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -1176,13 +1227,13 @@ function lu(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function uu(e) {
+function cd(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function du(e, t) {
+function ld(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = uu(e), [i, a] = uu(t), o = r - a;
+	let [n, r] = cd(e), [i, a] = cd(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -1211,10 +1262,10 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: re, format: x, properties: S, patternProperties: C, additionalProperties: w, unevaluatedProperties: T, minProperties: E, maxProperties: D, propertyNames: ie, dependentRequired: O, dependentSchemas: k, dependencies: ae, prefixItems: oe, items: A, additionalItems: se, unevaluatedItems: ce, contains: le, minContains: j, maxContains: M, minItems: N, maxItems: P, uniqueItems: ue, minimum: F, maximum: I, exclusiveMinimum: L, exclusiveMaximum: R, multipleOf: z, minLength: B, maxLength: V, pattern: de, __absolute_ref__: H, __absolute_recursive_ref__: et } = t, U = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: ee, oneOf: te, if: ne, then: re, else: ie, format: b, properties: x, patternProperties: S, additionalProperties: C, unevaluatedProperties: w, minProperties: T, maxProperties: E, propertyNames: ae, dependentRequired: D, dependentSchemas: O, dependencies: oe, prefixItems: se, items: k, additionalItems: ce, unevaluatedItems: A, contains: le, minContains: j, maxContains: ue, minItems: de, maxItems: M, uniqueItems: N, minimum: P, maximum: F, exclusiveMinimum: I, exclusiveMaximum: L, multipleOf: et, minLength: R, maxLength: z, pattern: B, __absolute_ref__: V, __absolute_recursive_ref__: tt } = t, H = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
-		let l = a === null ? r[et] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
-		d.valid || U.push({
+		let l = a === null ? r[tt] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
+		d.valid || H.push({
 			instanceLocation: o,
 			keyword: "$recursiveRef",
 			keywordLocation: u,
@@ -1222,22 +1273,22 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 		}, ...d.errors);
 	}
 	if (d !== void 0) {
-		let t = r[H || d];
+		let t = r[V || d];
 		if (t === void 0) {
 			let e = `Unresolved $ref "${d}".`;
-			throw H && H !== d && (e += `  Absolute URI "${H}".`), e += `
+			throw V && V !== d && (e += `  Absolute URI "${V}".`), e += `
 Known schemas:
 - ${Object.keys(r).join("\n- ")}`, Error(e);
 		}
 		let l = `${s}/$ref`, u = $(e, t, n, r, i, a, o, l, c);
-		if (u.valid || U.push({
+		if (u.valid || H.push({
 			instanceLocation: o,
 			keyword: "$ref",
 			keywordLocation: l,
 			error: "A subschema had errors."
 		}, ...u.errors), n === "4" || n === "7") return {
-			valid: U.length === 0,
-			errors: U
+			valid: H.length === 0,
+			errors: H
 		};
 	}
 	if (Array.isArray(m)) {
@@ -1246,106 +1297,106 @@ Known schemas:
 			n = !0;
 			break;
 		}
-		n || U.push({
+		n || H.push({
 			instanceLocation: o,
 			keyword: "type",
 			keywordLocation: `${s}/type`,
 			error: `Instance type "${u}" is invalid. Expected "${m.join("\", \"")}".`
 		});
-	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && U.push({
+	} else m === "integer" ? (u !== "number" || e % 1 || e !== e) && H.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
-	}) : m !== void 0 && u !== m && U.push({
+	}) : m !== void 0 && u !== m && H.push({
 		instanceLocation: o,
 		keyword: "type",
 		keywordLocation: `${s}/type`,
 		error: `Instance type "${u}" is invalid. Expected "${m}".`
 	});
-	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || U.push({
+	if (h !== void 0 && (u === "object" || u === "array" ? J(e, h) || H.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	}) : e !== h && U.push({
+	}) : e !== h && H.push({
 		instanceLocation: o,
 		keyword: "const",
 		keywordLocation: `${s}/const`,
 		error: `Instance does not match ${JSON.stringify(h)}.`
-	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || U.push({
+	})), g !== void 0 && (u === "object" || u === "array" ? g.some((t) => J(e, t)) || H.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
-	}) : g.some((t) => e === t) || U.push({
+	}) : g.some((t) => e === t) || H.push({
 		instanceLocation: o,
 		keyword: "enum",
 		keywordLocation: `${s}/enum`,
 		error: `Instance does not match any of ${JSON.stringify(g)}.`
 	})), v !== void 0) {
 		let t = `${s}/not`;
-		$(e, v, n, r, i, a, o, t).valid && U.push({
+		$(e, v, n, r, i, a, o, t).valid && H.push({
 			instanceLocation: o,
 			keyword: "not",
 			keywordLocation: t,
 			error: "Instance matched \"not\" schema."
 		});
 	}
-	let W = [];
+	let U = [];
 	if (y !== void 0) {
-		let t = `${s}/anyOf`, l = U.length, u = !1;
+		let t = `${s}/anyOf`, l = H.length, u = !1;
 		for (let [s, l] of y.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			U.push(...f.errors), u ||= f.valid, f.valid && W.push(d);
+			H.push(...f.errors), u ||= f.valid, f.valid && U.push(d);
 		}
-		u ? U.length = l : U.splice(l, 0, {
+		u ? H.length = l : H.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "anyOf",
 			keywordLocation: t,
 			error: "Instance does not match any subschemas."
 		});
 	}
-	if (b !== void 0) {
-		let t = `${s}/allOf`, l = U.length, u = !0;
-		for (let [s, l] of b.entries()) {
+	if (ee !== void 0) {
+		let t = `${s}/allOf`, l = H.length, u = !0;
+		for (let [s, l] of ee.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
-			U.push(...f.errors), u &&= f.valid, f.valid && W.push(d);
+			H.push(...f.errors), u &&= f.valid, f.valid && U.push(d);
 		}
-		u ? U.length = l : U.splice(l, 0, {
+		u ? H.length = l : H.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "allOf",
 			keywordLocation: t,
 			error: "Instance does not match every subschema."
 		});
 	}
-	if (ee !== void 0) {
-		let t = `${s}/oneOf`, l = U.length, u = ee.filter((s, l) => {
+	if (te !== void 0) {
+		let t = `${s}/oneOf`, l = H.length, u = te.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
-			return U.push(...d.errors), d.valid && W.push(u), d.valid;
+			return H.push(...d.errors), d.valid && U.push(u), d.valid;
 		}).length;
-		u === 1 ? U.length = l : U.splice(l, 0, {
+		u === 1 ? H.length = l : H.splice(l, 0, {
 			instanceLocation: o,
 			keyword: "oneOf",
 			keywordLocation: t,
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...W), te !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...U), ne !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
-		if ($(e, te, n, r, i, a, o, t, l).valid) {
-			if (Object.assign(c, l), ne !== void 0) {
-				let l = $(e, ne, n, r, i, a, o, `${s}/then`, c);
-				l.valid || U.push({
+		if ($(e, ne, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), re !== void 0) {
+				let l = $(e, re, n, r, i, a, o, `${s}/then`, c);
+				l.valid || H.push({
 					instanceLocation: o,
 					keyword: "if",
 					keywordLocation: t,
 					error: "Instance does not match \"then\" schema."
 				}, ...l.errors);
 			}
-		} else if (re !== void 0) {
-			let l = $(e, re, n, r, i, a, o, `${s}/else`, c);
-			l.valid || U.push({
+		} else if (ie !== void 0) {
+			let l = $(e, ie, n, r, i, a, o, `${s}/else`, c);
+			l.valid || H.push({
 				instanceLocation: o,
 				keyword: "if",
 				keywordLocation: t,
@@ -1354,28 +1405,28 @@ Known schemas:
 		}
 	}
 	if (u === "object") {
-		if (_ !== void 0) for (let t of _) Q(e, t) || U.push({
+		if (_ !== void 0) for (let t of _) Q(e, t) || H.push({
 			instanceLocation: o,
 			keyword: "required",
 			keywordLocation: `${s}/required`,
 			error: `Instance does not have required property "${t}".`
 		});
 		let t = Object.keys(e);
-		if (E !== void 0 && t.length < E && U.push({
+		if (T !== void 0 && t.length < T && H.push({
 			instanceLocation: o,
 			keyword: "minProperties",
 			keywordLocation: `${s}/minProperties`,
-			error: `Instance does not have at least ${E} properties.`
-		}), D !== void 0 && t.length > D && U.push({
+			error: `Instance does not have at least ${T} properties.`
+		}), E !== void 0 && t.length > E && H.push({
 			instanceLocation: o,
 			keyword: "maxProperties",
 			keywordLocation: `${s}/maxProperties`,
-			error: `Instance does not have at least ${D} properties.`
-		}), ie !== void 0) {
+			error: `Instance does not have at least ${E} properties.`
+		}), ae !== void 0) {
 			let t = `${s}/propertyNames`;
 			for (let s in e) {
-				let e = `${o}/${Y(s)}`, c = $(s, ie, n, r, i, a, e, t);
-				c.valid || U.push({
+				let e = `${o}/${Y(s)}`, c = $(s, ae, n, r, i, a, e, t);
+				c.valid || H.push({
 					instanceLocation: o,
 					keyword: "propertyNames",
 					keywordLocation: t,
@@ -1383,11 +1434,11 @@ Known schemas:
 				}, ...c.errors);
 			}
 		}
-		if (O !== void 0) {
+		if (D !== void 0) {
 			let t = `${s}/dependantRequired`;
-			for (let n in O) if (Q(e, n)) {
-				let r = O[n];
-				for (let i of r) Q(e, i) || U.push({
+			for (let n in D) if (Q(e, n)) {
+				let r = D[n];
+				for (let i of r) Q(e, i) || H.push({
 					instanceLocation: o,
 					keyword: "dependentRequired",
 					keywordLocation: t,
@@ -1395,11 +1446,11 @@ Known schemas:
 				});
 			}
 		}
-		if (k !== void 0) for (let [t, l] of Object.entries(k)) {
+		if (O !== void 0) for (let [t, l] of Object.entries(O)) {
 			let u = `${s}/dependentSchemas`;
 			if (Q(e, t)) {
 				let s = $(e, l, n, r, i, a, o, `${u}/${Y(t)}`, c);
-				s.valid || U.push({
+				s.valid || H.push({
 					instanceLocation: o,
 					keyword: "dependentSchemas",
 					keywordLocation: u,
@@ -1407,11 +1458,11 @@ Known schemas:
 				}, ...s.errors);
 			}
 		}
-		if (ae !== void 0) {
+		if (oe !== void 0) {
 			let t = `${s}/dependencies`;
-			for (let s in ae) if (Q(e, s)) {
-				let c = ae[s];
-				if (Array.isArray(c)) for (let n of c) Q(e, n) || U.push({
+			for (let s in oe) if (Q(e, s)) {
+				let c = oe[s];
+				if (Array.isArray(c)) for (let n of c) Q(e, n) || H.push({
 					instanceLocation: o,
 					keyword: "dependencies",
 					keywordLocation: t,
@@ -1419,7 +1470,7 @@ Known schemas:
 				});
 				else {
 					let l = $(e, c, n, r, i, a, o, `${t}/${Y(s)}`);
-					l.valid || U.push({
+					l.valid || H.push({
 						instanceLocation: o,
 						keyword: "dependencies",
 						keywordLocation: t,
@@ -1429,13 +1480,13 @@ Known schemas:
 			}
 		}
 		let l = Object.create(null), u = !1;
-		if (S !== void 0) {
+		if (x !== void 0) {
 			let t = `${s}/properties`;
-			for (let [s, d] of Object.entries(S)) {
+			for (let [s, d] of Object.entries(x)) {
 				if (!Q(e, s)) continue;
 				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
 				if (l[s] = !0, p.valid) c[s] = !0;
-				else if (u = i, U.push({
+				else if (u = i, H.push({
 					instanceLocation: o,
 					keyword: "properties",
 					keywordLocation: t,
@@ -1443,14 +1494,14 @@ Known schemas:
 				}, ...p.errors), u) break;
 			}
 		}
-		if (!u && C !== void 0) {
+		if (!u && S !== void 0) {
 			let t = `${s}/patternProperties`;
-			for (let [s, d] of Object.entries(C)) {
+			for (let [s, d] of Object.entries(S)) {
 				let f = new RegExp(s, "u");
 				for (let p in e) {
 					if (!f.test(p)) continue;
 					let m = `${o}/${Y(p)}`, h = $(e[p], d, n, r, i, a, m, `${t}/${Y(s)}`);
-					l[p] = !0, h.valid ? c[p] = !0 : (u = i, U.push({
+					l[p] = !0, h.valid ? c[p] = !0 : (u = i, H.push({
 						instanceLocation: o,
 						keyword: "patternProperties",
 						keywordLocation: t,
@@ -1459,23 +1510,23 @@ Known schemas:
 				}
 			}
 		}
-		if (!u && w !== void 0) {
+		if (!u && C !== void 0) {
 			let t = `${s}/additionalProperties`;
 			for (let s in e) {
 				if (l[s]) continue;
-				let d = `${o}/${Y(s)}`, f = $(e[s], w, n, r, i, a, d, t);
-				f.valid ? c[s] = !0 : (u = i, U.push({
+				let d = `${o}/${Y(s)}`, f = $(e[s], C, n, r, i, a, d, t);
+				f.valid ? c[s] = !0 : (u = i, H.push({
 					instanceLocation: o,
 					keyword: "additionalProperties",
 					keywordLocation: t,
 					error: `Property "${s}" does not match additional properties schema.`
 				}, ...f.errors));
 			}
-		} else if (!u && T !== void 0) {
+		} else if (!u && w !== void 0) {
 			let t = `${s}/unevaluatedProperties`;
 			for (let s in e) if (!c[s]) {
-				let l = `${o}/${Y(s)}`, u = $(e[s], T, n, r, i, a, l, t);
-				u.valid ? c[s] = !0 : U.push({
+				let l = `${o}/${Y(s)}`, u = $(e[s], w, n, r, i, a, l, t);
+				u.valid ? c[s] = !0 : H.push({
 					instanceLocation: o,
 					keyword: "unevaluatedProperties",
 					keywordLocation: t,
@@ -1484,23 +1535,23 @@ Known schemas:
 			}
 		}
 	} else if (u === "array") {
-		P !== void 0 && e.length > P && U.push({
+		M !== void 0 && e.length > M && H.push({
 			instanceLocation: o,
 			keyword: "maxItems",
 			keywordLocation: `${s}/maxItems`,
-			error: `Array has too many items (${e.length} > ${P}).`
-		}), N !== void 0 && e.length < N && U.push({
+			error: `Array has too many items (${e.length} > ${M}).`
+		}), de !== void 0 && e.length < de && H.push({
 			instanceLocation: o,
 			keyword: "minItems",
 			keywordLocation: `${s}/minItems`,
-			error: `Array has too few items (${e.length} < ${N}).`
+			error: `Array has too few items (${e.length} < ${de}).`
 		});
 		let t = e.length, l = 0, u = !1;
-		if (oe !== void 0) {
-			let d = `${s}/prefixItems`, f = Math.min(oe.length, t);
+		if (se !== void 0) {
+			let d = `${s}/prefixItems`, f = Math.min(se.length, t);
 			for (; l < f; l++) {
-				let t = $(e[l], oe[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-				if (c[l] = !0, !t.valid && (u = i, U.push({
+				let t = $(e[l], se[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+				if (c[l] = !0, !t.valid && (u = i, H.push({
 					instanceLocation: o,
 					keyword: "prefixItems",
 					keywordLocation: d,
@@ -1508,13 +1559,13 @@ Known schemas:
 				}, ...t.errors), u)) break;
 			}
 		}
-		if (A !== void 0) {
+		if (k !== void 0) {
 			let d = `${s}/items`;
-			if (Array.isArray(A)) {
-				let s = Math.min(A.length, t);
+			if (Array.isArray(k)) {
+				let s = Math.min(k.length, t);
 				for (; l < s; l++) {
-					let t = $(e[l], A[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
-					if (c[l] = !0, !t.valid && (u = i, U.push({
+					let t = $(e[l], k[l], n, r, i, a, `${o}/${l}`, `${d}/${l}`);
+					if (c[l] = !0, !t.valid && (u = i, H.push({
 						instanceLocation: o,
 						keyword: "items",
 						keywordLocation: d,
@@ -1522,19 +1573,19 @@ Known schemas:
 					}, ...t.errors), u)) break;
 				}
 			} else for (; l < t; l++) {
-				let t = $(e[l], A, n, r, i, a, `${o}/${l}`, d);
-				if (c[l] = !0, !t.valid && (u = i, U.push({
+				let t = $(e[l], k, n, r, i, a, `${o}/${l}`, d);
+				if (c[l] = !0, !t.valid && (u = i, H.push({
 					instanceLocation: o,
 					keyword: "items",
 					keywordLocation: d,
 					error: "Items did not match schema."
 				}, ...t.errors), u)) break;
 			}
-			if (!u && se !== void 0) {
+			if (!u && ce !== void 0) {
 				let d = `${s}/additionalItems`;
 				for (; l < t; l++) {
-					let t = $(e[l], se, n, r, i, a, `${o}/${l}`, d);
-					c[l] = !0, t.valid || (u = i, U.push({
+					let t = $(e[l], ce, n, r, i, a, `${o}/${l}`, d);
+					c[l] = !0, t.valid || (u = i, H.push({
 						instanceLocation: o,
 						keyword: "additionalItems",
 						keywordLocation: d,
@@ -1544,48 +1595,48 @@ Known schemas:
 			}
 		}
 		if (le !== void 0) {
-			if (t === 0 && j === void 0) U.push({
+			if (t === 0 && j === void 0) H.push({
 				instanceLocation: o,
 				keyword: "contains",
 				keywordLocation: `${s}/contains`,
 				error: "Array is empty. It must contain at least one item matching the schema."
 			});
-			else if (j !== void 0 && t < j) U.push({
+			else if (j !== void 0 && t < j) H.push({
 				instanceLocation: o,
 				keyword: "minContains",
 				keywordLocation: `${s}/minContains`,
 				error: `Array has less items (${t}) than minContains (${j}).`
 			});
 			else {
-				let l = `${s}/contains`, u = U.length, d = 0;
+				let l = `${s}/contains`, u = H.length, d = 0;
 				for (let s = 0; s < t; s++) {
 					let t = $(e[s], le, n, r, i, a, `${o}/${s}`, l);
-					t.valid ? (c[s] = !0, d++) : U.push(...t.errors);
+					t.valid ? (c[s] = !0, d++) : H.push(...t.errors);
 				}
-				d >= (j || 0) && (U.length = u), j === void 0 && d === 0 ? U.splice(u, 0, {
+				d >= (j || 0) && (H.length = u), j === void 0 && d === 0 ? H.splice(u, 0, {
 					instanceLocation: o,
 					keyword: "contains",
 					keywordLocation: l,
 					error: "Array does not contain item matching schema."
-				}) : j !== void 0 && d < j ? U.push({
+				}) : j !== void 0 && d < j ? H.push({
 					instanceLocation: o,
 					keyword: "minContains",
 					keywordLocation: `${s}/minContains`,
 					error: `Array must contain at least ${j} items matching schema. Only ${d} items were found.`
-				}) : M !== void 0 && d > M && U.push({
+				}) : ue !== void 0 && d > ue && H.push({
 					instanceLocation: o,
 					keyword: "maxContains",
 					keywordLocation: `${s}/maxContains`,
-					error: `Array may contain at most ${M} items matching schema. ${d} items were found.`
+					error: `Array may contain at most ${ue} items matching schema. ${d} items were found.`
 				});
 			}
 		}
-		if (!u && ce !== void 0) {
+		if (!u && A !== void 0) {
 			let u = `${s}/unevaluatedItems`;
 			for (; l < t; l++) {
 				if (c[l]) continue;
-				let t = $(e[l], ce, n, r, i, a, `${o}/${l}`, u);
-				c[l] = !0, t.valid || U.push({
+				let t = $(e[l], A, n, r, i, a, `${o}/${l}`, u);
+				c[l] = !0, t.valid || H.push({
 					instanceLocation: o,
 					keyword: "unevaluatedItems",
 					keywordLocation: u,
@@ -1593,12 +1644,12 @@ Known schemas:
 				}, ...t.errors);
 			}
 		}
-		if (ue) for (let n = 0; n < t; n++) {
+		if (N) for (let n = 0; n < t; n++) {
 			let r = e[n], i = typeof r == "object" && !!r;
 			for (let a = 0; a < t; a++) {
 				if (n === a) continue;
 				let t = e[a];
-				(r === t || i && typeof t == "object" && t && J(r, t)) && (U.push({
+				(r === t || i && typeof t == "object" && t && J(r, t)) && (H.push({
 					instanceLocation: o,
 					keyword: "uniqueItems",
 					keywordLocation: `${s}/uniqueItems`,
@@ -1606,73 +1657,73 @@ Known schemas:
 				}), n = 2 ** 53 - 1, a = 2 ** 53 - 1);
 			}
 		}
-	} else if (u === "number") n === "4" ? (F !== void 0 && (L === !0 && e <= F || e < F) && U.push({
+	} else if (u === "number") n === "4" ? (P !== void 0 && (I === !0 && e <= P || e < P) && H.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${L ? "or equal to " : ""} ${F}.`
-	}), I !== void 0 && (R === !0 && e >= I || e > I) && U.push({
+		error: `${e} is less than ${I ? "or equal to " : ""} ${P}.`
+	}), F !== void 0 && (L === !0 && e >= F || e > F) && H.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${R ? "or equal to " : ""} ${I}.`
-	})) : (F !== void 0 && e < F && U.push({
+		error: `${e} is greater than ${L ? "or equal to " : ""} ${F}.`
+	})) : (P !== void 0 && e < P && H.push({
 		instanceLocation: o,
 		keyword: "minimum",
 		keywordLocation: `${s}/minimum`,
-		error: `${e} is less than ${F}.`
-	}), I !== void 0 && e > I && U.push({
+		error: `${e} is less than ${P}.`
+	}), F !== void 0 && e > F && H.push({
 		instanceLocation: o,
 		keyword: "maximum",
 		keywordLocation: `${s}/maximum`,
-		error: `${e} is greater than ${I}.`
-	}), L !== void 0 && e <= L && U.push({
+		error: `${e} is greater than ${F}.`
+	}), I !== void 0 && e <= I && H.push({
 		instanceLocation: o,
 		keyword: "exclusiveMinimum",
 		keywordLocation: `${s}/exclusiveMinimum`,
-		error: `${e} is less than ${L}.`
-	}), R !== void 0 && e >= R && U.push({
+		error: `${e} is less than ${I}.`
+	}), L !== void 0 && e >= L && H.push({
 		instanceLocation: o,
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
-		error: `${e} is greater than or equal to ${R}.`
-	})), z !== void 0 && (du(e, z) || U.push({
+		error: `${e} is greater than or equal to ${L}.`
+	})), et !== void 0 && (ld(e, et) || H.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
-		error: `${e} is not a multiple of ${z}.`
+		error: `${e} is not a multiple of ${et}.`
 	}));
 	else if (u === "string") {
-		let t = B === void 0 && V === void 0 ? 0 : lu(e);
-		B !== void 0 && t < B && U.push({
+		let t = R === void 0 && z === void 0 ? 0 : sd(e);
+		R !== void 0 && t < R && H.push({
 			instanceLocation: o,
 			keyword: "minLength",
 			keywordLocation: `${s}/minLength`,
-			error: `String is too short (${t} < ${B}).`
-		}), V !== void 0 && t > V && U.push({
+			error: `String is too short (${t} < ${R}).`
+		}), z !== void 0 && t > z && H.push({
 			instanceLocation: o,
 			keyword: "maxLength",
 			keywordLocation: `${s}/maxLength`,
-			error: `String is too long (${t} > ${V}).`
-		}), de !== void 0 && !new RegExp(de, "u").test(e) && U.push({
+			error: `String is too long (${t} > ${z}).`
+		}), B !== void 0 && !new RegExp(B, "u").test(e) && H.push({
 			instanceLocation: o,
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), x !== void 0 && nu[x] && !nu[x](e) && U.push({
+		}), b !== void 0 && ed[b] && !ed[b](e) && H.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
-			error: `String does not match format "${x}".`
+			error: `String does not match format "${b}".`
 		});
 	}
 	return {
-		valid: U.length === 0,
-		errors: U
+		valid: H.length === 0,
+		errors: H
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var ed = class {
+var ud = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1690,17 +1741,17 @@ var ed = class {
 		}), X(e, this.lookup);
 	}
 };
-function td(e, t) {
+function dd(e, t) {
 	let n = function(e, t) {
 		try {
-			return new ed(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new ud(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
-			throw e instanceof URIError ? new O("invalid_input", "Names must be valid Unicode.") : e;
+			throw e instanceof URIError ? new D("invalid_input", "Names must be valid Unicode.") : e;
 		}
 	}(e, t);
 	if (n) {
 		let e = decodeURI(n.instanceLocation.slice(2)).replaceAll("/", "."), t = n.keyword === "false" ? "There is no such argument." : n.error;
-		throw new O("invalid_input", e ? `${e}: ${t}` : t);
+		throw new D("invalid_input", e ? `${e}: ${t}` : t);
 	}
 	let r = Object.entries(e.properties ?? {}).flatMap(([e, t]) => typeof t == "object" && "default" in t ? [[e, structuredClone(t.default)]] : []);
 	return {
@@ -1708,14 +1759,14 @@ function td(e, t) {
 		...t
 	};
 }
-function nd(e) {
+function ef(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return dn({
+	return rr({
 		name: t,
 		title: n,
 		description: r,
@@ -1725,15 +1776,15 @@ function nd(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(td(s, t), { signal: n }));
+	}, async (t, n) => e.execute(dd(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var rd = [
+var tf = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], id = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function ad(e, t, n) {
+], nf = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function rf(e, t, n) {
 	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, l = 0, d;
 	async function f() {
 		let r, o = l;
@@ -1747,7 +1798,7 @@ function ad(e, t, n) {
 			a = n, c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = k(e), rd.includes(r.code) && (d = setTimeout(() => T.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && T.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
+			r = O(e), tf.includes(r.code) && (d = setTimeout(() => w.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && w.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
 		}
 		i.aborted || n({
 			data: a,
@@ -1761,20 +1812,20 @@ function ad(e, t, n) {
 		}), u(o), o);
 	}
 	function h() {
-		let { toolName: r, toolInput: i, toolResult: o } = T.get();
-		!a && o && r === e && id(i ?? {}) === id(t ?? {}) && Object.keys(o).length && (a = o, n({
+		let { toolName: r, toolInput: i, toolResult: o } = w.get();
+		!a && o && r === e && nf(i ?? {}) === nf(t ?? {}) && Object.keys(o).length && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
 		}));
 	}
 	let g = [
-		ne(p),
-		T.subscribe(h),
-		E.subscribe(function() {
-			E.get().signedOut && (l++, a = void 0, n({
+		re(p),
+		w.subscribe(h),
+		T.subscribe(function() {
+			T.get().signedOut && (l++, a = void 0, n({
 				data: a,
-				error: ae(),
+				error: oe(),
 				loading: !1
 			}));
 		})
@@ -1788,7 +1839,7 @@ function ad(e, t, n) {
 	};
 }
 // web/client/hooks.ts
-function od(i) {
+function af(i) {
 	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
@@ -1803,17 +1854,17 @@ function od(i) {
 	}, [s]);
 	return [a.value, l];
 }
-function sd(e) {
+function of(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function cd(r, ...[i, a]) {
-	let o = id(i ?? {}), s = a?.enabled ?? !0, [c, l] = od(void 0), u = n(void 0);
+function sf(r, ...[i, a]) {
+	let o = nf(i ?? {}), s = a?.enabled ?? !0, [c, l] = af(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = ad(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = rf(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1832,7 +1883,7 @@ function cd(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function ld(t) {
+function cf(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1845,12 +1896,12 @@ function ld(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await us(t, e, {
+			return await cc(t, e, {
 				...n,
 				onProgress: r
 			});
 		} catch (e) {
-			n?.signal?.aborted || (i = { error: k(e) });
+			n?.signal?.aborted || (i = { error: O(e) });
 		} finally {
 			o.current--, s({
 				...i,
@@ -1864,13 +1915,13 @@ function ld(t) {
 		reset: l
 	};
 }
-function ud(e) {
-	let r = n(e), [, i] = od(void 0);
+function lf(e) {
+	let r = n(e), [, i] = af(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => nd({
+	t(() => ef({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1878,15 +1929,15 @@ function ud(e) {
 		}
 	}), [a, i]);
 }
-var dd = () => sd(T), ef = () => sd(E);
-function tf(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => tc.setViewState({ [t]: e instanceof Function ? e(a(D.get())) : e }), [t, a]);
-	return [a(sd(D)), o];
+var uf = () => of(w), df = () => of(T);
+function ep(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => dc.setViewState({ [t]: e instanceof Function ? e(a(E.get())) : e }), [t, a]);
+	return [a(of(E)), o];
 }
 // web/client/outbox.ts
-var nf = 36e5, rf = /* @__PURE__ */ new Set();
-function af(e, n) {
-	let [i, a] = tf(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
+var tp = 36e5, np = /* @__PURE__ */ new Set();
+function rp(e, n) {
+	let [i, a] = ep(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
 	c.onSaved = n;
 	let l = (e, t) => s((n) => ({
 		...n,
@@ -1895,14 +1946,14 @@ function af(e, n) {
 	async function d({ key: t, args: n }) {
 		l(t);
 		try {
-			let r = await us(e, n, { idempotencyKey: t });
+			let r = await cc(e, n, { idempotencyKey: t });
 			await p(), u(t), c.onSaved?.(r);
 		} catch (e) {
-			l(t, k(e));
+			l(t, O(e));
 		}
 	}
 	return t(() => {
-		for (let t of i ?? []) rf.has(t.key) || (rf.add(t.key), ls(e).then((e) => e && Date.now() - t.at < nf ? d(t) : l(t.key, oe())));
+		for (let t of i ?? []) np.has(t.key) || (np.add(t.key), sc(e).then((e) => e && Date.now() - t.at < tp ? d(t) : l(t.key, se())));
 	}), {
 		entries: (i ?? []).map(({ key: e, args: t }) => ({
 			key: e,
@@ -1911,11 +1962,11 @@ function af(e, n) {
 		})),
 		send(e) {
 			let t = {
-				key: cs(),
+				key: oc(),
 				args: e,
 				at: Date.now()
 			};
-			rf.add(t.key), a((e) => [...e ?? [], t]), d(t);
+			np.add(t.key), a((e) => [...e ?? [], t]), d(t);
 		},
 		retry(e) {
 			let t = i?.find((t) => t.key === e);
@@ -1930,15 +1981,15 @@ function af(e, n) {
 	let e = document.getElementById("bothways-page")?.textContent, t = function() {
 		let e = document.currentScript;
 		if (e instanceof HTMLScriptElement && e.src.startsWith(`${origin}/`)) return /^(.*)\/bothways\/client\.js$/.exec(new URL(e.src).pathname)?.[1];
-	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => T.set({ theme: r.matches ? "dark" : "light" });
-	T.set({
+	}(), n = !e && parent !== window && t === void 0, r = matchMedia("(prefers-color-scheme: dark)"), i = () => w.set({ theme: r.matches ? "dark" : "light" });
+	w.set({
 		locale: navigator.language,
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
 		m = e;
-	}(n ? as() : cr(e ? JSON.parse(e) : void 0)), (n || e) && (T.subscribe(os), os());
+	}(n ? rc() : ei(e ? JSON.parse(e) : void 0)), (n || e) && (w.subscribe(ic), ic());
 })();
-export { O as ToolError, us as call, F as configure, tc as host, ec as ignoreDoubleClicks, te as onChange, o as pageUrl, nr as refreshSession, nd as registerSiteTool, p as settled, ld as useAction, dd as useHost, af as useOutbox, cd as useQuery, ef as useSession, ud as useSiteTool, tf as useViewState, ad as watch };
+export { D as ToolError, cc as call, et as configure, le as filesOf, dc as host, uc as ignoreDoubleClicks, ne as onChange, o as pageUrl, or as refreshSession, ef as registerSiteTool, p as settled, j as toFileArgument, cf as useAction, uf as useHost, rp as useOutbox, sf as useQuery, df as useSession, lf as useSiteTool, ep as useViewState, rf as watch };
 /*!
 @cfworker/json-schema
 

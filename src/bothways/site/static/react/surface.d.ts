@@ -1,4 +1,4 @@
-import type { CallOptions, DisplayMode, Json } from "./types.js";
+import type { CallOptions, DisplayMode, Json, ResultFile } from "./types.js";
 export interface SendOptions extends CallOptions {
     /** The call comes from a query, so a tool that writes must be refused. */
     query?: boolean;
@@ -15,6 +15,7 @@ export interface Surface {
     saveViewState(state: Json): void;
     openLink(url: string): Promise<boolean>;
     download(name: string, mimeType: string, text: string): Promise<boolean>;
+    saveFile(file: ResultFile): Promise<boolean>;
     sendMessage(text: string): Promise<boolean>;
     setModelContext(text: string, data?: Json): Promise<boolean>;
     requestDisplayMode(mode: DisplayMode): Promise<void>;

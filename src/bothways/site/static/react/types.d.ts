@@ -17,6 +17,22 @@ export type Input<N extends ToolName> = Known[N]["input"];
 export type Output<N extends ToolName> = Known[N]["output"];
 /** A tool's arguments, which may be left out if none is required, and then options. */
 export type Arguments<N extends ToolName, Options> = Record<string, never> extends Input<N> ? [args?: Input<N>, options?: Options] : [args: Input<N>, options?: Options];
+/** A tool's `File` argument. */
+export type FileArgument = {
+    name: string;
+    media_type?: string;
+} & ({
+    text: string;
+} | {
+    base64: string;
+});
+/** A file in a tool's `Reply`. Its `url` downloads it for 15 minutes, with no sign-in. */
+export interface ResultFile {
+    name: string;
+    mediaType: string;
+    size: number;
+    url: string;
+}
 export interface Progress {
     done: number;
     total?: number | null;
