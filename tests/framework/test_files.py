@@ -143,6 +143,26 @@ async def test_a_results_file_is_a_resource_and_a_link_that_any_worker_answers(d
         assert "15 minutes" in (await fetch("GET", address)).json()["error"]["message"]
 
 
+@pytest.mark.parametrize("progress", [{}, {"progressToken": 1}])
+async def test_a_model_that_is_shown_only_the_data_gets_the_link_where_the_schema_allows(progress):
+    app = make_app()
+
+    @app.tool(read_only=True)
+    def count(file: File) -> Reply[dict[str, int]]:
+        """Count."""
+        return Reply({"size": file.size}, files=[file])
+
+    async def data_of(tool):
+        params = {"name": tool, "arguments": {"file": {"name": "a.txt", "text": "A"}}, "_meta": progress}
+        reply = await rpc(server, "tools/call", params, headers={"accept": "application/json"})
+        return reply.json()["result"]["structuredContent"]
+
+    async with serve(app, no_auth=True) as server:
+        [attached] = (await data_of("copy"))["attachedFiles"]
+        assert (attached["name"], (await fetch("GET", attached["url"])).text) == ("a.txt", "A")
+        assert await data_of("count") == {"size": 1}
+
+
 async def test_a_large_file_goes_by_its_link_alone(server):
     blocks = await copied(server, encoded(PNG * 20_000))
     assert "resource" not in blocks

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import zip_longest
 from typing import Any, Generic, TypeVar
 
 from pydantic_core import from_json
@@ -52,3 +53,15 @@ class Outcome:
     def data(self) -> Any:
         """A copy of the result as JSON values, for middleware."""
         return from_json(self.json)
+
+    @property
+    def listed_files(self) -> list[dict[str, Any]]:
+        """The files as callers are told of them. One with no link is a `data:` URL."""
+        return [
+            {"name": file.name, "mediaType": file.media_type, "size": file.size, "url": link or _data_url(file)}
+            for file, link in zip_longest(self.files, self.links)
+        ]
+
+
+def _data_url(file: File) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(file.read()).decode()}"

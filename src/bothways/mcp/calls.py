@@ -17,7 +17,7 @@ from bothways.core.tool import Tool
 from bothways.mcp.native import takes_context
 from bothways.mcp.recent import RecentResults
 from bothways.mcp.request import RequestContext, mcp_request_of
-from bothways.mcp.results import failure, success
+from bothways.mcp.results import failure, success, with_attached_files
 
 
 class McpToolCalls:
@@ -66,6 +66,8 @@ class McpToolCalls:
             outcome = await self._pipeline.call(params.name, arguments, caller, envelope)
         tool = self._pipeline.tools[params.name]
         self._recent.keep(tool, caller, arguments, outcome)
+        if outcome.links and caller.surface == "mcp":
+            outcome = with_attached_files(tool, outcome)
         return outcome.native or success(tool, outcome)
 
 

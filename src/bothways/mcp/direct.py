@@ -17,7 +17,7 @@ from bothways.core.tool import Tool
 from bothways.mcp.message import Incoming
 from bothways.mcp.native import takes_context
 from bothways.mcp.request import McpRequest
-from bothways.mcp.results import encoded_success, failure, result_meta
+from bothways.mcp.results import encoded_success, failure, result_meta, with_attached_files
 from bothways.mcp.sdk import is_valid_call, server_stamp
 from bothways.mcp.server import McpServer
 
@@ -74,6 +74,8 @@ class DirectRoute:
             envelope = Envelope(headers, meta, request.cancelled)
             outcome = await self._pipeline.call(tool.name, arguments, caller, envelope)
             self._recent.keep(tool, caller, arguments, outcome)
+            if outcome.links and caller.surface == "mcp":
+                outcome = with_attached_files(tool, outcome)
             result = encoded_success(outcome, result_meta(tool, outcome) | stamp, typed=modern)
         except ToolError as error:
             result = to_json({k: v for k, v in failure(error, **stamp).items() if modern or k != "resultType"})

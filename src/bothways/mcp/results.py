@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 from urllib.parse import quote
@@ -25,6 +26,15 @@ def content(outcome: Outcome) -> list[dict[str, Any]]:
         blocks += [{"type": "image", **each} for each in outcome.images]
         blocks += [block for file, link in zip_longest(outcome.files, outcome.links) for block in _file(file, link)]
     return blocks
+
+
+def with_attached_files(tool: Tool, outcome: Outcome) -> Outcome:
+    """Repeat the files' links in the data, since Codex shows a model nothing else. Not if its schema forbids that."""
+    schema, data = tool.output_schema or {}, outcome.data
+    if schema.get("additionalProperties", True) not in (True, {}) or "attachedFiles" in data:
+        return outcome
+    text = outcome.json.decode() if outcome.text is None else outcome.text
+    return replace(outcome, json=to_json(data | {"attachedFiles": outcome.listed_files}), text=text)
 
 
 def result_meta(tool: Tool, outcome: Outcome) -> dict[str, Any]:

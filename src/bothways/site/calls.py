@@ -1,8 +1,6 @@
 """`/bothways/call/NAME`: a page's call, translated to and from the pipeline."""
 
-import base64
 from collections.abc import Awaitable
-from itertools import zip_longest
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -13,7 +11,6 @@ from starlette.types import Receive, Scope, Send
 
 from bothways.core.caller import InputRequired, Progress, Surface, User
 from bothways.core.errors import ToolError
-from bothways.core.file import File
 from bothways.core.pipeline import Envelope, Pipeline
 from bothways.core.progress import ProgressRelay
 from bothways.core.reply import Outcome
@@ -82,21 +79,10 @@ async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
         return 200, to_json({"question": {"key": asked.key, "message": asked.message, "schema": asked.schema}})
     except ToolError as error:
         return STATUS[error.code], to_json({"error": error.as_dict()})
-    files = outcome.files and _files(outcome)
+    files = outcome.files and outcome.listed_files
     rest = {"text": outcome.text, "images": outcome.images, "files": files, "revision": outcome.revision}
     members = [b',"%b":%b' % (key.encode(), to_json(value)) for key, value in rest.items() if value]
     return 200, b'{"data":%b%b}' % (outcome.json, b"".join(members))
-
-
-def _files(outcome: Outcome) -> list[dict[str, Any]]:
-    return [
-        {"name": file.name, "mediaType": file.media_type, "size": file.size, "url": link or _data_url(file)}
-        for file, link in zip_longest(outcome.files, outcome.links)
-    ]
-
-
-def _data_url(file: File) -> str:
-    return f"data:application/octet-stream;base64,{base64.b64encode(file.read()).decode()}"
 
 
 class _Lines:

@@ -71,7 +71,10 @@ class Client:
         if result.get("isError"):
             sdk_error = {"code": "internal", "message": " ".join(each.get("text", "") for each in result["content"])}
             return {"error": result.get("_meta", {}).get("bothways/error", sdk_error)}
-        return {"data": result.get("structuredContent", {})}
+        data = result.get("structuredContent", {})
+        if any(each["type"] == "resource_link" for each in result["content"]):
+            data.pop("attachedFiles", None)  # no part of the tool's data, which is the same on every surface
+        return {"data": data}
 
     async def _post(self, path: str, body: Any, headers: dict[str, str]) -> Any:
         headers = {
