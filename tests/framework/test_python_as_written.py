@@ -24,10 +24,11 @@ from typing_extensions import Doc, TypedDict
 
 from bothways import App, Caller, Db, ToolError
 from bothways.devkit.check.report import Report
+from bothways.devkit.check.site_tools import check_site_tool
 from bothways.devkit.check.tools import check_tools
 from bothways.testing import serve
 from tests.framework.shelf import make_app, put, stored
-from tests.framework.wire import rpc
+from tests.framework.wire import fetch, rpc
 
 
 class Point(BaseModel):
@@ -186,6 +187,10 @@ async def test_no_generated_schema_draws_a_finding_from_check():
     async with serve(app, no_auth=True) as server:
         report = Report()
         check_tools((await rpc(server, "tools/list")).json()["result"]["tools"], report)
+        site_tools = (await fetch("GET", f"{server.url}/bothways/manifest")).json()["tools"]
+        assert len(site_tools) == 2 * len(kinds)
+        for tool in site_tools:
+            check_site_tool(tool, report)
     assert report.findings == []
 
 

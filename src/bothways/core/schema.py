@@ -129,6 +129,21 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
     return finished
 
 
+def without_recursion(schema: Schema) -> Schema:
+    """A generated schema with no `$ref` at all: where a type recurs, it is named and its fields are left out."""
+
+    def cut(node: Schema) -> Schema:
+        if name := node.pop("$ref", "").removeprefix("#/$defs/"):
+            kind = {key: value for key, value in schema["$defs"][name].items() if key == "type"}
+            return _with_items(kind | {"description": f"Another {name}, of the same shape."} | node)
+        return node
+
+    if "$defs" not in schema:
+        return schema
+    flat: Schema = transform({key: value for key, value in schema.items() if key != "$defs"}, cut)
+    return flat
+
+
 def _with_items(node: Schema) -> Schema:
     """Some models refuse an array with no `items`. After a tuple's `prefixItems` and `maxItems`, it changes nothing."""
     if node.get("type") == "array" and "items" not in node:

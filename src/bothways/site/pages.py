@@ -11,6 +11,8 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from bothways.core.caller import ANONYMOUS, User
 from bothways.core.definition import Definition
 from bothways.core.errors import ToolError
+from bothways.core.schema import without_recursion
+from bothways.core.signature import TypedSignature
 from bothways.core.tool import Tool
 from bothways.core.view import View
 from bothways.http.paths import base_path, route_path
@@ -132,11 +134,12 @@ def _here(request: Request) -> str:
 
 
 def _describe(tool: Tool) -> dict[str, Any]:
+    generated = isinstance(tool.signature, TypedSignature)
     return {
         "name": tool.name,
         "title": tool.title,
         "description": tool.description,
-        "inputSchema": tool.input_schema,
+        "inputSchema": without_recursion(tool.input_schema) if generated else tool.input_schema,
         "readOnly": tool.hints.read_only,
         # Its key is saved with its write, and it declares no effect that a rollback would leave behind.
         "retrySafe": tool.is_retry_safe(Database.handle),

@@ -89,7 +89,7 @@ def _check_offer(visit: PageVisit, report: Report) -> None:
     for each in top["refused"]:
         report.add("site-registration", f"site tool {each['name']}", f"The browser refused it: {each['message']}")
     for tool in top["tools"]:
-        _check_tool(tool, report)
+        check_site_tool(tool, report)
     for form in top["forms"]:
         _check_form(form, report)
     _check_budgets(top, url, report)
@@ -103,7 +103,7 @@ def _check_offer(visit: PageVisit, report: Report) -> None:
                 report.add("site-iframe", f"site tool {name}", f"It is in the frame {quote(frame_url)}.")
 
 
-def _check_tool(tool: Json, report: Report) -> None:
+def check_site_tool(tool: Json, report: Report) -> None:
     place, schema = f"site tool {tool['name']}", tool.get("inputSchema", {"type": "object"})
     texts = [
         ("The name", tool["name"], ADVISED_NAME),
