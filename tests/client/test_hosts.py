@@ -60,6 +60,20 @@ async def test_a_write_shows_its_result_and_runs_once(browser, servers, user, ap
     assert len((await servers[app].client(user).call(read))[rows]) == 1
 
 
+async def test_a_new_projects_view_keeps_what_is_typed_while_an_item_is_saved(browser, servers, user):
+    async with open_widget(browser, servers["new"], "list_items", user=user, host="always-ask") as widget:
+        field = widget.frame.get_by_label("New item")
+        enter = "(field) => field.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}))"
+        for typed in ("Apples", "ApplesPe"):
+            await field.evaluate("(field, typed) => { field.value = typed }", typed)
+            await field.evaluate(enter)
+        await widget.page.evaluate(ALLOW_ALL)
+        await widget.page.evaluate("document.querySelector('dialog .primary')?.click()")
+        await expect(widget.frame.get_by_role("listitem")).to_contain_text("Apples")
+        await expect(field).to_have_value("Pe")
+        assert (await calls(widget)).count("add_item") == 1
+
+
 async def test_undo_works_where_the_host_strips_the_data(browser, servers, user):
     [id] = (await servers["todo"].client(user).call("add_todo", title="Needed"))["changed_ids"]
     async with open_widget(

@@ -46,7 +46,7 @@ def list_items(caller: Caller, db: Db) -> Items:
     return Items(items=[Item(**row) for row in rows.mappings()])
 
 
-@app.tool(title="Add an item", view=view)
+@app.tool(title="Add an item", additive=True, view=view)
 def add_item(
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)],
     caller: Caller,

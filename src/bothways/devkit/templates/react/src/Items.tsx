@@ -9,7 +9,9 @@ export function Items() {
   const error = add.error ?? list.error;
 
   async function submit() {
-    if (!add.pending && (await add.run({ name }))) setName("");
+    if (add.pending || !name.trim() || !(await add.run({ name }))) return;
+    // Keep whatever was typed while it was being saved.
+    setName((typed) => (typed.startsWith(name) ? typed.slice(name.length) : typed));
   }
 
   return (
@@ -25,12 +27,12 @@ export function Items() {
           onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && submit()}
         />
         <button type="button" className="primary" onClick={submit}>
-          Add
+          {add.pending ? "Adding…" : "Add"}
         </button>
       </div>
       {error && (
         <p className="error" role="alert">
-          {error.message}
+          {error.displayMessage}
         </p>
       )}
       {list.loading && <p className="muted">Loading…</p>}
