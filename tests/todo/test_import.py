@@ -21,7 +21,7 @@ note,A comment,,,,Owner (1),,,,,
 section,Garden,,,,,,,,,
 task,Water,,2,1,Owner (1),,every monday at 9am,en,UTC,
 task,Fern,,4,2,Owner (1),,,en,UTC,2027-04-02
-task,Prune,,4,1,Owner (1),,every 3rd friday,en,UTC,
+task,Prune,,4,1,Owner (1),,every 3 hours,en,UTC,
 """
 TODO_TXT = """\
 (A) 2027-03-01 Call the bank +Home @phone due:2027-03-12 at 10:30 https://example.com/a:b
@@ -66,14 +66,14 @@ async def test_a_todoist_project_becomes_a_list_and_the_result_says_what_was_not
         ("Pay rent, café @bank", "Two\nlines\nA comment", "urgent", "2027-03-31", None),
         ("Water", "Date: every monday at 9am\nSection: Garden", "high", "2027-03-15", "every monday"),
         ("Fern", "Section: Garden\nSubtask of: Water", "normal", "2027-04-02", None),
-        ("Prune", "Date: every 3rd friday\nSection: Garden", "normal", None, None),
+        ("Prune", "Date: every 3 hours\nSection: Garden", "normal", None, None),
     ]
     assert ({task["list"] for task in result["tasks"]}, result["added_count"]) == ({"Home"}, 4)
     assert result["not_kept"] == [
         'Times of day are in the notes: line 8 "every monday at 9am".',
         'Sections are named in the notes: line 8 "Garden"; line 9 "Garden"; line 10 "Garden".',
         'Subtasks became tasks, with their parent in the notes: line 9 "Water".',
-        'Dates and repeats that were not understood are in the notes: line 10 "every 3rd friday".',
+        'Dates and repeats that were not understood are in the notes: line 10 "every 3 hours".',
     ]
 
 
@@ -113,6 +113,7 @@ def test_a_file_saved_another_way_gives_the_same_tasks_under_the_same_keys(conte
         ("tomorrow at 9 pm", "2027-03-11", ""),
         ("friday", "2027-03-12", ""),
         ("every! 3 weeks", "", "every 3 weeks after completion"),
+        ("every first monday", "", "every month on the 1st monday"),
         ("every 15", "", "every month on the 15th"),
         ("every 4 jan", "2028-01-04", "every year"),
         ("every workday at 08:00 starting 2027-04-01", "2027-04-01", "every weekday"),
@@ -144,6 +145,9 @@ def test_a_date_that_could_be_two_days_is_settled_by_the_file_or_by_the_user():
         ("a.csv", TODOIST.encode("cp1252"), "not UTF-8 text at line 3"),
         ("a.csv", 'TYPE,CONTENT\ntask,"open\ntask,b\n', "line 2 is not valid CSV"),
         ("a.csv", "TYPE,CONTENT\ntask,milk, eggs\n", "line 2 has more cells"),
+        ("a.csv", "TYPE,CONTENT,PRIORITY,DATE\ntask,tea,1,,\ntask,milk, eggs,,,\n", "line 3 has more cells"),
+        ("a.csv", "TYPE,CONTENT,DESCRIPTION,PRIORITY,DATE\ntask,a,,1,\ntask,b, c,,,\n", "line 3 has more cells"),
+        ("a.zip", zipped({"B?ro.csv": TODOIST}).replace(b"B?ro", "Büro".encode("cp850")), "names .* not UTF-8"),
         ("a.xlsx", zipped({"[Content_Types].xml": ""}), "spreadsheet"),
         ("a.zip", zipped({"a.csv": TODOIST})[:-30], "damaged"),
         ("a.zip", zipped({"a.csv": TODOIST, "b.csv": "Name\n"}), '"b.csv" has no TYPE'),
@@ -163,6 +167,17 @@ def test_a_date_that_could_be_two_days_is_settled_by_the_file_or_by_the_user():
 def test_another_file_is_refused_with_its_cause(name, content, cause):
     with pytest.raises(ToolError, match=f"invalid_input: .*{cause}"):
         read(name, content)
+
+
+def test_a_backup_names_its_projects_in_utf_8_without_saying_so():
+    backup = zipped({"???? Bugs [1].csv": TODOIST}).replace(b"???? Bugs", "🦋 Bugs".encode())
+    assert {draft.list for draft in read("backup.zip", backup).values()} == {"🦋 Bugs"}
+
+
+async def test_a_cell_that_has_no_place_is_named_in_the_result(call):
+    result = await import_file(call, "a.csv", "TYPE,CONTENT,PRIORITY,LABELS\ntask,a,High,,\ntask,b,,home,\n")
+    assert fields(result["tasks"], "title", "notes") == [("a", "Priority: High"), ("b", "")]
+    assert [each.partition(": ")[2] for each in result["not_kept"]] == ['line 2 "High".', 'line 3 "LABELS: home".']
 
 
 async def test_todo_txt_keeps_its_fields_and_leaves_other_words_in_the_title(call):

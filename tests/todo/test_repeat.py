@@ -19,6 +19,9 @@ from tests.todo.calls import add, all_tasks
         ("quarterly", "every 3 months", "2027-11-30 2028-02-29 2028-05-30"),
         ("every 22nd", "every month on the 22nd", "2027-03-10 2027-03-22 2027-04-22"),
         ("monthly on the 31st", "every month on the last day", "2027-02-28 2027-03-31"),
+        ("every first monday", "every month on the 1st monday", "2027-03-01 2027-04-05 2027-05-03"),
+        ("every last fri of the month", "every month on the last friday", "2027-03-10 2027-03-26 2027-04-30"),
+        ("quarterly on the second tuesday", "every 3 months on the 2nd tuesday", "2027-01-12 2027-04-13"),
         ("every year", "every year", "2028-02-29 2029-02-28 2030-02-28 2031-02-28 2032-02-29"),
     ],
 )

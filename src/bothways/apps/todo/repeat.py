@@ -28,6 +28,8 @@ _RULE = re.compile(
     r"(?P<after> after completion)?"
 )
 _MONTH_DAY = re.compile(r"(?:the )?(?:(?P<day>[1-9]|[12][0-9]|3[01])(?:st|nd|rd|th)|last day)(?: of the month)?")
+_NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "last": -1}
+_NTH_WEEKDAY = re.compile(rf"(?:the )?(?P<nth>{'|'.join(_NTH)}) (?P<day>[a-z]+)(?P<of> of (?:the|each|every) month)?")
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,14 @@ class Rule:
     weekdays: tuple[int, ...] = ()
     month_day: int | None = None
     after_completion: bool = False
+    nth: int | None = None
+    """Which of a month's `weekdays` it is, from 1. The last is -1."""
 
     def __str__(self) -> str:
         words = f"every {self.unit}" if self.interval == 1 else f"every {self.interval} {self.unit}s"
-        if self.weekdays:
+        if self.nth:
+            words += f" on the {'last' if self.nth < 0 else _ordinal(self.nth)} {WEEKDAYS[self.weekdays[0]]}"
+        elif self.weekdays:
             days = "weekday" if self.weekdays == _WORKING_DAYS else ", ".join(WEEKDAYS[each] for each in self.weekdays)
             words = f"every {days}" if self.interval == 1 else f"{words} on {days}"
         if self.month_day:
@@ -69,7 +75,7 @@ class Rule:
 
     def _after(self, floor: date, start: date, anchor_day: int) -> date:
         """The first day after `floor`, in the series that runs through `start`."""
-        if self.weekdays:
+        if self.weekdays and not self.nth:
             monday = start - timedelta(start.weekday())
             days = (floor + timedelta(ahead) for ahead in count(1))
             return next(d for d in days if d.weekday() in self.weekdays and (d - monday).days // 7 % self.interval == 0)
@@ -81,7 +87,14 @@ class Rule:
         days = (
             add_months(start, months, self.month_day or anchor_day) for months in count(behind // step * step, step)
         )
-        return next(day for day in days if day > floor)
+        return next(day for day in map(self._on_nth_weekday, days) if day > floor)
+
+    def _on_nth_weekday(self, day: date) -> date:
+        if not self.nth:
+            return day
+        weeks = calendar.Calendar().monthdayscalendar(day.year, day.month)
+        matches = [week[self.weekdays[0]] for week in weeks if week[self.weekdays[0]]]
+        return day.replace(day=matches[self.nth - 1 if self.nth > 0 else -1])
 
 
 def parse(text: str) -> Rule | None:
@@ -96,6 +109,12 @@ def parse(text: str) -> Rule | None:
         return Rule(unit, interval, after_completion=after)
     if unit in (None, "month") and (day := _MONTH_DAY.fullmatch(days)):
         return Rule("month", interval, month_day=int(day["day"] or _LAST_DAY), after_completion=after)
+    if unit in (None, "month") and (nth := _NTH_WEEKDAY.fullmatch(days)):
+        weekday = weekday_number(nth["day"])
+        # "Every second monday" is also how people say every other Monday.
+        if weekday is None or (nth["nth"] == "second" and not (unit or nth["of"])):
+            return None
+        return Rule("month", interval, (weekday,), after_completion=after, nth=_NTH[nth["nth"]])
     # "Every 2 weekdays" counts working days, which is not every other week.
     counts_days = not unit and interval > 1 and re.search("(week|work) ?day", days)
     if unit in (None, "week") and not counts_days and (weekdays := _weekdays(days)):

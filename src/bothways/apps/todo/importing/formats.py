@@ -94,7 +94,8 @@ def _archived_projects(data: bytes, batch: Batch) -> list[todoist.Project]:
 def _archived_tables(data: bytes, batch: Batch) -> list[tuple[str, bytes]]:
     tables, room = [], MAX_FILE_BYTES
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # Todoist, like macOS, writes names in UTF-8 without the flag that says so.
+        with zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8") as archive:
             if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:
                 raise refusal(f"The file {_SPREADSHEET}")
             if len(archive.infolist()) > _MAX_ARCHIVE_FILES:
@@ -113,6 +114,8 @@ def _archived_tables(data: bytes, batch: Batch) -> list[tuple[str, bytes]]:
                     tables.append((name, file.read(room + 1)))
                 if (room := room - len(tables[-1][1])) < 0:
                     raise refusal(f"The ZIP unpacks to more than {MAX_FILE_BYTES // 10**6} MB. Import its files apart.")
+    except UnicodeDecodeError:
+        raise refusal("The names in the ZIP are not UTF-8. Unpack it, and import its files.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
         raise refusal("The ZIP is damaged or cut short. Download it again.") from None
     return tables

@@ -20,6 +20,10 @@ Cells = dict[str, str]
 _LINES_ABOVE_HEADER = 20
 # In a file, 1 is the highest; Todoist's API has it the other way round. 4 is what a task has unless one is chosen.
 _PRIORITIES: dict[str, Priority] = {"1": "urgent", "2": "high", "3": "normal", "4": "normal", "": "normal"}
+_COLUMNS = {
+    *("TYPE", "CONTENT", "DESCRIPTION", "IS_COLLAPSED", "PRIORITY", "INDENT", "AUTHOR", "RESPONSIBLE"),
+    *("DATE", "DATE_LANG", "TIMEZONE", "DURATION", "DURATION_UNIT", "DEADLINE", "DEADLINE_LANG"),
+}
 _ATTACHMENT = re.compile(r"\[\[file ?(\{.{0,5000}?\})\]\]")
 
 
@@ -38,9 +42,10 @@ def find_project(name: str, text: str, place: str = "") -> Project | None:
     lines = io.StringIO(text, newline=None)
     for above, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
         for delimiter in ",;\t|":
-            header = [cell.strip().strip('"').strip().upper() for cell in line.split(delimiter)]
+            header = ["_".join(cell.strip().strip('"').upper().split()) for cell in line.split(delimiter)]
             if {"TYPE", "CONTENT"} <= {*header}:
-                return Project(name, list(_rows(lines, delimiter, header, place, above)))
+                rows = list(_rows(lines, delimiter, place, above))
+                return Project(name, list(_by_column(rows, header, delimiter)))
     return None
 
 
@@ -51,22 +56,31 @@ def read(projects: list[Project], batch: Batch, date_order: DateOrder | None) ->
         _ProjectReader(project.name, batch, dates).read(project.rows)
 
 
-def _rows(lines: io.StringIO, delimiter: str, header: list[str], place: str, above: int) -> Iterator[tuple[str, Cells]]:
+def _rows(lines: io.StringIO, delimiter: str, place: str, above: int) -> Iterator[tuple[str, list[str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells[len(header) :]):
-                raise refusal(
-                    f"The file's {place}line {line} has more cells than the header. "
-                    f"Put quotes around text that holds {quoted(delimiter)}."
-                )
-            if any(cells):
-                yield f"{place}line {line}", dict(zip(header, cells, strict=False))
+            if any(cells := [cell.strip() for cell in row]):
+                yield f"{place}line {line}", cells
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise refusal(f"The file's {place}line {line} is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _by_column(rows: list[tuple[str, list[str]]], header: list[str], delimiter: str) -> Iterator[tuple[str, Cells]]:
+    """Refuses a row whose text was split by a delimiter outside quotes, which moves every later cell along."""
+    narrowest = min((len(row) for _, row in rows if row[header.index("TYPE") :][:1] == ["task"]), default=0)
+    for source, row in rows:
+        cells = dict(zip(header, row, strict=False))
+        # Rows end in blank cells, and typed ones often in one too many. So a misplaced priority must show the move.
+        misplaced = cells.get("TYPE") == "task" and _priority_number(cells.get("PRIORITY", "1")) not in {*"1234"}
+        if any(row[len(header) :]) or (misplaced and len(row) > max(len(header), narrowest)):
+            raise refusal(
+                f"The file's {source} has more cells than the header. "
+                f"Put quotes around text that holds {quoted(delimiter)}."
+            )
+        yield source, cells
 
 
 class _ProjectReader:
@@ -97,7 +111,7 @@ class _ProjectReader:
     def _task(self, source: str, cells: Cells) -> Draft:
         title = cells.get("CONTENT", "")
         draft = self._batch.add(Draft(source, title, [cells.get("DESCRIPTION", "")], self._name))
-        draft.priority = self._priority(source, _whole_number(fold(cells.get("PRIORITY", "")).removeprefix("p")))
+        draft.priority = self._priority(draft, cells.get("PRIORITY", ""))
         indent = _whole_number(cells.get("INDENT", ""))
         depth = int(indent) if re.fullmatch("[0-9]{1,3}", indent) else 1
         self._parents = [each for each in self._parents if each[0] < depth]
@@ -110,13 +124,16 @@ class _ProjectReader:
         self._as_note(draft, "Subtask of", parent, "Subtasks became tasks, with their parent in the notes")
         self._as_note(draft, "Assigned to", cells.get("RESPONSIBLE", ""), "Assignees are named in the notes")
         self._as_note(draft, "Duration", duration.strip(), "Durations are in the notes")
+        if others := [f"{name}: {cell}".lstrip(": ") for name, cell in cells.items() if cell and name not in _COLUMNS]:
+            self._batch.remark("Columns that Todoist does not write were left out", source, ", ".join(others))
         return draft
 
-    def _priority(self, source: str, number: str) -> Priority:
+    def _priority(self, draft: Draft, cell: str) -> Priority:
+        number = _priority_number(cell)
         if number not in _PRIORITIES:
-            self._batch.remark("Priorities other than 1 to 4 became normal", source, number)
+            self._as_note(draft, "Priority", cell, "Priorities other than 1 to 4 became normal, and are in the notes")
         elif number == "3":
-            self._batch.remark("Priority 3 became normal, as 4 does", source)
+            self._batch.remark("Priority 3 became normal, as 4 does", draft.source)
         return _PRIORITIES.get(number, "normal")
 
     def _schedule(self, draft: Draft, text: str, deadline: str) -> str:
@@ -174,6 +191,10 @@ class _ProjectReader:
         if value:
             draft.notes.append(f"{label}: {value}")
             self._batch.remark(remark, draft.source, value)
+
+
+def _priority_number(cell: str) -> str:
+    return _whole_number(fold(cell).removeprefix("p"))
 
 
 def _whole_number(cell: str) -> str:
