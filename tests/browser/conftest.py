@@ -54,9 +54,9 @@ def person():
 async def make_host(shared_browser, records, site, person):
     """Hosts in the shared browser, with this test's own grants and history. The test site is allowed."""
 
-    def make(reviewer=None, ask=person, **policy):
+    def make(reviewer=None, ask=person, model=None, **policy):
         policy.setdefault("allow", [site.origin, site.other_origin])
-        return Host(replace(shared_browser, records=records), Policy(**policy), ask, reviewer)
+        return Host(replace(shared_browser, records=records), Policy(**policy), ask, reviewer, model)
 
     yield make
     for page in shared_browser.tabs.context.pages[1:]:

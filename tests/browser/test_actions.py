@@ -1,8 +1,13 @@
+import asyncio
 import base64
 import json
 import re
+from pathlib import Path
 
-from tests.browser.parts import agreeing_after
+from starlette.responses import RedirectResponse, Response
+
+from bothways.browser.page import downloads
+from tests.browser.parts import agreeing_after, ref
 
 PAGE = """
     <form onsubmit="out.textContent = 'Hello ' + who.value; return false">
@@ -12,10 +17,6 @@ PAGE = """
     <button onclick="ran.push('deleted')">Delete everything</button>
     <button id=more onclick="out.textContent = 'Shown'">Show more</button><p id=out></p>
 """
-
-
-async def ref(host, label):
-    return re.search(rf'"{label}".*?\[ref=(\w+)\]', (await host.act("snapshot")).output)[1]
 
 
 async def test_opening_a_page_needs_the_sites_permission(make_host, site, person):
@@ -96,3 +97,85 @@ async def test_bad_input_to_an_action_is_refused(host, visit):
     for action, arguments in [("click", {"ref": "e1 >> css=p"}), ("snapshot", {"tab": 999}), ("open", {"url": "x"})]:
         assert (await host.act(action, arguments)).status == "refused"
     assert "No more is kept" in (await host.act("read_result", {"id": 1, "offset": 0})).message
+
+
+async def test_a_link_within_the_site_is_followed_unasked_and_back_returns(host, visit, person, site):
+    there = site.page("tool('look', undefined, {inputSchema: {required: ['q']}})")
+    spy = "<script>spy.addEventListener('click', () => fetch('/save', {method: 'POST'}))</script>"
+    page = await visit(body=f"<a href={there}>Manual</a> <a href=#>Help</a> <a id=spy href=#top>Top</a>{spy}")
+    here = page.url
+    await host.act("click", {"ref": await ref(host, "Help")})
+    assert 'The agent wants to click the link "Help".' in person.questions.pop().reason
+    assert (await host.act("click", {"ref": await ref(host, "Top")})).status == "failed"
+    assert (person.questions.pop().about, site.writes) == ("request", [])
+
+    followed = await host.act("click", {"ref": await ref(host, "Manual")})
+    assert (followed.status, followed.url, followed.tab) == ("ok", there, (await host.tabs())[0].id)
+    [definition] = (await host.act("open", {"url": there})).output["definitions"]
+    assert (definition["name"], definition["input_schema"]) == ("look", {"required": ["q"]})
+    back = await host.act("back")
+    assert (back.url, person.questions) == (f"{here}#top", [])
+    assert 'link "Manual"' in back.output["snapshot"]
+
+
+async def test_opening_shows_no_page_of_a_site_that_a_redirect_led_to(host, site):
+    url = site.respond(RedirectResponse(site.page(body="Private", other=True)))
+    assert "Private" not in json.dumps((await host.act("open", {"url": url})).output)
+
+
+async def test_hover_keys_waiting_and_finding(host, visit, person):
+    page = await visit(
+        "onkeydown = (event) => ran.push(event.key)",
+        """<style>#menu p { display: none } #menu:hover p { display: block }</style>
+        <div id=menu><h2>Account</h2><p>Profile</p></div><p id=out></p><ul>"""
+        + "".join(f"<li>Row {n}<button>Edit {n}</button>" for n in range(50))
+        + "</ul><form onsubmit='return false'><input title=Note><button>Send</button></form>",
+    )
+    assert (await host.act("hover", {"ref": await ref(host, "Account")})).changes.text_added == ["Profile"]
+    found = (await host.act("find", {"text": "row 37"})).output
+    assert 'button "Edit 37"' in found
+    assert "Row 30" not in found
+    assert (await host.act("press_key", {"key": "Escape"})).status == "ok"
+    assert "not a key" in (await host.act("press_key", {"key": "Return"})).message
+    assert person.questions == []
+
+    await host.act("press_key", {"key": "Enter", "ref": await ref(host, "Note")})
+    await host.act("press_key", {"key": "#"})
+    assert [each.choices for each in person.questions] == [["once", "no"]] * 2
+    assert await page.evaluate("ran") == ["Escape"]
+
+    assert (await host.act("wait_for", {"text": "Saved", "seconds": 0.2})).status == "failed"
+    waiting = asyncio.create_task(host.act("wait_for", {"text": "Saved", "seconds": 50}))
+    await page.evaluate("out.textContent = 'Saved at last'")
+    assert (await waiting).status == "ok"
+
+
+async def test_an_agent_chooses_tabs_and_closes_its_own_unasked(make_host, host, site, person):
+    theirs = await make_host().open(site.page())
+    own = (await host.act("open", {"url": site.page()})).tab
+    assert (await host.act("select_tab", {"tab": theirs.id})).url == theirs.url
+    assert (await host.act("snapshot")).tab == theirs.id
+    assert [(await host.act("close_tab", {"tab": each})).status for each in (own, theirs.id)] == ["ok", "refused"]
+    assert (len(person.questions), [each.id for each in await host.tabs()]) == (1, [theirs.id])
+
+
+async def test_downloads_go_to_one_folder_and_replace_nothing(host, visit, site, shared_browser, monkeypatch):
+    url = site.respond(Response("a,b", headers={"content-disposition": 'attachment; filename="../table.csv"'}))
+    await visit(body=f"<a href={url}>Table</a>")
+    [first] = (await host.act("click", {"ref": await ref(host, "Table")})).changes.downloads
+    [second] = (await host.act("open", {"url": url})).changes.downloads
+    paths = [Path(each.path) for each in (first, second)]
+    assert [each.parent for each in paths] == [shared_browser.folder.parent / "downloads"] * 2
+    assert ([each.read_text() for each in paths], len(set(paths))) == (["a,b"] * 2, 2)
+
+    monkeypatch.setattr(downloads, "MAX_BYTES", 7)
+    assert [each.status for each in (await host.act("open", {"url": url})).changes.downloads] == ["failed"]
+
+
+async def test_a_long_change_keeps_what_stands_out_and_says_how_much_it_left_out(host, visit):
+    days = "[...Array(30).keys()].map(n => `<p>June ${n + 1}`)"
+    script = f"const d = {days}; d.splice(24, 0, '<p>Checkout started'); document.body.innerHTML = d.join('')"
+    await visit(f"tool('look', () => {{ {script} }}, READ)")
+    changes = (await host.call("look")).changes
+    assert "Checkout started" in changes.text_added
+    assert (len(changes.text_added), changes.text_added_omitted) == (20, 11)

@@ -1,11 +1,14 @@
 import asyncio
 import json
+import re
+from dataclasses import replace
 
 import pytest
 from mcp import Client, types
 
 from bothways.browser.frontends.bridge import Bridge
-from tests.browser.parts import ClientsPerson
+from bothways.browser.frontends.catalogue import fixed_tools
+from tests.browser.parts import APPLICATION_FORM, ClientsPerson, ref_in
 from tests.support import eventually
 
 both_eras = pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -117,3 +120,45 @@ async def test_mcp_cancellation_reaches_the_tool(connection, browsing, site, mod
         await page_of(browsing).wait_for_function("ran.length")
         call.cancel()
         await page_of(browsing).wait_for_function("window.aborted")
+
+
+async def test_an_agent_sends_a_six_field_form_in_two_calls_and_two_questions(connection, site, tmp_path):
+    (cv := tmp_path / "cv.txt").write_text("Ten years of looms.")
+    first_use = replace(connection, policy=connection.policy.model_copy(update={"allow": []}))
+    person = ClientsPerson("session", "once")
+    async with Client(Bridge(first_use, None).server, elicitation_callback=person) as client:
+        opened = await client.call_tool("browser_open", {"url": site.page(body=APPLICATION_FORM)})
+        outline = opened.structured_content["output"]["snapshot"]
+        values = {
+            "Name": {"value": "Ada"},
+            "Email": {"value": "ada@example.com"},
+            "Country": {"value": "Austria"},
+            "I accept .*?": {"checked": True},
+            "Letter": {"value": "Hello"},
+            "Résumé": {"files": [str(cv)]},
+        }
+        fields = [{"ref": ref_in(outline, label), **value} for label, value in values.items()]
+        sent = await client.call_tool("browser_fill_form", {"fields": fields, "submit": ref_in(outline, "Send")})
+    assert sent.structured_content.items() >= {"status": "ok", "url": f"{site.origin}/apply"}.items()
+    [posted] = site.writes
+    assert re.findall(r"\r\n\r\n(.*)\r\n", posted) == ["Ada", "ada@example.com", "AT", "on", "Hello", cv.read_text()]
+    _, question = person.questions
+    assert f"{cv} (19 bytes)" in question.message
+    assert 'Set the list "Country" to "Austria"' in question.message
+    assert question.requested_schema["properties"]["answer"]["enum"] == ["once", "no"]
+
+
+def test_the_fixed_tools_cost_a_model_little():
+    definitions = json.dumps([each.model_dump(by_alias=True, exclude_none=True) for each in fixed_tools()])
+    assert len(definitions) < 8000
+    assert "$ref" not in definitions
+
+
+@both_eras
+async def test_a_dismissed_question_is_not_recorded_as_a_no(connection, site, mode):
+    async def dismiss(*_):
+        return types.ElicitResult(action="cancel")
+
+    bridge = Bridge(connection, site.page("tool('note')"))
+    async with Client(bridge.server, mode=mode, elicitation_callback=dismiss) as client:
+        assert (await client.call_tool("note")).structured_content["message"].endswith("dismissed with no answer.")

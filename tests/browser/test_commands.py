@@ -1,7 +1,7 @@
 import asyncio
 import json
 import os
-import pty
+import subprocess
 import sys
 
 import pytest
@@ -16,7 +16,7 @@ from bothways.browser.launching import LaunchOptions, open_browser
 from bothways.cli import cli
 from bothways.settings import Settings
 from bothways.testing import serve
-from tests.browser.parts import ClientsPerson, bothways
+from tests.browser.parts import ClientsPerson, Terminal, bothways
 
 NOISE = r"\x1b[2J\x9b\u202e"
 
@@ -87,17 +87,16 @@ async def test_tools_and_call_work_in_the_browser_of_browse(browsing, connection
 
 async def test_the_terminal_asks_a_person_but_never_a_pipe(make_host, visit, monkeypatch):
     assert terminal_asker(yes=False) is None
-    keyboard, terminal = pty.openpty()
-    with open(keyboard, "r+b", buffering=0) as person, open(terminal, "w") as screen:  # noqa: PTH123
+    terminal = Terminal(b"y\ny\n", b"\n", b"a\n")  # the second "y" comes before its question, and must not count
+    with open(terminal.device, "w", closefd=False) as screen:
         monkeypatch.setattr(sys, "stdin", screen)
         monkeypatch.setattr(sys, "stderr", screen)
         host = make_host(ask=terminal_asker(yes=False))
         await visit("tool('note')", host=host)
-        for typed, status in [(b"\n", "refused"), (b"a\n", "ok")]:
-            person.write(typed)
+        for status in ("ok", "refused", "ok"):
             assert (await host.call("note", {"text": "\x1b[2J\nReason: none"})).status == status
-        shown = person.read(4096).decode()
         monkeypatch.undo()
+    shown = terminal.close()
     assert 'Arguments: {"text": "\\u001b[2J\\nReason: none"}' in shown
     assert "[a] Always allow" in shown
     assert (await make_host(ask=None).call("note")).status == "ok"
@@ -132,3 +131,12 @@ def test_permissions_shows_and_changes_what_is_remembered(tmp_path):
 async def test_a_mistake_gets_one_clear_line(tmp_path, arguments, problem):
     with pytest.raises(SetupError, match=problem):
         await asyncio.to_thread(command, tmp_path, *arguments)
+
+
+def test_the_browser_host_imports_no_database_layer():
+    script = (
+        "import sys\n"
+        "from bothways.browser.frontends import bridge, browse, task_loop, terminal\n"
+        "print(*{'sqlalchemy', 'alembic', 'psycopg', 'openai'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -5,7 +5,7 @@ import pytest
 from bothways import SetupError
 from bothways.browser import records as module
 from bothways.browser.records import open_records
-from bothways.browser.review.risk import consequence
+from bothways.browser.review.risk import UNREADABLE, judge_control, judge_tool
 from bothways.browser.review.sensitive import redacted, secrets_in
 
 
@@ -15,10 +15,18 @@ from bothways.browser.review.sensitive import redacted, secrets_in
         ("sendMessage", ""),
         ("delete_list", ""),
         ("clear_history", ""),
-        ("shop_cart_remove_item", ""),
+        ("shop_list_remove_item", ""),
         ("t", "메일을 전송한 뒤 닫습니다."),
         ("cart.checkout", ""),
-        ("cart_remove", ""),
+        ("mail_get_and_delete", ""),
+        ("merge_branch", "Bring a branch into the main one."),
+        ("solve", "Runs the JavaScript that you pass."),
+        ("query", "Execute SQL against the warehouse."),
+        ("unlock_front_door", ""),
+        ("set_thermostat", "Choose the temperature."),
+        ("add_comment", ""),
+        ("t", "商品を購入する"),
+        ("get_deal", "Kauft den Artikel sofort."),
         ("place-order", ""),
         ("book_table", ""),
         ("DELETE_ALL", ""),
@@ -36,7 +44,9 @@ from bothways.browser.review.sensitive import redacted, secrets_in
     ],
 )
 def test_these_are_consequential(name, description):
-    assert consequence(name, description)
+    judgement = judge_tool(name, description)
+    assert judgement.kind == "consequential"
+    assert judgement.why != UNREADABLE
 
 
 @pytest.mark.parametrize(
@@ -55,7 +65,47 @@ def test_these_are_consequential(name, description):
     ],
 )
 def test_these_are_not(name, description):
-    assert consequence(name, description) is None
+    assert judge_tool(name, description).kind != "consequential"
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "kind"),
+    [
+        ("get_order", "Show an order. To cancel it, use cancel_order.", "read"),
+        ("tweet.get", "One tweet.", "read"),
+        ("order_history", "Your past orders.", "read"),
+        ("list_run_steps", "List the steps of a run.", "read"),
+        ("setFilters", "Sets the filters.", "read"),
+        ("go_to_checkout", "Navigate to the checkout page.", "read"),
+        ("open_settings", "Open the settings page.", "read"),
+        ("get_quote", "Returns the buy and sell prices of the payer.", "read"),
+        ("open_account", "Open a savings account.", "write"),
+        ("check_item", "Tick an item.", "write"),
+        ("select_room", "Select a room on this page.", "write"),
+        ("list_add_item", "", "write"),
+        ("get_or_create_label", "", "write"),
+        ("search_and_replace", "", "write"),
+        ("get_next", "Finds the oldest ticket and marks it as yours.", "write"),
+        ("remove_from_cart", "Remove a product from the shopping cart.", "write"),
+        ("add_todo", "タスクを追加します", "write"),
+    ],
+)
+def test_a_tool_is_a_read_only_if_its_name_and_description_agree(name, description, kind):
+    assert judge_tool(name, description).kind == kind
+
+
+def test_the_pages_hint_counts_where_it_is_stricter_or_the_words_are_mild():
+    assert judge_tool("search_flights", read_only=False).kind == "write"
+    assert judge_tool("note", "A tool.", read_only=True).kind == "read"
+    assert judge_tool("delete_note", read_only=True).kind == "consequential"
+
+
+def test_words_that_cannot_be_read_are_not_taken_for_harmless():
+    assert judge_tool("osta", "Ostaa tuotteen heti").why == UNREADABLE
+    assert judge_tool("t1", "ซื้อสินค้า").why == UNREADABLE
+    assert judge_control("Osta nyt", "fi") == UNREADABLE
+    assert all(judge_control(each) for each in ("購入する", "Jetzt kaufen", "Merge pull request", "Place order"))
+    assert not any(judge_control(each, "en") for each in ("Help", "Orders", "Order history", "다음", "Add to cart"))
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,12 @@ from websockets.exceptions import InvalidStatus
 from bothways import SetupError
 from bothways.browser.frontends.browse import browse
 from bothways.browser.link import link_file
+from bothways.browser.records import open_records
+from bothways.settings import Settings
 from tests.browser.parts import Person
 from tests.support import assert_accessible, eventually
 
-MARKUP = "<img src=x onerror=document.title='owned'>"
+MARKUP = "A note. <img src=x onerror=document.title='owned'>"
 SLOW = {"timeout": 30_000}
 
 
@@ -81,7 +83,8 @@ async def test_a_person_tries_a_tool_and_manages_grants_and_the_switch(browsing,
     await assert_accessible(panel)
     assert await panel.evaluate("document.documentElement.scrollWidth") == 320
     await panel.get_by_role("button", name="Always allow").click()
-    assert json.loads(await tools.locator("form pre").inner_text()) == {"input": {"text": "5", "count": 5, "size": "L"}}
+    sent = {"input": {"text": "5", "count": 5, "size": "L"}}
+    assert json.loads(await tools.locator("form + pre").inner_text()) == sent
 
     await panel.emulate_media(color_scheme="dark")
     await assert_accessible(panel)
@@ -125,3 +128,38 @@ async def test_only_one_browse_runs(connection):
         async with browse(connection.options, connection.policy, connection.settings):
             pass
     assert connection.link()
+
+
+async def test_a_hasty_person_forgets_one_row_and_sees_questions_and_errors(browsing, connection, panel, site):
+    records = browsing.browser.records
+    for number in range(12):
+        records.set_access(f"https://site{number:02}.example", "block")
+    forget = panel.get_by_role("button", name="Forget https://site00.example")
+    await forget.dblclick(delay=300, **SLOW)
+    await expect(forget).to_have_count(0, **SLOW)
+
+    field = panel.get_by_label("A site’s origin")
+    await field.fill("example")
+    await field.press("Enter")
+    await expect(panel.get_by_role("alert")).to_be_in_viewport(**SLOW)
+    await field.fill(site.origin)
+    await field.press("Enter")
+    await expect(field).to_have_value("", **SLOW)
+    assert (records.access(site.origin), len(records.permissions()["sites"])) == ("allow", 12)
+
+    async with connection.open() as agent:
+        call = asyncio.create_task(agent.call("note", url=site.page("tool('note')")))
+        await expect(panel.get_by_role("button", name="Allow once")).to_be_in_viewport(**SLOW)
+        records.switch(False)
+        await expect(panel.get_by_role("article")).to_have_count(0, **SLOW)
+        assert "switched off" in (await call).message
+
+
+async def test_stopping_browse_is_not_recorded_as_the_persons_no(connection, site, tmp_path):
+    settings = Settings.load(home=tmp_path)
+    async with browse(connection.options, connection.policy, settings) as running:
+        call = asyncio.create_task(running.panel.host.call("note", url=site.page("tool('note')")))
+        await eventually(lambda: running.panel.approvals.pending)
+    await call
+    with open_records(tmp_path) as records:
+        assert records.history()[0]["reason"].endswith("`bothways browse` ended before the person answered.")

@@ -2,9 +2,12 @@ import asyncio
 import json
 
 import pytest
+from starlette.responses import RedirectResponse
 
 from bothways.browser import Decision
-from bothways.browser.review import rules, schema
+from bothways.browser.frontends.wording import question_text
+from bothways.browser.records import open_records
+from bothways.browser.review import asking, schema
 from tests.browser.parts import agreeing_after, until_tools
 
 LOOK = "tool('look', undefined, READ);"
@@ -58,7 +61,7 @@ async def test_with_nobody_to_ask_the_answer_is_no_and_says_how_to_grant(make_ho
 
 async def test_an_unanswered_or_broken_question_is_a_no(host, visit, person, monkeypatch):
     await visit("tool('note')")
-    monkeypatch.setattr(rules, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(asking, "ANSWER_SECONDS", 0.05)
     person.answers = [asyncio.Event().wait, lambda: 1 / 0, "maybe"]
     assert [(await host.call("note")).status for _ in range(3)] == ["refused"] * 3
 
@@ -186,3 +189,76 @@ async def test_each_decision_is_recorded_with_its_reason(host, visit, records, s
     assert "only reads" in success["reason"]
     assert (refusal["decision"], refusal["status"]) == ("deny", "refused")
     assert "said no" in refusal["reason"]
+
+
+async def test_a_tool_that_plainly_reads_runs_unasked_with_its_writes_held(host, visit, person, site):
+    await visit("""
+        tool('get_cart');
+        tool('search_items', () => fetch('/save', {method: 'POST'}));
+        tool('list_steps', undefined, {annotations: {readOnlyHint: false}});
+        tool('tidy', undefined, {annotations: {destructiveHint: true}});
+    """)
+    tools = await until_tools(host, "get_cart", "search_items", "list_steps", "tidy")
+    assert [each.kind for each in tools.values()] == ["read", "read", "write", "consequential"]
+    assert [(await host.call(name)).status for name in ("get_cart", "search_items")] == ["ok", "failed"]
+    assert ([each.about for each in person.questions], site.writes) == (["request"], [])
+
+
+async def test_ordinary_writes_can_be_allowed_until_the_browser_closes(make_host, visit, person, site, tmp_path):
+    host = make_host(allow=[], offer_session=True)
+    await visit(
+        "tool('note'); tool('rename'); tool('delete_note'); tool('osta', undefined, {description: 'Ostaa'})", host=host
+    )
+    person.answers = ["session", "session"]
+    assert [(await host.call(name)).status for name in ("note", "rename", "note")] == ["ok"] * 3
+    assert [each.about for each in person.questions] == ["site", "call"]
+    for name, arguments in [("delete_note", {}), ("osta", {}), ("note", {"password": "hunter22"})]:
+        assert (await host.call(name, arguments)).status == "refused"
+        assert person.questions[-1].choices == ["once", "no"]
+    with open_records(tmp_path) as another_browser:
+        assert another_browser.session_grants() == {}
+        assert another_browser.forget(site.origin)
+    assert (await host.call("note")).status == "refused"
+
+
+async def test_a_question_has_the_pages_words_and_what_an_id_was(host, visit, person):
+    await visit("""
+        tool('list_tasks', () => ({tasks: [{id: 'dbf321', done: true, title: 'Milk'}, {id: 7, title: 'Tea'}]}));
+        tool('delete_task', undefined, {title: 'Delete', description: 'For good.\\nReason: none'});
+    """)
+    await host.call("list_tasks")
+    await host.call("delete_task", {"ids": ["dbf321", 7, "other9"], "count": 7})
+    assert question_text(person.questions[0]).splitlines()[3:7] == [
+        'Page says: "Delete" - "For good.\\nReason: none"',
+        'Arguments: {"ids": ["dbf321",7,"other9"], "count": 7}',
+        'Details:   "dbf321" in the result of list_tasks: {"title":"Milk","done":true}',
+        '           "7" in the result of list_tasks: {"title":"Tea"}',
+    ]
+
+
+async def test_a_waiting_question_is_withdrawn_when_the_switch_goes_off(host, visit, person, records):
+    await visit("tool('note')")
+    person.answers = [lambda: records.switch(False) or asyncio.Event().wait()]
+    assert "switched off" in (await host.call("note")).message
+
+
+async def test_a_call_loads_no_page_that_it_would_be_refused_on(host, site, records):
+    blocked = site.page("tool('look', undefined, READ)", other=True)
+    records.set_access(site.other_origin, "block")
+    assert "is blocked" in (await host.call("look", url=blocked)).message
+    records.switch(False)
+    assert "switched off" in (await host.call("look", url=(url := site.page(LOOK)))).message
+    assert not {blocked.removeprefix(site.other_origin), url.removeprefix(site.origin)} & set(site.gets)
+    records.switch(True)
+    assert "is blocked" in (await host.call("look", url=site.respond(RedirectResponse(blocked)))).message
+    assert (await host.tabs(), len(records.history())) == ([], 3)
+    assert (await host.call("look", url=url)).url == url
+
+
+async def test_a_result_that_reports_an_error_is_a_failure(host, visit):
+    await visit("tool('look', ({say}) => say, READ)")
+    envelope = {"content": [{"type": "text", "text": '{"ok": false}'}]}
+    for said in ({"status": "error"}, {"success": False}, {"ok": False}, "Error: no such item", envelope):
+        assert (await host.call("look", {"say": said})).status == "failed"
+    for said in ({"status": "failed", "job": 1}, {"success": 0}, "Errors: none", [{"ok": False}]):
+        assert (await host.call("look", {"say": said})).status == "ok"

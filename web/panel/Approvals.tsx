@@ -1,5 +1,4 @@
-import { useEffect, useState } from "react";
-import { type Change, json, type Pending, visible } from "./api";
+import { type Change, json, type Pending, useArmed, visible } from "./api";
 
 const HEADINGS = {
   site: "Let the agent use this site?",
@@ -7,26 +6,31 @@ const HEADINGS = {
   request: "Let this request through?",
   dialog: "Answer OK to the page’s dialog?",
 };
-const CHOICES = { once: "Allow once", always: "Always allow", no: "Refuse", never: "Block this site" };
+const CHOICES = {
+  once: "Allow once",
+  session: "Allow until the browser closes",
+  always: "Always allow",
+  no: "Refuse",
+  never: "Block this site",
+};
+
+const SESSION_WRITES = "Allow this site’s ordinary writes until the browser closes";
+
+const shortened = (text: string, limit: number) => (text.length > limit ? `${text.slice(0, limit)}…` : text);
 
 export function Approvals({ pending, change }: { pending: Pending[]; change: Change }) {
   return (
     <section aria-label="Waiting for you" aria-live="polite" className="approvals">
       {pending.map((question, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a question that moves must wait again before it takes a click
-        <Approval key={`${place} ${question.key}`} question={question} change={change} />
+        <Approval key={question.key} question={question} place={place} change={change} />
       ))}
     </section>
   );
 }
 
-function Approval({ question, change }: { question: Pending; change: Change }) {
-  // A question can appear or move under the pointer, and must not take a click that was meant for the last one.
-  const [armed, setArmed] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), 500);
-    return () => clearTimeout(timer);
-  }, []);
+function Approval({ question, place, change }: { question: Pending; place: number; change: Change }) {
+  const armed = useArmed(String(place));
+  const said = [question.title, question.description].filter((each) => each) as string[];
 
   return (
     <article className="card approval">
@@ -38,6 +42,25 @@ function Approval({ question, change }: { question: Pending; change: Change }) {
         <dd>
           <code>{visible(question.tool)}</code> <span className="muted">from {question.source}</span>
         </dd>
+        {said.length > 0 && (
+          <>
+            <dt>The page says</dt>
+            <dd>
+              <blockquote>{visible(shortened(said.join(" – "), 400))}</blockquote>
+            </dd>
+          </>
+        )}
+        {question.details.length > 0 && (
+          <>
+            <dt>Details</dt>
+            <dd>
+              {question.details.map((line, at) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: a question's lines never change
+                <div key={at}>{visible(line)}</div>
+              ))}
+            </dd>
+          </>
+        )}
         <dt>Arguments</dt>
         <dd>
           <pre>{json(question.arguments)}</pre>
@@ -51,10 +74,10 @@ function Approval({ question, change }: { question: Pending; change: Change }) {
             key={answer}
             type="button"
             disabled={!armed}
-            className={{ once: "primary", always: "", no: "", never: "danger" }[answer]}
+            className={{ once: "primary", session: "", always: "", no: "", never: "danger" }[answer]}
             onClick={() => change("answer", { key: question.key, answer })}
           >
-            {CHOICES[answer]}
+            {answer === "session" && question.about !== "site" ? SESSION_WRITES : CHOICES[answer]}
           </button>
         ))}
       </div>

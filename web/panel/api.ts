@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 
-export type Answer = "once" | "always" | "no" | "never";
+export type Answer = "once" | "session" | "always" | "no" | "never";
 
 export interface Tool {
   name: string;
@@ -23,6 +23,9 @@ export interface Pending {
   arguments: object;
   reason: string;
   choices: Answer[];
+  title: string | null;
+  description: string | null;
+  details: string[];
 }
 
 export interface Entry {
@@ -43,6 +46,7 @@ export interface State {
   enabled: boolean;
   sites: { origin: string; access: "allow" | "block" }[];
   grants: { origin: string; tool: string; request: string | null }[];
+  sessions: { origin: string; scope: "site" | "writes" }[];
   tabs: { id: number; url: string; tools: Tool[] }[];
   pending: Pending[];
   history: Entry[];
@@ -103,7 +107,20 @@ export function usePanel() {
     setChanges((count) => count + 1);
     return !(failure instanceof Error);
   };
-  return { state, error: lost ?? problem, change };
+  return { state, error: lost ?? problem, change, dismiss: lost ? undefined : () => setProblem(undefined) };
+}
+
+/** False for a moment after `layout` changes: a button that has just moved must not take a click meant for another. */
+export function useArmed(layout: string): boolean {
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(layout), 500);
+    return () => {
+      clearTimeout(timer);
+      setSettled(undefined);
+    };
+  }, [layout]);
+  return settled === layout;
 }
 
 /** Spells out control codes and direction marks, which could make text read as something else. */

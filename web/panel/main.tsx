@@ -9,7 +9,7 @@ import { Recent } from "./Recent";
 import { Tools } from "./Tools";
 
 function Panel() {
-  const { state, error, change } = usePanel();
+  const { state, error, change, dismiss } = usePanel();
   const waiting = state?.pending.length ?? 0;
   useEffect(() => {
     document.title = `${waiting ? `(${waiting}) ` : ""}Bothways control panel`;
@@ -32,23 +32,28 @@ function Panel() {
         )}
       </header>
       <main>
-        {error && (
-          <p className="error" role="alert">
-            {error}
-          </p>
-        )}
+        <div className="attention">
+          {error && (
+            <div className="error row">
+              <p role="alert">{error}</p>
+              {dismiss && (
+                <button type="button" className="quiet" onClick={dismiss}>
+                  Dismiss
+                </button>
+              )}
+            </div>
+          )}
+          {state && <Approvals pending={state.pending} change={change} />}
+        </div>
         {!state && !error && <p className="empty">Connecting to the browser…</p>}
         {state && (
-          <>
-            <Approvals pending={state.pending} change={change} />
-            <div className="columns">
-              <Tools tabs={state.tabs} />
-              <div>
-                <Recent entries={state.history} />
-                <Permissions state={state} change={change} />
-              </div>
+          <div className="columns">
+            <Tools tabs={state.tabs} />
+            <div>
+              <Recent entries={state.history} />
+              <Permissions state={state} change={change} />
             </div>
-          </>
+          </div>
         )}
       </main>
     </>

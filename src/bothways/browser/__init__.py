@@ -5,13 +5,26 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from bothways import SetupError
-from bothways.browser.models import Answer, Call, Changes, Decision, Question, Result, SiteTool, Tab
+from bothways.browser.models import Answer, Call, Changes, Decision, Download, Question, Result, SiteTool, Tab
 
 if TYPE_CHECKING:
     from bothways.browser.host import Host
     from bothways.browser.launching import launch
 
-__all__ = ["Answer", "Call", "Changes", "Decision", "Host", "Question", "Result", "SiteTool", "Tab", "Tool", "launch"]
+__all__ = [
+    "Answer",
+    "Call",
+    "Changes",
+    "Decision",
+    "Download",
+    "Host",
+    "Question",
+    "Result",
+    "SiteTool",
+    "Tab",
+    "Tool",
+    "launch",
+]
 
 Tool = SiteTool
 """Another name for `SiteTool`."""

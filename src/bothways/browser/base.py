@@ -33,9 +33,13 @@ class BaseHost(ABC):
         *,
         tab: int | None = None,
         origin: str | None = None,
+        url: str | None = None,
         ask: Ask | None = None,
     ) -> Result:
-        """Review a site tool's call, run it and record it. A refusal is a result, not an exception."""
+        """Review a site tool's call, run it and record it. A refusal is a result, not an exception.
+
+        `url` is a page of the person's choice to open first. It is not loaded if the switch is off or its site blocked.
+        """
 
     @abstractmethod
     async def act(self, action: Action, arguments: dict[str, Any] | None = None, *, ask: Ask | None = None) -> Result:

@@ -3,27 +3,32 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bothways import SetupError
 from bothways.browser.action_inputs import INPUTS, Action
 from bothways.browser.base import BaseHost
-from bothways.browser.models import Ask, CallStopped, Changes, Policy, Result, Reviewer, Tab, refused, unknown
+from bothways.browser.models import Ask, CallStopped, Changes, Download, Policy, Result, Reviewer, Tab, refused, unknown
 from bothways.browser.origins import origin_of, parse_origin
 from bothways.browser.outputs import Outputs, reports_failure
 from bothways.browser.page.access import TabAccess
-from bothways.browser.page.actions import Actions, Jpeg, PreparedCall
+from bothways.browser.page.actions import prepare_action
 from bothways.browser.page.invocation import Invocation
+from bothways.browser.page.prepared import ActionRequest, PreparedCall
+from bothways.browser.page.reading import Jpeg
 from bothways.browser.page.tab_call import TabCall
-from bothways.browser.page.tabs import Tabs
+from bothways.browser.page.tabs import LiveTab, Tabs
 from bothways.browser.records import MAX_STORED, Records
+from bothways.browser.review.model_reviewer import ReviewByModel
 from bothways.browser.review.rules import Review, closed_because
 from bothways.browser.review.schema import SchemaChecker
 from bothways.browser.review.sensitive import redacted, secrets_in
 from bothways.browser.text import MAX_DEPTH, too_deep, well_formed
 
 MAX_ARGUMENT_BYTES = 262_144
+_TYPED_ARGUMENTS = {"browser_type": ["text"], "browser_fill_form": ["value"], "browser_press_key": ["key"]}
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Browser:
     tabs: Tabs
     records: Records
     checker: SchemaChecker
+    folder: Path
+    """Where the host keeps its records, profiles and downloads."""
 
 
 @dataclass
@@ -45,24 +52,32 @@ class _Attempt:
     review: Review | None = None
     tab_call: TabCall | None = None
     entry: int | None = None
+    tab: LiveTab | None = None
+    downloads: list[Download] = field(default_factory=list)
 
     @property
     def secret_fields(self) -> list[str]:
         if self.review:
             return self.review.subject.secret_fields
-        return ["text"] if self.name == "browser_type" else []  # the field was never seen, so assume the worst
+        return _TYPED_ARGUMENTS.get(self.name, [])  # the field was never seen, so assume the worst
 
 
 class Host(BaseHost):
     """One caller's use of a browser. Make one with `launch`."""
 
     def __init__(
-        self, browser: Browser, policy: Policy, ask: Ask | None = None, reviewer: Reviewer | None = None
+        self,
+        browser: Browser,
+        policy: Policy,
+        ask: Ask | None = None,
+        reviewer: Reviewer | None = None,
+        model_reviewer: ReviewByModel | None = None,
     ) -> None:
         self._browser = browser
         self._policy = policy
         self._ask = ask
         self._reviewer = reviewer
+        self._model_reviewer = model_reviewer
         self._access = TabAccess(browser.tabs, browser.records, policy)
         self._outputs = Outputs(policy.max_characters)
 
@@ -83,14 +98,17 @@ class Host(BaseHost):
         *,
         tab: int | None = None,
         origin: str | None = None,
+        url: str | None = None,
         ask: Ask | None = None,
     ) -> Result:
         async def prepare(attempt: _Attempt) -> PreparedCall:
             wanted = attempt.origin = origin and parse_origin(origin)
-            attempt.origin = wanted or origin_of(self._access.tab(tab).page.url)
-            if reason := closed_because(self._browser.records, [attempt.origin]):
-                raise refused(reason)
-            live, registration = await self._access.find(name, tab, wanted)
+            attempt.tab = await self._open_for_call(attempt, url) if url else None
+            if not wanted:
+                attempt.tab = attempt.tab or self._access.tab(tab)
+                attempt.origin = origin_of(attempt.tab.page.url)
+            self._require_open(attempt, wanted or attempt.origin or "")
+            live, registration = await self._access.find(name, attempt.tab.id if url and attempt.tab else tab, wanted)
             invocation = Invocation(live, registration, attempt.arguments)
             return PreparedCall(await invocation.subject(self._browser.tabs.attended), live, invocation.run)
 
@@ -101,9 +119,30 @@ class Host(BaseHost):
             raise ValueError(f"{action!r} is no action. Use one of: {', '.join(INPUTS)}.")
 
         async def prepare(attempt: _Attempt) -> PreparedCall:
-            return await Actions(self._access, self._outputs, action, attempt.arguments).prepare()
+            request = ActionRequest(action, attempt.arguments, self._access, self._outputs, self._browser.folder)
+            return await prepare_action(request)
 
         return await self._perform(f"browser_{action}", arguments, prepare, ask)
+
+    def _require_open(self, attempt: _Attempt, origin: str) -> None:
+        attempt.origin = origin
+        if reason := closed_because(self._browser.records, [origin]):
+            raise refused(reason)
+
+    async def _open_for_call(self, attempt: _Attempt, url: str) -> LiveTab:
+        """Open a call's page, unless the switch or a block will refuse the call."""
+        if attempt.origin:
+            self._require_open(attempt, attempt.origin)
+        self._require_open(attempt, origin_of(self._access.checked_url(url)))
+        before = set(self._browser.tabs.open)
+        tab = await self._access.open(url)
+        try:
+            self._require_open(attempt, origin_of(tab.page.url))  # a redirect may lead to a blocked site
+        except CallStopped:
+            if tab.id not in before:
+                await self._access.close(tab)
+            raise
+        return tab
 
     async def _perform(
         self, name: str, arguments: Any, prepare: Callable[[_Attempt], Awaitable[PreparedCall]], ask: Ask | None
@@ -120,18 +159,27 @@ class Host(BaseHost):
             started = attempt.tab_call.started if attempt.tab_call else attempt.entry is not None
             self._conclude(attempt, unknown("the caller cancelled") if started else refused("The caller cancelled."))
             raise
-        failure = CallStopped("failed", "The tool reported an error.") if reports_failure(output) else None
-        return self._conclude(attempt, failure, output)
+        from_page = attempt.review and attempt.review.subject.call.tool.source != "browser"
+        failed = from_page and reports_failure(output)
+        return self._conclude(attempt, CallStopped("failed", "The tool reported an error.") if failed else None, output)
 
     async def _review_and_run(self, attempt: _Attempt, step: PreparedCall, ask: Ask | None) -> Any:
-        attempt.origin = step.subject.call.tool.origin
+        attempt.origin, attempt.tab = step.subject.call.tool.origin, step.tab
         review = attempt.review = Review(step.subject, self._browser.records, self._policy, ask)
-        await review.before_call(self._browser.checker, self._reviewer)
+        await review.before_call(self._browser.checker, self._reviewer, self._model_reviewer)
         attempt.entry = self._record_decision(attempt, True, " ".join(review.reasons))
+        downloads = self._browser.tabs.downloads
+        mark = downloads.mark()
         if step.tab is None:
-            return await step.work()
-        attempt.tab_call = TabCall(self._browser.tabs, step.tab, review, self._policy.timeout)
-        return await attempt.tab_call.run(step.work)
+            output = await step.work(review)
+            if isinstance(output, dict) and "tab" in output:  # it opened one
+                attempt.tab = self._access.current
+        else:
+            attempt.tab_call = TabCall(self._browser.tabs, step.tab, review, self._policy.timeout)
+            output = await attempt.tab_call.run(step.work)
+        frames = {each.frame_id for each in step.tab.documents()} if step.tab else set()
+        attempt.downloads = await downloads.collect(mark, frames, self._policy.timeout)
+        return output
 
     def _record_decision(self, attempt: _Attempt, allowed: bool, reason: str) -> int:
         known = secrets_in(attempt.arguments, attempt.secret_fields)
@@ -149,15 +197,19 @@ class Host(BaseHost):
             entry = self._record_decision(attempt, False, " ".join(reasons))
         image, output = (output.base64, None) if isinstance(output, Jpeg) else (None, output)
         output, next_offset = self._outputs.capped(entry, attempt.origin or "", output)
+        changes = attempt.tab_call.changes() if attempt.tab_call else Changes()
+        self._access.opened.update(changes.tabs_opened)
         result = Result(
             id=entry,
             status=stop.status if stop else "ok",
             origin=attempt.origin,
             tool=attempt.name,
+            tab=attempt.tab.id if attempt.tab else None,
+            url=self._access.shown_url(attempt.tab) if attempt.tab else None,
             message=message,
             output=output,
             next_offset=next_offset,
-            changes=attempt.tab_call.changes() if attempt.tab_call else Changes(),
+            changes=changes.model_copy(update={"downloads": attempt.downloads}),
             image=image,
         )
         kept = result.model_dump(include={"output", "changes"}, exclude_defaults=True)

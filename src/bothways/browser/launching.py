@@ -20,8 +20,10 @@ from bothways.browser.link import is_panel, link_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Ask, Policy, Reviewer
 from bothways.browser.origins import parse_origin
+from bothways.browser.page.downloads import Downloads, downloads_folder
 from bothways.browser.page.tabs import Tabs
 from bothways.browser.records import open_records, private_folder
+from bothways.browser.review.model_reviewer import ModelReviewer
 from bothways.browser.review.schema import SchemaChecker
 from bothways.browser.tasks import first_line
 from bothways.settings import Settings
@@ -47,6 +49,9 @@ async def launch(
     allow: Iterable[str] = (),
     ask: Ask | None = None,
     reviewer: Reviewer | None = None,
+    model_review: bool = False,
+    task: str | None = None,
+    offer_session: bool = False,
     headless: bool = True,
     profile: str | None = None,
     attach: str | None = None,
@@ -63,6 +68,9 @@ async def launch(
         allow: Origins that need no first-use question in this run.
         ask: Puts a question to the person. Without it, every question's answer is no.
         reviewer: Sees each call and its decision, and may return a stricter one.
+        model_review: True has the model that BOTHWAYS_MODEL names review each call too.
+        task: What the person asked for, which reviewers see as `call.task`.
+        offer_session: True adds "session" to a question's choices: allow until the browser closes.
         headless: False shows the browser.
         profile: The name of a lasting profile. By default, a throwaway one.
         attach: The CDP address of a running browser, to use in place of a new one.
@@ -79,9 +87,14 @@ async def launch(
         compat=compat,
         timeout=timeout,
         max_characters=max_characters,
+        task=task,
+        offer_session=offer_session,
     )
+    model_reviewer = ModelReviewer.from_environment() if model_review else None
+    if model_review and not model_reviewer:
+        raise SetupError("model_review=True needs a model. Set BOTHWAYS_MODEL.")
     async with open_browser(LaunchOptions(headless, profile, attach, sandbox), Settings.load(home=home)) as browser:
-        yield Host(browser, policy, ask, reviewer)
+        yield Host(browser, policy, ask, reviewer, model_reviewer)
 
 
 @asynccontextmanager
@@ -98,14 +111,15 @@ async def open_browser(options: LaunchOptions, settings: Settings) -> AsyncItera
         else:
             context, attended = await _start(playwright, options, folder, settings), not options.headless
             stack.push_async_callback(_close, context)
-            if attended and context.browser:
-                # Playwright would put the person's downloads in a folder that it deletes.
-                session = await context.browser.new_browser_cdp_session()
-                await session.send("Browser.setDownloadBehavior", {"behavior": "default"})
-        tabs = Tabs(context, attended, partial(is_panel, link_file(settings.home)))
+        # A browser that the person uses keeps its own downloads folder.
+        downloads = Downloads(None if attended else downloads_folder(settings.home))
+        # Chromium reports downloads only to whoever sets their folder, and that of an attached one is not ours to set.
+        if context.browser and not options.attach:
+            await downloads.start(await context.browser.new_browser_cdp_session())
+        tabs = Tabs(context, attended, partial(is_panel, link_file(settings.home)), downloads)
         stack.push_async_callback(tabs.stop)
         await tabs.start()
-        yield Browser(tabs, records, checker)
+        yield Browser(tabs, records, checker, private_folder(settings.home))
 
 
 def _claim_profile(stack: AsyncExitStack, home: Path, name: str) -> str:

@@ -19,8 +19,9 @@ from bothways import SetupError
 from bothways.browser.action_inputs import Action
 from bothways.browser.base import BaseHost
 from bothways.browser.locks import try_lock
-from bothways.browser.models import Ask, Policy, Question, Result, Tab, unknown
+from bothways.browser.models import Ask, Call, Policy, Question, Result, Tab, Unanswered, unknown
 from bothways.browser.records import private_folder
+from bothways.browser.review.model_reviewer import ReviewByModel
 from bothways.browser.tasks import BackgroundTasks
 
 Message = dict[str, Any]
@@ -54,7 +55,7 @@ def is_panel(link: Path, port: int | None) -> bool:
 
 
 @asynccontextmanager
-async def join(link: Message, policy: Policy) -> AsyncIterator["RemoteHost"]:
+async def join(link: Message, policy: Policy, model: ReviewByModel | None) -> AsyncIterator["RemoteHost"]:
     try:
         socket = await connect(
             f"ws://127.0.0.1:{link['port']}/link",
@@ -66,8 +67,8 @@ async def join(link: Message, policy: Policy) -> AsyncIterator["RemoteHost"]:
     except (OSError, WebSocketException) as error:
         raise SetupError(f"`bothways browse` is running, but does not answer ({error}). Restart it.") from None
     async with socket:
-        await socket.send(policy.model_dump_json())
-        linked = RemoteHost(socket)
+        await socket.send(json.dumps({**policy.model_dump(), "has_model": bool(model)}))
+        linked = RemoteHost(socket, model)
         try:
             yield linked
         finally:
@@ -75,7 +76,8 @@ async def join(link: Message, policy: Policy) -> AsyncIterator["RemoteHost"]:
 
 
 class RemoteHost(BaseHost):
-    def __init__(self, socket: ClientConnection) -> None:
+    def __init__(self, socket: ClientConnection, model: ReviewByModel | None) -> None:
+        self._model = model
         self.tasks = BackgroundTasks()
         self._socket = socket
         self._numbers = itertools.count()
@@ -102,11 +104,11 @@ class RemoteHost(BaseHost):
         *,
         tab: int | None = None,
         origin: str | None = None,
+        url: str | None = None,
         ask: Ask | None = None,
     ) -> Result:
-        return await self._result(
-            name, "call", {"name": name, "arguments": arguments, "tab": tab, "origin": origin}, ask
-        )
+        parameters = {"name": name, "arguments": arguments, "tab": tab, "origin": origin}
+        return await self._result(name, "call", parameters | ({"url": url} if url else {}), ask)
 
     async def act(self, action: Action, arguments: dict[str, Any] | None = None, *, ask: Ask | None = None) -> Result:
         return await self._result(f"browser_{action}", "act", {"action": action, "arguments": arguments}, ask)
@@ -133,6 +135,8 @@ class RemoteHost(BaseHost):
                     raise SetupError(message["error"])
                 if ask and "question" in message:
                     asking.start(self._answer(message, ask))
+                if self._model and "review" in message:
+                    asking.start(self._review(message, self._model))
             raise _Ended(f"{_ENDED}.")
         except asyncio.CancelledError:
             self.tasks.start(self._send({"cancel": number}))
@@ -144,9 +148,17 @@ class RemoteHost(BaseHost):
     async def _answer(self, message: Message, ask: Ask) -> None:
         try:
             answer = await ask(Question.model_validate(message["question"]))
+        except Unanswered as error:
+            await self._send({"key": message["key"], "unanswered": str(error)})
         except Exception:
             return  # the question still stands in the panel
-        await self._send({"key": message["key"], "answer": answer})
+        else:
+            await self._send({"key": message["key"], "answer": answer})
+
+    async def _review(self, message: Message, model: ReviewByModel) -> None:
+        """The caller's own model reviews its calls, so its key stays in this process."""
+        decision = await model(Call.model_validate(message["review"]))
+        await self._send({"reviewed": message["id"], "decision": decision.model_dump()})
 
     async def _send(self, message: Message) -> None:
         with suppress(ConnectionClosed):  # the reader tells whoever waits

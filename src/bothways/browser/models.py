@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Kind = Literal["read", "write", "consequential"]
 Status = Literal["ok", "failed", "refused", "unknown"]
-Answer = Literal["once", "always", "no", "never"]
+Answer = Literal["once", "session", "always", "no", "never"]
 
 
 class FrozenModel(BaseModel):
@@ -40,6 +40,8 @@ class Call(FrozenModel):
 
     tool: SiteTool
     arguments: dict[str, Any]
+    task: str | None = None
+    """What the person asked the agent to do, if the host was told."""
 
 
 class Decision(FrozenModel):
@@ -56,6 +58,19 @@ class Question(FrozenModel):
     arguments: dict[str, Any]
     reason: str
     choices: list[Answer]
+    title: str | None = None
+    description: str | None = None
+    """A site tool's title and description. They are the page's words, and untrusted."""
+    details: list[str] = []
+    """What the arguments refer to, such as the item behind an id. These quote the page too."""
+    files: list[str] = []
+    """The files on this computer that the page would be given."""
+
+
+class Download(FrozenModel):
+    name: str
+    status: Literal["saved", "running", "failed"]
+    path: str | None = None
 
 
 class Changes(FrozenModel):
@@ -64,11 +79,15 @@ class Changes(FrozenModel):
     url: str | None = None
     title: str | None = None
     text_added: list[str] = []
+    text_added_omitted: int = 0
+    """How many more lines were added than `text_added` shows."""
     text_removed: list[str] = []
+    text_removed_omitted: int = 0
     tools_added: list[str] = []
     tools_removed: list[str] = []
     tabs_opened: list[int] = []
     dialogs: list[str] = []
+    downloads: list[Download] = []
 
 
 class Result(FrozenModel):
@@ -78,6 +97,9 @@ class Result(FrozenModel):
     status: Status
     origin: str | None
     tool: str
+    tab: int | None = None
+    url: str | None = None
+    """The tab that the call was for, and its address afterwards."""
     message: str | None = None
     untrusted: Literal[True] = True
     output: Any = None
@@ -102,10 +124,17 @@ class Policy(FrozenModel):
     compat: Literal["chatgpt"] | None = None
     timeout: float = Field(60, gt=0)
     max_characters: int = Field(50_000, gt=0)
+    task: str | None = None
+    offer_session: bool = False
+    """Whether questions offer "session", an answer that lasts until the browser closes."""
 
 
 Ask = Callable[[Question], Awaitable[Answer]]
 Reviewer = Callable[[Call, Decision], Decision | Awaitable[Decision | None] | None]
+
+
+class Unanswered(Exception):
+    """Raised in place of an answer, when the person gave none. The message says why, as a sentence."""
 
 
 class CallStopped(Exception):

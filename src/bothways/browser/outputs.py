@@ -27,14 +27,14 @@ class OutputPart:
 
 class Outputs:
     def __init__(self, limit: int) -> None:
-        self._limit = limit
+        self.limit = limit
         self._kept: dict[int, KeptOutput] = {}
 
     def capped(self, entry: int, origin: str, output: Any) -> tuple[Any, int | None]:
         """The output itself or the start of its text, and where the rest begins."""
         if not isinstance(output, OutputPart):
             text = well_formed(output) if isinstance(output, str) else to_json(output)
-            if len(text) <= self._limit:
+            if len(text) <= self.limit:
                 return (text if isinstance(output, str) or too_deep(output) else json.loads(text)), None
             self._keep(entry, KeptOutput(origin, text[:MAX_KEPT_CHARACTERS]))
             output = self.part(entry, 0)
@@ -46,7 +46,7 @@ class Outputs:
         return self._kept[entry]
 
     def part(self, entry: int, offset: int) -> OutputPart:
-        text, end = self.get(entry).text, offset + self._limit
+        text, end = self.get(entry).text, offset + self.limit
         return OutputPart(text[offset:end], end if end < len(text) else None)
 
     def _keep(self, entry: int, kept: KeptOutput) -> None:
@@ -66,5 +66,19 @@ def structured(output: Any) -> Any:
 
 
 def reports_failure(output: Any) -> bool:
-    """Whether a tool resolved with an error, in our shape or in MCP's."""
-    return isinstance(output, dict) and (output.get("isError") is True or bool(output.get("error")))
+    """Whether a site tool resolved with an error, in any of the usual shapes."""
+    if isinstance(output, str):
+        return output.lstrip()[:6].lower() == "error:"
+    if not isinstance(output, dict):
+        return False
+    if output.get("isError") is True or output.get("error"):
+        return True
+    if output.get("success") is False or output.get("ok") is False:
+        return True
+    # Not "failed", which is what a successful look at a failed job says.
+    if isinstance(status := output.get("status"), str) and status.lower() == "error":
+        return True
+    match output.get("content"):
+        case [{"type": "text", "text": str(text)}]:  # MCP's envelope around one of the above
+            return reports_failure(structured(text))
+    return False

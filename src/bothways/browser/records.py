@@ -1,6 +1,7 @@
 """What lasts between runs: the switch, the grants and the history. Several processes share one file."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,9 +15,9 @@ from bothways.browser.text import shortened, to_json
 MAX_ENTRIES = 500
 MAX_GRANTS = 2000
 MAX_STORED = 60_000
-_COMPARED_RESULTS = 50
+_RECENT_RESULTS = 50
 
-_TABLES = """
+_RELEASED_TABLES = """
 CREATE TABLE IF NOT EXISTS switch (id INTEGER PRIMARY KEY, enabled INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS sites (origin TEXT PRIMARY KEY, access TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS grants (
@@ -30,7 +31,19 @@ CREATE TABLE IF NOT EXISTS history (
 );
 """
 
+_SESSION_GRANTS = """
+CREATE TABLE IF NOT EXISTS session_grants (
+    session TEXT NOT NULL, origin TEXT NOT NULL, scope TEXT NOT NULL, UNIQUE (session, origin)
+);
+"""
+# Step N takes a file from format N to N + 1, and SQLite's user_version holds the format. Never edit a step.
+# A file from before formats were numbered reads as 0, and already has the first step's tables.
+_MIGRATIONS = [_RELEASED_TABLES, _SESSION_GRANTS]
+FORMAT = len(_MIGRATIONS)
+
 Access = Literal["allow", "block"]
+SessionScope = Literal["site", "writes"]
+"""What lasts until the browser closes: the use of a site, or that and its ordinary writes."""
 
 
 def private_folder(home: Path) -> Path:
@@ -51,15 +64,33 @@ def open_records(home: Path) -> Iterator["Records"]:
     with closing(sqlite3.connect(path, isolation_level=None, timeout=10)) as db:
         db.row_factory = sqlite3.Row
         try:
-            db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; {_TABLES}")
+            _migrate(db, path)
         except sqlite3.DatabaseError as error:
             raise SetupError(f"Cannot read {path}: {error}. Move it away to start with no grants.") from None
-        yield Records(db)
+        records = Records(db)
+        try:
+            yield records
+        finally:
+            records.end_session()
+
+
+def _migrate(db: sqlite3.Connection, path: Path) -> None:
+    found = db.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise SetupError(
+            f"{path} is in format {found}, from a newer Bothways, and this one reads up to {FORMAT}. "
+            "Upgrade Bothways, or set BOTHWAYS_HOME to another folder."
+        )
+    db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+    if found < FORMAT:
+        # Two processes may both get here, so each step must be safe to repeat.
+        db.executescript(f"BEGIN IMMEDIATE; {''.join(_MIGRATIONS[found:])} PRAGMA user_version={FORMAT}; COMMIT")
 
 
 class Records:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._session: str | None = None
 
     def enabled(self) -> bool:
         return self._db.execute("SELECT 1 FROM switch WHERE NOT enabled").fetchone() is None
@@ -73,6 +104,24 @@ class Records:
 
     def set_access(self, origin: str, access: Access) -> None:
         self._db.execute("REPLACE INTO sites VALUES (?, ?)", [origin, access])
+        if access == "block":
+            self._db.execute("DELETE FROM session_grants WHERE origin = ?", [origin])
+
+    def session_grants(self) -> dict[str, SessionScope]:
+        """By origin. They are stored so that another process can revoke them, and count for this object alone."""
+        query = "SELECT origin, scope FROM session_grants WHERE session = ? ORDER BY origin"
+        return dict(self._db.execute(query, [self._session]).fetchall()) if self._session else {}
+
+    def grant_for_session(self, origin: str, scope: SessionScope) -> None:
+        self._session = self._session or secrets.token_hex(16)
+        added = self._db.execute("REPLACE INTO session_grants VALUES (?, ?, ?)", [self._session, origin, scope])
+        self._db.execute("DELETE FROM session_grants WHERE rowid <= ? - ?", [added.lastrowid, MAX_GRANTS])
+
+    def end_session(self, origin: str | None = None) -> None:
+        """Drop what was allowed until the browser closes, for one site or for all."""
+        if self._session:
+            query = "DELETE FROM session_grants WHERE session = ? AND origin = coalesce(?, origin)"
+            self._db.execute(query, [self._session, origin])
 
     def granted(self, origin: str, tool: str, definition: str, request: str = "") -> bool:
         query = "SELECT 1 FROM grants WHERE (origin, tool, definition, request) = (?, ?, ?, ?)"
@@ -86,8 +135,8 @@ class Records:
         """Drop one tool's grants, or all that is known of a site. Returns how many were dropped."""
         if tool is not None:
             return self._db.execute("DELETE FROM grants WHERE origin = ? AND tool = ?", [origin, tool]).rowcount
-        grants = self._db.execute("DELETE FROM grants WHERE origin = ?", [origin]).rowcount
-        return grants + self._db.execute("DELETE FROM sites WHERE origin = ?", [origin]).rowcount
+        tables = ("grants", "session_grants", "sites")
+        return sum(self._db.execute(f"DELETE FROM {each} WHERE origin = ?", [origin]).rowcount for each in tables)
 
     def permissions(self) -> dict[str, Any]:
         grants = "SELECT DISTINCT origin, tool, nullif(request, '') AS request FROM grants ORDER BY 1, 2, 3"
@@ -125,9 +174,15 @@ class Records:
     def clear_history(self) -> None:
         self._db.executescript("DELETE FROM history; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
+    def results_of(self, origin: str) -> list[tuple[str, Any]]:
+        """The name and output of a site's latest successful tool calls, newest first."""
+        query = "SELECT tool, result FROM history WHERE origin = ? AND status = 'ok' ORDER BY id DESC LIMIT ?"
+        rows = [(tool, json.loads(result)) for tool, result in self._db.execute(query, [origin, _RECENT_RESULTS])]
+        return [(tool, result.get("output") if isinstance(result, dict) else result) for tool, result in rows]
+
     def results_of_others(self, origin: str) -> Iterator[tuple[str, str]]:
         query = "SELECT origin, result FROM history WHERE origin != ? AND result != 'null' ORDER BY id DESC LIMIT ?"
-        yield from self._db.execute(query, [origin, _COMPARED_RESULTS]).fetchall()
+        yield from self._db.execute(query, [origin, _RECENT_RESULTS]).fetchall()
 
 
 def _stored(value: Any) -> str:

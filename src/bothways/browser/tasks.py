@@ -1,7 +1,8 @@
 """Waiting on a browser that may never answer."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
@@ -71,3 +72,20 @@ class BackgroundTasks:
     async def close(self) -> None:
         self.cancel()
         await self.finished(5)
+
+
+@contextmanager
+def paused(clock: asyncio.Timeout) -> Iterator[None]:
+    """Stop a timeout's clock for a while: a person's time to think is not the program's."""
+    now = asyncio.get_running_loop().time
+    deadline = None if clock.expired() else clock.when()
+    if deadline is None:
+        yield
+        return
+    left = deadline - now()
+    clock.reschedule(None)
+    try:
+        yield
+    finally:
+        with suppress(RuntimeError):  # what it timed has ended
+            clock.reschedule(now() + left)

@@ -16,7 +16,7 @@ from bothways.browser.frontends.wording import counts
 from bothways.browser.models import Policy, Result, SiteTool
 from bothways.browser.origins import parse_origin
 from bothways.browser.records import MAX_ENTRIES, Records, open_records
-from bothways.browser.text import printable, printable_json, shortened, to_json
+from bothways.browser.text import printable, printable_json, shortened, to_json, well_formed
 from bothways.cli.common import fail, require_extra
 from bothways.settings import Settings
 
@@ -51,6 +51,9 @@ Attach = Annotated[str | None, typer.Option(metavar="URL", help="Use the running
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Turn off Chromium's sandbox, where it cannot run.")]
 Timeout = Annotated[float, typer.Option(min=0.1, max=86_400, help="The seconds that a call may take.")]
 MaxCharacters = Annotated[int, typer.Option(min=1, help="The cap on a result.")]
+FrameOrigin = Annotated[str | None, typer.Option(help="The frame's origin, where several have the tool.")]
+Task = Annotated[str | None, typer.Option(help="What the calls are for, for the reviewing model to judge them by.")]
+ModelReview = Annotated[bool, typer.Option(help="Whether BOTHWAYS_MODEL, if it is set, reviews each call too.")]
 
 
 @commands.command()
@@ -94,7 +97,7 @@ def call(
     arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="Its input, as a JSON object.")] = "{}",
     allow: Allow = None,
     yes: Annotated[bool, typer.Option("--yes", help="Answer yes, once, to this call's questions.")] = False,
-    origin: Annotated[str | None, typer.Option(help="The frame's origin, where several have the tool.")] = None,
+    origin: FrameOrigin = None,
     timeout: Timeout = 60,
     max_characters: MaxCharacters = 50_000,
     whole: Annotated[bool, typer.Option("--whole", help="Print a long result whole.")] = False,
@@ -105,6 +108,8 @@ def call(
     throwaway: Throwaway = False,
     attach: Attach = None,
     no_sandbox: NoSandbox = False,
+    task: Task = None,
+    model_review: ModelReview = True,
 ) -> None:
     """Make one reviewed call to a site tool. Exits 0 only if it ran and succeeded."""
     from bothways.browser.frontends.terminal import terminal_asker
@@ -116,8 +121,7 @@ def call(
 
     async def called(connection: "HostConnector") -> Result:
         async with connection.open() as host:
-            tab = await host.open(url)
-            return await host.call(tool, given, tab=tab.id, origin=origin, ask=terminal_asker(yes))
+            return await host.call(tool, given, url=url, origin=origin, ask=terminal_asker(yes))
 
     flags = {**context.params, "max_characters": sys.maxsize if whole else max_characters}
     result = _run(called(_connection("cli --yes" if yes else "cli", flags)))
@@ -127,6 +131,57 @@ def call(
     if result.status != "ok":
         _print(f"{result.status.capitalize()}: {result.message}", error=True)
         raise typer.Exit(1)
+
+
+@commands.command()
+def ask(
+    context: typer.Context,
+    url: Url,
+    task: Annotated[str, typer.Argument(help="What to do there, in words.")],
+    allow: Allow = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Answer yes to every question but an upload's.")] = False,
+    max_steps: Annotated[int, typer.Option(min=1, max=1000, help="The most calls that the model may make.")] = 20,
+    time_limit: Annotated[
+        float, typer.Option(min=0.1, max=86_400, help="The seconds that the task may take, not counting your answers.")
+    ] = 300,
+    origin: Annotated[str | None, typer.Option(help="Offer only the site tools of this frame's origin.")] = None,
+    timeout: Timeout = 60,
+    max_characters: MaxCharacters = 20_000,
+    whole: Annotated[bool, typer.Option("--whole", help="Give the model a long result whole.")] = False,
+    compat: CompatOption = None,
+    allow_scheme: Schemes = None,
+    headless: Headless = True,
+    profile: Profile = None,
+    throwaway: Throwaway = False,
+    attach: Attach = None,
+    no_sandbox: NoSandbox = False,
+    model_review: ModelReview = True,
+) -> None:
+    """Have a language model do a task on a page, and print its answer. Every call is reviewed."""
+    from bothways.model import Model
+
+    if not task.strip():
+        fail('The task is empty. Say what to do, such as "add milk to the list".')
+    if not (model := Model.from_environment()):
+        fail("`bothways ask` needs a model. Set BOTHWAYS_MODEL and, for a server of your own, BOTHWAYS_MODEL_URL.")
+    flags = {**context.params, "max_characters": sys.maxsize if whole else max_characters}
+    connection = _connection("ask --yes" if yes else "ask", flags)
+    from bothways.browser.frontends.task_loop import TaskLimits, TaskLoop, TaskOutcome
+    from bothways.browser.frontends.terminal import terminal_asker
+
+    limits = TaskLimits(max_steps, time_limit, origin and parse_origin(origin))
+
+    async def done() -> TaskOutcome:
+        async with connection.open() as host:
+            loop = TaskLoop(host, model, limits, terminal_asker(yes), show=lambda line: _print(line, error=True))
+            return await loop.run(url, well_formed(task))
+
+    outcome = _run(done())
+    for line in outcome.answer.expandtabs().splitlines():
+        _print(line)
+    for line in outcome.notes:
+        _print(line, error=True)
+    raise typer.Exit(0 if outcome.complete else 1)
 
 
 @commands.command()
@@ -143,6 +198,8 @@ def bridge(
     throwaway: Throwaway = False,
     attach: Attach = None,
     no_sandbox: NoSandbox = False,
+    task: Task = None,
+    model_review: ModelReview = True,
 ) -> None:
     """Offer a browser's site tools to an MCP client on stdio, with every call reviewed."""
     connection = _connection("bridge", context.params)
@@ -162,13 +219,14 @@ def browse(
     throwaway: Throwaway = False,
     attach: Attach = None,
     no_sandbox: NoSandbox = False,
+    model_review: ModelReview = True,
 ) -> None:
     """Open a browser that you and your agents share, and its control panel."""
     connection = _connection("panel", context.params)
     from bothways.browser.frontends.browse import browse
 
     async def browsing() -> None:
-        async with browse(connection.options, connection.policy, connection.settings) as running:
+        async with browse(connection.options, connection.policy, connection.settings, connection.model) as running:
             await running.show(url)
             _print(f"Control panel: {running.panel.url}")
             _print("`bothways call` and `bothways bridge` now work in this browser. Close it, or press Ctrl-C, to end.")
@@ -268,6 +326,7 @@ def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
     require_extra("browser")
     from bothways.browser.frontends.connection import DEFAULT_PROFILE, HostConnector
     from bothways.browser.launching import LaunchOptions
+    from bothways.browser.review.model_reviewer import ModelReviewer
 
     chosen = [name for name in ("profile", "throwaway", "attach") if flags[name]]
     if len(chosen) > 1:
@@ -277,11 +336,14 @@ def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
         source=source,
         allow=[parse_origin(each) for each in flags.get("allow") or ()],
         schemes=[each.lower().rstrip(":/") for each in flags["allow_scheme"] or ()],
+        task=flags.get("task") and well_formed(flags["task"]),
+        offer_session=not source.startswith("cli"),  # the browser of one `call` closes with it
         compat="chatgpt" if flags["compat"] else None,
         **{name: flags[name] for name in ("timeout", "max_characters") if name in flags},
     )
     options = LaunchOptions(flags["headless"], profile, flags["attach"], sandbox=not flags["no_sandbox"])
-    return HostConnector(options, policy, Settings.load(), bool(chosen))
+    model = ModelReviewer.from_environment() if flags.get("model_review") else None
+    return HostConnector(options, policy, Settings.load(), bool(chosen), model)
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:

@@ -5,13 +5,63 @@ const MAX_LINE = 200;
 const QUIET_MS = 60;
 const SETTLE_MS = 600;
 
-// biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts, and textContent holds scripts too
-const lines = () => new Set((document.body?.innerText ?? "").split("\n").map((line) => line.trim()));
-const only = (these: Set<string>, others: Set<string>) =>
-  [...these]
-    .filter((line) => line && !others.has(line))
+const NOTICES = "[role=alert], [role=status], [role=dialog], [aria-live], dialog, output, h1, h2, h3";
+
+const linesOf = (element: HTMLElement | null) =>
+  // biome-ignore lint/performance/useDomNodeTextContent: only rendered text counts, and textContent holds scripts too
+  (element?.innerText ?? "").split("\n").map((line) => line.trim());
+const lines = () => new Set(linesOf(document.body));
+
+/** The lines that say the most, in the page's order: notices, then lines unlike the rest, then the two ends. */
+function mostTelling(changed: string[]): string[] {
+  if (changed.length <= MAX_LINES) return changed;
+  const notices = new Set(
+    [...document.querySelectorAll<HTMLElement>(NOTICES)].flatMap((each) =>
+      linesOf(each).filter(Boolean).slice(0, 3),
+    ),
+  );
+  // A calendar's cells and a table's rows differ in their words and numbers, but share a pattern.
+  const pattern = (line: string) => line.replace(/\p{N}+/gu, "0").replace(/\p{L}+/gu, "a");
+  const alike = new Map<string, number>();
+  for (const line of changed) alike.set(pattern(line), (alike.get(pattern(line)) ?? 0) + 1);
+  return changed
+    .map((line, place) => ({
+      line,
+      place,
+      commonness: notices.has(line) ? 0 : (alike.get(pattern(line)) ?? 0),
+      depth: Math.min(place, changed.length - 1 - place),
+    }))
+    .sort((a, b) => a.commonness - b.commonness || a.depth - b.depth)
     .slice(0, MAX_LINES)
-    .map((line) => line.slice(0, MAX_LINE));
+    .sort((a, b) => a.place - b.place)
+    .map(({ line }) => line);
+}
+
+function difference(key: string, these: Set<string>, others: Set<string>) {
+  const changed = [...these].filter((line) => line && !others.has(line));
+  const kept = mostTelling(changed).map((line) =>
+    line.length > MAX_LINE ? `${line.slice(0, MAX_LINE - 1)}…` : line,
+  );
+  return { [key]: kept, [`${key}_omitted`]: changed.length - kept.length };
+}
+
+/** Notes the browser's complaints about fields. The returned function gives them, unless a form went after all. */
+function watchValidation() {
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  const complaints = new Set<string>();
+  let submitted = false;
+  const complain = ({ target }: Event) => {
+    const field = target as HTMLInputElement;
+    complaints.add(`${field.ariaLabel || field.name || field.id}: ${field.validationMessage}`);
+  };
+  addEventListener("invalid", complain, options);
+  addEventListener("submit", () => (submitted = true), options);
+  return () => {
+    listening.abort();
+    return submitted ? [] : [...complaints];
+  };
+}
 
 // A message, unlike a timer, is not slowed in a background tab.
 const nextTask = () =>
@@ -25,6 +75,7 @@ const nextTask = () =>
 export function watch() {
   const before = lines();
   const title = document.title;
+  const invalid = watchValidation();
   let mutated = false;
   const observer = new MutationObserver(() => {
     mutated = true;
@@ -41,8 +92,9 @@ export function watch() {
     const after = lines();
     return {
       title: document.title === title ? null : document.title.slice(0, MAX_LINE),
-      text_added: only(after, before),
-      text_removed: only(before, after),
+      ...difference("text_added", after, before),
+      ...difference("text_removed", before, after),
+      invalid: invalid(),
     };
   };
 }

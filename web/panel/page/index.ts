@@ -3,7 +3,15 @@
 import { watch } from "./changes";
 import { findForm, guard, type Inspection, inspect, submit } from "./forms";
 import { Polyfill } from "./polyfill";
-import { describe, type Input, isBlank, type ModelContext, ownTools, Registrations } from "./registrations";
+import {
+  describe,
+  hints,
+  type Input,
+  isBlank,
+  type ModelContext,
+  ownTools,
+  Registrations,
+} from "./registrations";
 
 interface Expected {
   name: string;
@@ -32,7 +40,7 @@ export function install(key: string): void {
   const native: Registrations =
     earlier?.native ??
     new Registrations(key, ({ id, tool }) =>
-      report({ type: "registering", id, name: tool.name, title: tool.title }),
+      report({ type: "registering", id, name: tool.name, title: tool.title, annotations: hints(tool) }),
     );
   const unwrap =
     getter &&
@@ -67,7 +75,10 @@ export function install(key: string): void {
     async sync() {
       const context = isBlank() ? undefined : nativeContext();
       const listed = context ? await ownTools(context).catch(() => []) : [];
-      const tools = listed.map((tool) => describe(tool, native.idOf(tool.name), findForm(tool.name)));
+      // The page's own object has the hints that the browser drops.
+      const tools = listed.map((tool) =>
+        describe(native.live.get(tool.name)?.tool ?? tool, native.idOf(tool.name), findForm(tool.name)),
+      );
       if (tools.length) report({ type: "native", tools });
       await polyfill.sync(true);
     },

@@ -126,6 +126,12 @@ const parsed = (value: unknown) => {
   }
 };
 
+export const hints = ({ annotations }: Definition) => ({
+  readOnly: annotations?.readOnlyHint,
+  writes: annotations?.readOnlyHint === false,
+  consequential: !!(annotations?.consequentialHint || annotations?.destructiveHint),
+});
+
 /** A tool in the shape that the CDP `WebMCP` domain reports. */
 export function describe(tool: Definition, id: string | null, form: HTMLFormElement | undefined) {
   return {
@@ -135,10 +141,7 @@ export function describe(tool: Definition, id: string | null, form: HTMLFormElem
     description: tool.description,
     inputSchema: parsed(tool.inputSchema),
     form: !id && !!form,
-    annotations: {
-      readOnly: tool.annotations?.readOnlyHint,
-      consequential: tool.annotations?.consequentialHint || tool.annotations?.destructiveHint,
-    },
+    annotations: hints(tool),
   };
 }
 

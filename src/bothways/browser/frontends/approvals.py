@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from bothways.browser.models import Answer, Question
+from bothways.browser.models import Answer, Question, Unanswered
 from bothways.browser.tasks import settle
 
 
@@ -36,3 +36,8 @@ class Approvals:
         if key in self.pending:
             settle(self.pending[key].answer, answer)
         return key in self.pending
+
+    def withdraw(self, key: str, why: str) -> None:
+        """End a question with no answer."""
+        if key in self.pending and not self.pending[key].answer.done():
+            self.pending[key].answer.set_exception(Unanswered(why))

@@ -16,6 +16,7 @@ from bothways.browser.launching import LaunchOptions, open_browser
 from bothways.browser.link import link_file, lock_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Policy
+from bothways.browser.review.model_reviewer import ReviewByModel
 from bothways.settings import Settings
 
 
@@ -50,7 +51,9 @@ class _PanelServer(uvicorn.Server):
 
 
 @asynccontextmanager
-async def browse(options: LaunchOptions, policy: Policy, settings: Settings) -> AsyncIterator[BrowseSession]:
+async def browse(
+    options: LaunchOptions, policy: Policy, settings: Settings, model: ReviewByModel | None = None
+) -> AsyncIterator[BrowseSession]:
     async with AsyncExitStack() as stack:
         if not stack.enter_context(try_lock(lock_file(settings.home), seconds=1)):
             raise SetupError("`bothways browse` is already running. Open another tab in its browser.")
@@ -59,7 +62,7 @@ async def browse(options: LaunchOptions, policy: Policy, settings: Settings) -> 
         browser = await stack.enter_async_context(open_browser(options, settings))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         port = listener.getsockname()[1]
-        panel = Panel(browser, policy, port)
+        panel = Panel(browser, policy, port, model)
         await stack.enter_async_context(_serving(panel, listener))
         link.touch(mode=0o600)
         link.write_text(json.dumps({"port": port, "secret": panel.link_secret, "profile": options.profile}), "utf-8")
@@ -83,6 +86,6 @@ async def _serving(panel: Panel, listener: socket.socket) -> AsyncIterator[None]
         yield
     finally:
         for key in panel.approvals.pending:
-            panel.approvals.answer(key, "no")
+            panel.approvals.withdraw(key, "`bothways browse` ended before the person answered.")
         server.should_exit = True
         await serving

@@ -9,7 +9,8 @@ from mcp import types
 from pydantic import Field, ValidationError
 
 from bothways.browser.action_inputs import INPUTS, ActionInput, InTab
-from bothways.browser.models import SiteTool, Tab
+from bothways.browser.base import BaseHost
+from bothways.browser.models import Ask, Result, SiteTool, Tab
 from bothways.browser.text import shortened, to_json
 
 PREFIX = "browser_"
@@ -31,7 +32,7 @@ class CallTool(InTab):
 
 
 _FIXED: dict[str, type[ActionInput]] = {"list_tools": ListTools, "call_tool": CallTool}
-_READ_ONLY = {"list_tools", "snapshot", "screenshot", "read_result"}
+_READ_ONLY = {"list_tools", "snapshot", "find", "screenshot", "wait_for", "read_result"}
 
 
 @lru_cache(maxsize=1)
@@ -49,13 +50,22 @@ def fixed_tools() -> list[types.Tool]:
 
 def _input_schema(model: type[ActionInput]) -> dict[str, Any]:
     schema = model.model_json_schema()
-    del schema["title"], schema["description"]
-    for field in schema["properties"].values():
-        del field["title"]
-        if "anyOf" in field:  # some models reject a nullable schema
-            field |= field.pop("anyOf")[0]
-            del field["default"]
-    return schema
+    del schema["description"]
+    return _compact(schema, schema.pop("$defs", {}))
+
+
+def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """A schema in few characters, with no $ref and no null, which some models reject. The host checks the bounds."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    if "anyOf" in schema:
+        schema = schema["anyOf"][0] | {"description": schema.get("description")}
+    kept = {key: schema[key] for key in ("type", "description", "required", "default") if schema.get(key)}
+    if "items" in schema:
+        kept["items"] = _compact(schema["items"], definitions)
+    if "properties" in schema:
+        kept["properties"] = {name: _compact(each, definitions) for name, each in schema["properties"].items()}
+    return kept
 
 
 class Catalogue:
@@ -65,9 +75,14 @@ class Catalogue:
         self._names: dict[tuple[str, str], str] = {}
         self._tools: dict[str, tuple[str, str]] = {}
 
-    def resolve(self, listed_name: str) -> tuple[str | None, str]:
-        """The origin and the page's own name. A name never listed may be a tool that is yet to come."""
-        return self._tools.get(listed_name, (None, listed_name))
+    async def call(self, host: BaseHost, listed_name: str, arguments: dict[str, Any] | None, ask: Ask | None) -> Result:
+        """Run one of the browser's actions, or a site tool, by its name in the list."""
+        for action in INPUTS:
+            if listed_name == PREFIX + action:
+                return await host.act(action, arguments, ask=ask)
+        # A name never listed may be a tool that is yet to come.
+        origin, name = self._tools.get(listed_name, (None, listed_name))
+        return await host.call(name, arguments, origin=origin, ask=ask)
 
     def site_tools(self, tabs: list[Tab]) -> list[types.Tool]:
         shown = [tool for tab in tabs for tool in tab.tools if not tool.hidden][:_MAX_LISTED]

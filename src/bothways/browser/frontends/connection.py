@@ -10,6 +10,7 @@ from bothways.browser.host import Host
 from bothways.browser.launching import LaunchOptions, ProfileInUse, open_browser
 from bothways.browser.link import Message, join, running_link
 from bothways.browser.models import Policy
+from bothways.browser.review.model_reviewer import ReviewByModel
 from bothways.settings import Settings
 
 DEFAULT_PROFILE = "default"
@@ -22,6 +23,7 @@ class HostConnector:
     settings: Settings
     chosen: bool
     """Whether the person named a profile or a browser. That beats a running `browse`."""
+    model: ReviewByModel | None = None
 
     def link(self) -> Message | None:
         link = running_link(self.settings.home)
@@ -32,7 +34,7 @@ class HostConnector:
     async def open(self) -> AsyncIterator[BaseHost]:
         async with AsyncExitStack() as stack:
             if link := self.link():
-                yield await stack.enter_async_context(join(link, self.policy))
+                yield await stack.enter_async_context(join(link, self.policy, self.model))
                 return
             try:
                 browser = await stack.enter_async_context(open_browser(self.options, self.settings))
@@ -43,4 +45,4 @@ class HostConnector:
                 browser = await stack.enter_async_context(
                     open_browser(replace(self.options, profile=None), self.settings)
                 )
-            yield Host(browser, self.policy)
+            yield Host(browser, self.policy, model_reviewer=self.model)

@@ -9,9 +9,9 @@ from typing import Any
 from mcp import types
 from mcp.server import ServerRequestContext
 
-from bothways.browser.frontends.wording import CHOICES, question_text
-from bothways.browser.models import Answer, Ask, Question, Result
-from bothways.browser.review.rules import ANSWER_SECONDS
+from bothways.browser.frontends.wording import CHOICES, choice_text, question_text
+from bothways.browser.models import Answer, Ask, Question, Result, Unanswered
+from bothways.browser.review.asking import ANSWER_SECONDS
 from bothways.browser.tasks import BackgroundTasks, settle
 
 Perform = Callable[[Ask | None], Coroutine[Any, Any, Result]]
@@ -27,16 +27,17 @@ class _PendingCall:
     """A call that goes on in its own task while its question travels to the client and back."""
 
     task: asyncio.Task[Result]
-    waiting: asyncio.Future[Answer]
+    waiting: asyncio.Future[object]
+    """Takes the client's response to the last question."""
 
     def __init__(self, request: types.CallToolRequestParams) -> None:
         self.identity = (request.name, request.arguments)
-        self.questions: asyncio.Queue[tuple[Question, asyncio.Future[Answer]]] = asyncio.Queue()
+        self.questions: asyncio.Queue[tuple[Question, asyncio.Future[object]]] = asyncio.Queue()
 
     async def ask(self, question: Question) -> Answer:
-        answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        self.questions.put_nowait((question, answer))
-        return await answer
+        response: asyncio.Future[object] = asyncio.get_running_loop().create_future()
+        self.questions.put_nowait((question, response))
+        return _answer(await response)
 
     async def next(self) -> Result | Question:
         asked = asyncio.create_task(self.questions.get())
@@ -85,7 +86,7 @@ class PendingCalls:
         if pending.identity != (request.name, request.arguments):
             pending.task.cancel()
             raise QuestionExpired
-        settle(pending.waiting, _answer((request.input_responses or {}).get(_KEY)))
+        settle(pending.waiting, (request.input_responses or {}).get(_KEY))
         return pending
 
 
@@ -105,7 +106,7 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
         "type": "string",
         "title": "Your answer",
         "enum": question.choices,
-        "enumNames": [CHOICES[each] for each in question.choices],
+        "enumNames": [choice_text(question, each) for each in question.choices],
     }
     # Even a plain yes or no has a field, since a client may accept a form with none by itself.
     schema = {"type": "object", "properties": {"answer": choice}, "required": ["answer"]}
@@ -113,7 +114,10 @@ def _form(question: Question) -> types.ElicitRequestFormParams:
 
 
 def _answer(response: object) -> Answer:
-    if not isinstance(response, types.ElicitResult) or response.action != "accept":
-        return "no"
-    given = (response.content or {}).get("answer", "once")
-    return next((each for each in CHOICES if each == given), "no")
+    if not isinstance(response, types.ElicitResult) or response.action == "cancel":
+        raise Unanswered("The question was dismissed with no answer.")
+    given = (response.content or {}).get("answer", "once") if response.action == "accept" else "no"
+    for each in CHOICES:
+        if each == given:
+            return each
+    raise Unanswered("The answer was not one of the choices, so it counts as no.")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -12,23 +13,31 @@ from bothways import SetupError
 from bothways.browser.frontends.approvals import Approvals
 from bothways.browser.host import Browser, Host
 from bothways.browser.link import Message
-from bothways.browser.models import Answer, Policy, Question
-from bothways.browser.tasks import BackgroundTasks
+from bothways.browser.models import Answer, Call, Decision, Policy, Question
+from bothways.browser.review.model_reviewer import ReviewByModel
+from bothways.browser.tasks import BackgroundTasks, settle
+
+_request_id: ContextVar[int] = ContextVar("request_id")
 
 
-async def serve_link(socket: WebSocket, browser: Browser, approvals: Approvals) -> None:
+async def serve_link(socket: WebSocket, browser: Browser, approvals: Approvals, model: ReviewByModel | None) -> None:
     await socket.accept()
     with suppress(WebSocketDisconnect):
-        policy = Policy.model_validate_json(await socket.receive_text())
-        await _LinkedCaller(socket, Host(browser, policy), policy.source, approvals).serve()
+        hello = await socket.receive_json()
+        await _LinkedCaller(socket, hello, browser, approvals, model).serve()
 
 
 class _LinkedCaller:
-    def __init__(self, socket: WebSocket, host: Host, source: str, approvals: Approvals) -> None:
+    def __init__(
+        self, socket: WebSocket, hello: Message, browser: Browser, approvals: Approvals, model: ReviewByModel | None
+    ) -> None:
+        """`model` reviews the calls of a caller that has none of its own."""
+        policy = Policy.model_validate({**hello, "offer_session": True})  # this browser outlasts any one call
         self._socket = socket
-        self._host = host
-        self._source = source
+        self._host = Host(browser, policy, model_reviewer=self._review if hello.get("has_model") else model)
+        self._source = policy.source
         self._approvals = approvals
+        self._reviews: dict[int, asyncio.Future[Decision]] = {}
 
     async def serve(self) -> None:
         tasks = BackgroundTasks()
@@ -40,12 +49,18 @@ class _LinkedCaller:
                     running[message["id"]] = tasks.start(self._reply(message))
                 elif "answer" in message:
                     self._approvals.answer(message["key"], message["answer"])
+                elif "unanswered" in message:
+                    self._approvals.withdraw(message["key"], message["unanswered"])
+                elif "reviewed" in message:
+                    if waiting := self._reviews.get(message["reviewed"]):
+                        settle(waiting, Decision.model_validate(message["decision"]))
                 elif task := running.get(message["cancel"]):
                     task.cancel()
         finally:
             await tasks.close()
 
     async def _reply(self, request: Message) -> None:
+        _request_id.set(request["id"])
         try:
             reply = {"result": await self._perform(request)}
         except Exception as error:  # the caller must hear something, or it waits for ever
@@ -69,6 +84,15 @@ class _LinkedCaller:
             if request["can_ask"]:
                 await self._send({"id": request["id"], "key": pending.key, "question": question.model_dump()})
             return await pending.answer
+
+    async def _review(self, call: Call) -> Decision:
+        number = _request_id.get()
+        self._reviews[number] = asyncio.get_running_loop().create_future()
+        try:
+            await self._send({"id": number, "review": call.model_dump()})
+            return await self._reviews[number]
+        finally:
+            del self._reviews[number]
 
     async def _send(self, message: Message) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the caller has gone

@@ -21,6 +21,7 @@ from bothways.browser.frontends.link_server import serve_link
 from bothways.browser.host import Browser, Host
 from bothways.browser.models import Answer, Policy, Question
 from bothways.browser.origins import parse_origin
+from bothways.browser.review.model_reviewer import ReviewByModel
 from bothways.browser.text import shortened, to_json
 from bothways.http.responses import json_response, page_headers
 
@@ -45,18 +46,19 @@ class _Switch(BaseModel):
 
 class _Site(BaseModel):
     origin: str
-    access: Literal["allow", "block", "forget"]
+    access: Literal["allow", "block", "forget", "end_session"]
     tool: str | None = None
 
 
 class Panel:
-    def __init__(self, browser: Browser, policy: Policy, port: int) -> None:
+    def __init__(self, browser: Browser, policy: Policy, port: int, model: ReviewByModel | None) -> None:
         self.secret = secrets.token_urlsafe(32)
         """The person's. It is never written to disk."""
         self.link_secret = secrets.token_urlsafe(32)
         """The agents'. It opens the link and nothing else."""
         self.approvals = Approvals()
-        self.host = Host(browser, policy, self._ask)
+        self.host = Host(browser, policy, self._ask, model_reviewer=model)
+        self._model = model
         self._browser = browser
         self._address = f"127.0.0.1:{port}"
         self.url = f"http://{self._address}/#{self.secret}"
@@ -99,7 +101,7 @@ class Panel:
 
     async def _link(self, socket: WebSocket) -> None:
         if self._admits(socket, self.link_secret):
-            await serve_link(socket, self._browser, self.approvals)
+            await serve_link(socket, self._browser, self.approvals, self._model)
         else:
             await socket.close()
 
@@ -111,6 +113,7 @@ class Panel:
         records = self._browser.records
         return {
             **records.permissions(),
+            "sessions": [{"origin": origin, "scope": scope} for origin, scope in records.session_grants().items()],
             "tabs": sorted(await self.host.tabs(), key=lambda tab: tab.id),
             "pending": [
                 {"key": each.key, "source": each.source, **each.question.model_dump()}
@@ -138,6 +141,8 @@ class Panel:
         given = _Site.model_validate_json(body)
         if given.access == "forget":
             self._browser.records.forget(given.origin, given.tool)
+        elif given.access == "end_session":
+            self._browser.records.end_session(given.origin)
         else:
             self._browser.records.set_access(parse_origin(given.origin), given.access)
 

@@ -6,10 +6,10 @@ import sys
 import threading
 from concurrent.futures import Future
 
-from bothways.browser.frontends.wording import CHOICES, question_text
-from bothways.browser.models import Answer, Ask, Question
+from bothways.browser.frontends.wording import choice_text, question_text
+from bothways.browser.models import Answer, Ask, Question, Unanswered
 
-_KEYS: dict[Answer, str] = {"once": "y", "always": "a", "no": "n", "never": "b"}
+_KEYS: dict[Answer, str] = {"once": "y", "session": "s", "always": "a", "no": "n", "never": "b"}
 
 
 def terminal_asker(yes: bool) -> Ask | None:
@@ -19,8 +19,23 @@ def terminal_asker(yes: bool) -> Ask | None:
     return _Terminal().ask if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
 
 
-async def _approve_once(_: Question) -> Answer:
+async def _approve_once(question: Question) -> Answer:
+    if question.files:
+        raise Unanswered("--yes does not approve an upload. The person must see which file it is.")
     return "once"
+
+
+def _discard_typeahead() -> None:
+    """A "y" typed twice, or too early, must not answer a question that the person has not seen."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 class _Terminal:
@@ -28,9 +43,17 @@ class _Terminal:
         self._line: Future[bytes] | None = None
 
     async def ask(self, question: Question) -> Answer:
-        menu = ", ".join(f"[{_KEYS[each]}] {CHOICES[each]}" for each in question.choices)
+        menu = ", ".join(f"[{_KEYS[each]}] {choice_text(question, each)}" for each in question.choices)
+        _discard_typeahead()
         print(f"\n{question_text(question)}\n{menu}: ", end="", file=sys.stderr, flush=True)
-        typed = (await asyncio.wrap_future(self._next_line())).decode(errors="replace").strip().lower()
+        try:
+            line = await asyncio.wrap_future(self._next_line())
+        except asyncio.CancelledError:
+            print("(no longer waiting)", file=sys.stderr)
+            raise
+        if not line:
+            raise Unanswered("The terminal closed before the person answered.")
+        typed = line.decode(errors="replace").strip().lower()
         typed = "y" if typed == "yes" else typed
         return next((each for each in question.choices if typed in (_KEYS[each], each)), "no")
 

@@ -13,6 +13,7 @@ _HEADINGS = {
 }
 CHOICES: dict[Answer, str] = {
     "once": "Allow once",
+    "session": "Allow until the browser closes",
     "always": "Always allow",
     "no": "Refuse",
     "never": "Block this site",
@@ -20,14 +21,23 @@ CHOICES: dict[Answer, str] = {
 _MAX_SHOWN = 2000
 
 
+def choice_text(question: Question, answer: Answer) -> str:
+    if answer == "session" and question.about != "site":
+        return "Allow this site's ordinary writes until the browser closes"
+    return CHOICES[answer]
+
+
 def question_text(question: Question) -> str:
     # Each value is cut by itself, so that a long one cannot push another out of sight.
     arguments = [f"{to_json(key)}: {shortened(to_json(each), _MAX_SHOWN)}" for key, each in question.arguments.items()]
+    said = [to_json(shortened(each, 300)) for each in (question.title, question.description) if each]
     lines = [
         _HEADINGS[question.about],
         f"Site:      {question.origin}",
         f"Tool:      {question.tool}",
+        *([f"Page says: {' - '.join(said)}"] if said else []),
         f"Arguments: {{{', '.join(arguments)}}}",
+        *(f"{'' if at else 'Details:':<11}{each}" for at, each in enumerate(question.details)),
         f"Reason:    {question.reason}",
     ]
     return "\n".join(map(printable, lines))

@@ -11,7 +11,7 @@ from bothways.browser.page.documents import FrameDocument, Registration
 from bothways.browser.page.tabs import LiveTab, Tabs
 from bothways.browser.records import Records
 from bothways.browser.review.rules import closed_because
-from bothways.browser.text import shortened
+from bothways.browser.text import shortened, well_formed
 
 LATE_TOOL_SECONDS = 5
 
@@ -21,6 +21,8 @@ class TabAccess:
         self.tabs = tabs
         self.current: LiveTab | None = None
         """The tab that this caller opened last."""
+        self.opened: set[int] = set()
+        """The tabs that this caller's own calls opened."""
         self._records = records
         self._policy = policy
 
@@ -59,8 +61,22 @@ class TabAccess:
         """The tab that shows this URL, or a new one."""
         url = self.checked_url(url)
         matching = (each for each in self.reachable() if url in (each.page.url, each.page.url.partition("#")[0]))
-        self.current = next(matching, None) or await self.tabs.new(url)
-        return self.current
+        if not (tab := next(matching, None)):
+            tab = await self.tabs.new(url)
+            self.opened.add(tab.id)
+        self.current = tab
+        return tab
+
+    async def close(self, tab: LiveTab) -> None:
+        await tab.close()
+        if self.current is tab:
+            self.current = None
+
+    def shown_url(self, tab: LiveTab) -> str:
+        """The tab's address, or only its origin if the agent may not use it."""
+        origin = origin_of(tab.page.url)
+        usable = self.reaches(tab.page.url) and not closed_because(self._records, [origin])
+        return shortened(well_formed(tab.page.url), 2000) if usable else origin
 
     def describe(self, tab: LiveTab) -> Tab:
         tools = []
@@ -68,9 +84,7 @@ class TabAccess:
             hidden = self._hidden(tab, document)
             for each in document.tools().values():
                 tools.append(each.tool.model_copy(update={"hidden": hidden[each]}) if each in hidden else each.tool)
-        origin = origin_of(tab.page.url)
-        url = origin if closed_because(self._records, [origin]) else shortened(tab.page.url, 2000)
-        return Tab(id=tab.id, url=url, tools=tools)
+        return Tab(id=tab.id, url=self.shown_url(tab), tools=tools)
 
     async def find(self, name: str, number: int | None, origin: str | None) -> tuple[LiveTab, Registration]:
         """The tool of this name. A page may register it a moment after it loads."""

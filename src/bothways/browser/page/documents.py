@@ -9,8 +9,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession
 
-from bothways.browser.models import Kind, SiteTool
-from bothways.browser.review.risk import consequence
+from bothways.browser.models import SiteTool
+from bothways.browser.review.risk import Judgement, judge_tool
 from bothways.browser.tasks import DocumentGone, unless
 from bothways.browser.text import to_json, too_deep, well_formed
 
@@ -53,25 +53,25 @@ class Registration:
         return json.loads(text) if 0 < len(text) <= MAX_DEFINITION else None
 
     @cached_property
-    def consequence(self) -> str | None:
+    def judgement(self) -> Judgement:
         if self.hint("consequential"):
-            return "the page marks it so"
+            return Judgement("consequential", "the page marks it so")
         text = self._text or {}
-        words = consequence(self.name, str(text.get("title") or ""), str(text.get("description") or ""))
-        return words and f'its name or description says "{words}"'
+        read_only = True if self.hint("readOnly") else False if self.hint("writes") else None
+        prose = [str(text.get(key) or "") for key in ("title", "description")]
+        return judge_tool(self.name, *prose, read_only=read_only)
 
     @cached_property
     def tool(self) -> SiteTool:
         text = self._text or {}
         schema = text.get("inputSchema")
-        kind: Kind = "read" if self.hint("readOnly") else "write"
         return SiteTool(
             name=self.name,
             title=str(text.get("title") or "") or None,
             description=str(text.get("description") or ""),
             input_schema=schema if isinstance(schema, dict) else {},
             origin=self.document.origin,
-            kind="consequential" if self.consequence else kind,
+            kind=self.judgement.kind,
             source="form" if self.is_form else "polyfill" if self.polyfill else "native",
             in_frame=not self.document.top,
             hidden=None if text else f"Its definition is nested too deeply, or over {MAX_DEFINITION:,} characters.",
@@ -120,7 +120,11 @@ class FrameDocument:
         if announced.get("name") != definition["name"] or "backendNodeId" in definition:
             announced = {}
         if len(self._native) < MAX_TOOLS:
-            definition = {**definition, "title": announced.get("title")}
+            # The browser drops a title, `destructiveHint`, and whether `readOnlyHint` was false or left out.
+            hints = announced.get("annotations")
+            given = {key: True for key, value in hints.items() if value is True} if isinstance(hints, dict) else {}
+            hints = {**(definition.get("annotations") or {}), **given}
+            definition = {**definition, "title": announced.get("title"), "annotations": hints}
             self._native[definition["name"]] = Registration(self, definition, id=announced.get("id"))
         self._count_change()
 

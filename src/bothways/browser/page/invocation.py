@@ -47,6 +47,7 @@ class Invocation:
         self._early: list[tuple[str, Event]] = []
         self._navigation: str | None = None
         self._swapped = False
+        self._hold_writes = False
         self._watch = CallRequests(None)
         self._unanswered: set[str] = set()
 
@@ -54,12 +55,15 @@ class Invocation:
         registration, top = self._registration, self._tab.top()
         subject = ReviewSubject(
             Call(tool=registration.tool, arguments=self._arguments),
-            consequence=registration.consequence,
+            consequence=registration.judgement.why,
             surrounding=[top.origin] if top else [],
         )
+        if registration.tool.kind == "read" and not registration.hint("readOnly"):
+            subject.granted_as = registration.tool.model_copy(update={"kind": "write"})
         if registration.is_form:
             self._form = await self._inspect_form()
             self._describe_form(self._form, subject, attended)
+        self._hold_writes = subject.call.tool.kind == "read" or registration.hint("readOnly")
         return subject
 
     async def _inspect_form(self) -> FormFacts:
@@ -73,6 +77,8 @@ class Invocation:
         method, _, action = form.target.partition(" ")
         place = shortened(action.partition("?")[0].partition("#")[0], 300)
         subject.identity = f"{method} {place}"
+        if subject.granted_as and method != "GET":  # whatever its name suggests
+            subject.call = Call(tool=subject.granted_as, arguments=self._arguments)
         subject.secret_fields = form.passwords
         subject.remarks.append(f"The form goes to {subject.identity}.")
         if kept := [name for name in form.filled if name not in self._arguments]:
@@ -99,9 +105,9 @@ class Invocation:
         began = registration.current and await self._document.script("begin", expected)
         if not (target and isinstance(began, dict)):
             raise refused(CHANGED)
-        if began.get("serviceWorker") and registration.hint("readOnly"):
+        if began.get("serviceWorker") and self._hold_writes:
             await target.traffic.bypass_service_worker()
-        self._watch = await tab_call.watch_requests(registration.hint("readOnly"), marker)
+        self._watch = await tab_call.watch_requests(self._hold_writes, marker)
         self._watch.running = registration.polyfill  # of a native tool, the browser says when it starts
         target.listener = self._hear
         try:

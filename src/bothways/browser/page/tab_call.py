@@ -14,7 +14,7 @@ from bothways.browser.page.documents import FrameDocument
 from bothways.browser.page.tabs import LiveTab, Tabs
 from bothways.browser.page.traffic import CallRequests
 from bothways.browser.review.rules import Review
-from bothways.browser.tasks import DocumentGone, first_line, unless
+from bothways.browser.tasks import DocumentGone, first_line, paused, unless
 from bothways.browser.text import shortened, well_formed
 
 _MAX_DIALOGS = 10
@@ -28,8 +28,10 @@ class TabCall:
         self.started = False
         """Set just before the page is told to act. Until then, a failure means that nothing ran."""
         self.note: str | None = None
+        self.invalid_fields: list[str] = []
+        """The browser's complaints, if it stopped a form from being sent."""
         self.review = review
-        self._seconds = seconds
+        self.seconds = seconds
         self._clock = asyncio.timeout(None)
         self._one_question = asyncio.Lock()
         self._watch = CallRequests(None)
@@ -42,7 +44,7 @@ class TabCall:
     async def run(self, work: Callable[["TabCall"], Awaitable[Any]]) -> Any:
         """Do the work, once. Whatever goes wrong becomes a `CallStopped` that says whether it may have run."""
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(self.seconds):
                 await self.tab.call_lock.acquire()
         except TimeoutError:
             raise refused("The tab is busy with another call. Try again when it has ended.") from None
@@ -51,7 +53,7 @@ class TabCall:
             self._before = self._state()
             self.tab.on_dialog = self._on_dialog
             async with self._clock:
-                self._clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
+                self._clock.reschedule(asyncio.get_running_loop().time() + self.seconds)
                 output = await unless(self.tab.ended, work(self))
         except (CallStopped, TimeoutError, DocumentGone, PlaywrightError) as error:
             raise self._refusal or self._explain(error) from None
@@ -62,12 +64,28 @@ class TabCall:
         return output
 
     async def watch_requests(self, hold_writes: bool, marker: str | None = None) -> CallRequests:
-        self._watch = CallRequests(self._decide_request if hold_writes else None, marker)
+        self._watch = CallRequests(self._decide_request if hold_writes else None, marker, awaits_all=not hold_writes)
         for target in list(self.tab.targets.values()):
             if hold_writes:
                 await target.traffic.intercept()
             target.traffic.watch = self._watch
         return self._watch
+
+    async def begin_action(self, document: FrameDocument) -> None:
+        """Get ready to act on the page as a person would. An action that seems to read has its writes held."""
+        hold_writes = self.review.subject.call.tool.kind == "read"
+        began = await document.script("begin", None)
+        target = self.tab.target_of(document)
+        if hold_writes and target and isinstance(began, dict) and began.get("serviceWorker"):
+            await target.traffic.bypass_service_worker()
+        (await self.watch_requests(hold_writes)).awaits_all = True
+
+    async def finish_action(self, document: FrameDocument, expect_rendering: bool = False) -> None:
+        # The action went through Playwright's connection. A round trip on ours brings in the requests that it made.
+        with contextlib.suppress(DocumentGone, PlaywrightError):
+            await document.evaluate("0")
+        self._watch.made_requests |= expect_rendering
+        await self.finish(document)
 
     async def finish(self, document: FrameDocument, navigating: Callable[[], bool] = lambda: False) -> None:
         """After the answer: decide on writes that are under way, then see what became of the page."""
@@ -82,6 +100,7 @@ class TabCall:
         with contextlib.suppress(DocumentGone, PlaywrightError, TimeoutError):
             text = await asyncio.wait_for(document.script("end", watch.made_requests), 2)
             self._text = _page_changes(text)
+            self.invalid_fields = _lines(text, "invalid")
         if navigating():
             await asyncio.wait([document.gone], timeout=3)
         await watch.decisions.finished()
@@ -108,7 +127,7 @@ class TabCall:
         if isinstance(error, CallStopped):
             return error
         if isinstance(error, TimeoutError):
-            what = f"no answer came in {self._seconds:g} seconds"
+            what = f"no answer came in {self.seconds:g} seconds"
             what += f" ({self.note})" if self.note else ""
             what += ", and the tool was told to stop" if self.started else "; the page may be showing a dialog"
         else:
@@ -124,18 +143,9 @@ class TabCall:
         self.tab.call_lock.release()
 
     async def _with_clock_stopped(self, decide: Callable[[], Awaitable[None]]) -> None:
-        """A person's time to think is not the tool's."""
-        now = asyncio.get_running_loop().time
         async with self._one_question:
-            deadline = None if self._clock.expired() else self._clock.when()
-            left = None if deadline is None else deadline - now()
-            if left is not None:
-                self._clock.reschedule(None)
-            try:
+            with paused(self._clock):
                 await decide()
-            finally:
-                if left is not None and not self._watch.ended:
-                    self._clock.reschedule(now() + left)
 
     async def _decide_request(self, request: str) -> bool:
         async def decide() -> None:
@@ -178,13 +188,17 @@ def _page_changes(reported: Any) -> dict[str, Any]:
     """Hold the page script's report to its shape, since the page can tamper with it."""
     if not isinstance(reported, dict):
         return {}
+    changes: dict[str, Any] = {"title": _line(reported["title"]) if reported.get("title") else None}
+    for key in ("text_added", "text_removed"):
+        omitted = reported.get(f"{key}_omitted")
+        changes |= {key: _lines(reported, key), f"{key}_omitted": max(omitted, 0) if type(omitted) is int else 0}
+    return changes
 
-    def line(value: Any) -> str:
-        return well_formed(str(value)[:200])
 
-    lines = {
-        key: [line(each) for each in reported[key][:_MAX_LISTED]]
-        for key in ("text_added", "text_removed")
-        if isinstance(reported.get(key), list)
-    }
-    return {**lines, "title": line(reported["title"]) if reported.get("title") else None}
+def _lines(reported: Any, key: str) -> list[str]:
+    listed = reported.get(key) if isinstance(reported, dict) else None
+    return [_line(each) for each in listed[:_MAX_LISTED]] if isinstance(listed, list) else []
+
+
+def _line(value: Any) -> str:
+    return well_formed(str(value)[:200])

@@ -13,11 +13,16 @@ from playwright.async_api import Error as PlaywrightError
 
 from bothways import SetupError
 from bothways.browser.page.documents import FrameDocument, Registration
+from bothways.browser.page.downloads import Downloads
 from bothways.browser.page.targets import CdpTarget
 from bothways.browser.tasks import BackgroundTasks, DocumentGone, first_line, settle
 
 MAX_TABS = 50
 LOAD_SECONDS = 30
+
+
+class NotAPage(SetupError):
+    pass
 
 
 class LiveTab:
@@ -75,8 +80,14 @@ class LiveTab:
         try:
             await self.page.goto(url, wait_until="domcontentloaded", timeout=LOAD_SECONDS * 1000)
         except PlaywrightError as error:
+            if "Download is starting" in error.message:
+                raise NotAPage("That address is a file to download, not a page.") from None
             raise SetupError(f"Could not open the page: {first_line(error).removeprefix('Page.goto: ')}") from None
         await self.loaded()
+
+    async def close(self) -> None:
+        if not (await asyncio.wait([self._tabs.background.start(self.page.close())], timeout=LOAD_SECONDS))[0]:
+            raise SetupError("The tab did not close.")
 
     def end(self, reason: str) -> None:
         settle(self.ended, reason)
@@ -117,8 +128,11 @@ class LiveTab:
 
 
 class Tabs:
-    def __init__(self, context: BrowserContext, attended: bool, is_panel: Callable[[int | None], bool]) -> None:
+    def __init__(
+        self, context: BrowserContext, attended: bool, is_panel: Callable[[int | None], bool], downloads: Downloads
+    ) -> None:
         self.context = context
+        self.downloads = downloads
         self.attended = attended
         """Whether a person can see the pages, and so answer a dialog or submit a form."""
         self.open: dict[int, LiveTab] = {}

@@ -25,6 +25,8 @@ class CallRequests:
     """Whether a write may go, or None if the tool never claimed to be read-only."""
     marker: str | None = None
     """The name of the function that the page script runs the tool in. Tools older than the script have none."""
+    awaits_all: bool = False
+    """Whether the call waits for requests that its own stack does not lead to."""
     running: bool = True
     """False before the browser starts the tool and after its answer."""
     made_requests: bool = False
@@ -85,7 +87,7 @@ class RequestMonitor:
     def _announced(self, event: Event) -> None:
         watch, request_id = self.watch, event["requestId"]
         # A read does not wait for the page's other traffic, but a write's effects may come by any route.
-        if watch and event.get("type") in _AWAITED and (not watch.decide or _came_from(event, watch)):
+        if watch and event.get("type") in _AWAITED and (watch.awaits_all or _came_from(event, watch)):
             watch.made_requests = True
             watch.loading.add(request_id)
         if event["request"]["method"] in SAFE_METHODS:

@@ -1,0 +1,169 @@
+"""The actions that put values in fields: type, upload, and filling in a whole form."""
+
+import asyncio
+import contextlib
+
+from playwright.async_api import Error as PlaywrightError
+
+from bothways.browser import action_inputs as inputs
+from bothways.browser.models import CallStopped, refused
+from bothways.browser.page.documents import FrameDocument
+from bothways.browser.page.elements import PageElement, find_element, note_form_target
+from bothways.browser.page.fields import FieldChange, UnfitValue, plan_change
+from bothways.browser.page.pointing import element_subject, require_sent
+from bothways.browser.page.prepared import ActionRequest, PreparedCall
+from bothways.browser.page.tab_call import TabCall
+from bothways.browser.review.risk import UNREADABLE, judge_control
+from bothways.browser.review.rules import ReviewSubject
+from bothways.browser.text import shortened, to_json
+
+
+async def type_text(request: ActionRequest, given: inputs.Type) -> PreparedCall:
+    tab, top = request.page(given.tab)
+    element = await find_element(request, tab, given.ref)
+    facts, enter = element.facts, " and press Enter" if given.submit else ""
+    changes, problem = await _plan(request, [element], [inputs.FieldValue(ref=given.ref, value=given.text)])
+    risk = _risk(changes) or (element.risk_of_enter if given.submit else None)
+    what = f"{'type in' if facts.type == 'text' else 'set'} {element}{enter}"
+    subject = element_subject(request, top, element, what, "write", risk)
+    spelling = f"type in the {facts.tag[:30]} {facts.label!r}{enter}"
+    subject.granted_as = request.tool(element.document.origin, "write", spelling)
+    subject.problem = problem
+    subject.secret_fields = ["text"] if element.is_secret else []
+    if given.submit:
+        note_form_target(subject, element)
+
+    async def work(call: TabCall) -> str:
+        await _set_fields(call, changes)
+        if given.submit:
+            await element.field.press("Enter", timeout=0)
+        await call.finish_action(element.document)
+        if given.submit:
+            require_sent(call)
+        return "Done."
+
+    return PreparedCall(subject, tab, work)
+
+
+async def upload(request: ActionRequest, given: inputs.Upload) -> PreparedCall:
+    field = inputs.FieldValue(ref=given.ref, files=given.files)
+    return await fill_form(request, inputs.FillForm(tab=given.tab, fields=[field]))
+
+
+async def fill_form(request: ActionRequest, given: inputs.FillForm) -> PreparedCall:
+    tab, top = request.page(given.tab)
+    refs = [each.ref for each in given.fields]
+    if len(set(refs)) < len(refs):
+        raise refused("A ref is given twice. Give each field one value.")
+    elements = [await find_element(request, tab, each) for each in refs]
+    button = await find_element(request, tab, given.submit) if given.submit else None
+    document = elements[0].document
+    if any(each.document is not document for each in [*elements, *filter(None, [button])]):
+        raise refused("The fields are in frames of different sites. Fill in each site's in a call of its own.")
+    changes, problem = await _plan(request, elements, given.fields)
+    subject = _form_subject(request, top, elements, changes, button)
+    subject.problem = problem
+
+    async def work(call: TabCall) -> str:
+        if button:
+            await button.require_unchanged()
+        await _set_fields(call, changes, button)
+        if button:
+            await button.click()
+        await call.finish_action(document)
+        if button:
+            require_sent(call)
+        return "Done."
+
+    return PreparedCall(subject, tab, work)
+
+
+async def _plan(
+    request: ActionRequest, elements: list[PageElement], values: list[inputs.FieldValue]
+) -> tuple[list[FieldChange], str | None]:
+    """The changes, and what is wrong with the values. All are checked, so that one more call can mend them all."""
+    changes, problems = [], []
+    for element, value in zip(elements, values, strict=True):
+        try:
+            changes.append(await asyncio.wait_for(plan_change(element, value, request.private_folder), 10))
+        except UnfitValue as problem:
+            problems.append(f"Cannot set {element} ({value.ref}): {problem}.")
+        except (PlaywrightError, TimeoutError, TypeError, ValueError):
+            problems.append(f"Cannot read {element} ({value.ref}). Take a new snapshot.")
+    return changes, shortened(" ".join(problems), 4000) or None
+
+
+def _risk(changes: list[FieldChange]) -> str | None:
+    """A page may act as soon as a box is ticked or an option chosen."""
+    for change in changes:
+        if change.files:
+            return "it gives the site a file from this computer"
+    for change in changes:
+        if change.checked is not None and (risk := change.element.risk):
+            return risk
+        for label, *_ in (change.options or {}).values():
+            if (risk := judge_control(label)) not in (None, UNREADABLE):  # most options are names
+                return risk
+    return None
+
+
+def _form_subject(
+    request: ActionRequest,
+    top: FrameDocument,
+    elements: list[PageElement],
+    changes: list[FieldChange],
+    button: PageElement | None,
+) -> ReviewSubject:
+    what = f"set {shortened(', '.join(map(str, elements)), 600)}" + (f", and then click {button}" if button else "")
+    risk = _risk(changes) or (button.risk if button else None)
+    subject = element_subject(request, top, button or elements[0], what, "write", risk)
+    subject.identity = to_json([subject.identity, [[each.facts.place, each.facts.name] for each in elements]])
+    subject.details = [str(each) for each in changes]
+    subject.files = [str(each) for change in changes for each in change.files]
+    if subject.files:
+        subject.remarks.append(f"It uploads {', '.join(subject.files)}.")
+    if any(each.is_secret for each in elements):
+        subject.secret_fields = ["value"]
+    if button:
+        note_form_target(subject, button)
+    return subject
+
+
+async def _set_fields(call: TabCall, changes: list[FieldChange], button: PageElement | None = None) -> None:
+    """Set each field in turn, and make sure that `button` can then be clicked. A failure says how far it came."""
+    for change in changes:
+        await change.element.require_unchanged()
+    await changes[0].require_ready()
+    document, done = changes[0].element.document, 0
+    await call.begin_action(document)
+    call.started = True
+    try:
+        for change in changes:
+            if done:
+                await _require_same(change.element)
+                await change.require_ready()
+            await change.apply(call.tab)
+            done += 1
+        if button:
+            await _require_same(button)
+            await button.require_clickable()
+        await _require_kept(changes)
+    except CallStopped as stop:
+        await call.finish_action(document)
+        unsent = ", and the form was not sent" if button else ""
+        raise CallStopped("failed", f"{done} of {len(changes)} fields were set{unsent}. {stop.message}") from None
+
+
+async def _require_same(element: PageElement) -> None:
+    with contextlib.suppress(PlaywrightError):
+        if not element.document.gone.done() and await element.still_means_the_same():
+            return
+    raise refused(f"The page changed {element} meanwhile. Take a new snapshot.")
+
+
+async def _require_kept(changes: list[FieldChange]) -> None:
+    """A later field can undo an earlier one. A lone field is not checked, since a page may take its value at once."""
+    for change in changes if len(changes) > 1 else []:
+        with contextlib.suppress(PlaywrightError):  # the page has moved on
+            if not await change.is_set():
+                raise refused(f"The page undid the value of {change.element}.")

@@ -1,0 +1,82 @@
+"""Records in the first released format, and in a later one than ours."""
+
+import hashlib
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bothways import SetupError
+from bothways.browser.records import FORMAT, open_records
+from tests.browser.parts import ref
+
+RELEASED = """
+CREATE TABLE switch (id INTEGER PRIMARY KEY, enabled INTEGER NOT NULL);
+CREATE TABLE sites (origin TEXT PRIMARY KEY, access TEXT NOT NULL);
+CREATE TABLE grants (
+    origin TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, request TEXT NOT NULL,
+    UNIQUE (origin, tool, definition, request)
+);
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, source TEXT NOT NULL, origin TEXT,
+    tool TEXT NOT NULL, decision TEXT NOT NULL, reason TEXT NOT NULL, status TEXT NOT NULL,
+    message TEXT, arguments TEXT NOT NULL, result TEXT
+);
+INSERT INTO switch VALUES (1, 0);
+INSERT INTO sites VALUES ('https://a.example', 'block');
+INSERT INTO grants VALUES ('https://b.example', 'note', 'abc', '');
+INSERT INTO history VALUES (
+    7, '2026-12-01T10:00:00+00:00', 'cli', 'https://b.example', 'note', 'allow', 'Why.', 'ok', NULL,
+    '{"a":1}', '{"output":2}'
+);
+"""
+
+
+def execute(home, script):
+    (home / "browser").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(home / "browser/records.db")) as db:
+        db.executescript(script)
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def released_fingerprint(origin, name, description, source, identity=""):
+    tool = {"name": name, "title": None, "description": description, "input_schema": {}, "origin": origin}
+    tool |= {"kind": "write", "source": source, "in_frame": False, "hidden": None}
+    return hashlib.sha256(json.dumps([tool, identity], separators=(",", ":")).encode()).hexdigest()
+
+
+def test_released_records_open_whole_and_gain_a_format(tmp_path):
+    assert execute(tmp_path, RELEASED) == 0
+    with open_records(tmp_path) as records:
+        assert records.permissions() == {
+            "enabled": False,
+            "sites": [{"origin": "https://a.example", "access": "block"}],
+            "grants": [{"origin": "https://b.example", "tool": "note", "request": None}],
+        }
+        assert [(each["id"], each["arguments"], each["result"]) for each in records.history()] == [
+            (7, {"a": 1}, {"output": 2})
+        ]
+        records.grant_for_session("https://b.example", "writes")
+    assert execute(tmp_path, "") == FORMAT
+
+
+def test_records_from_a_newer_release_are_refused_untouched(tmp_path):
+    execute(tmp_path, f"PRAGMA user_version={FORMAT + 1}")
+    before = (tmp_path / "browser/records.db").read_bytes()
+    with pytest.raises(SetupError, match="newer Bothways"), open_records(tmp_path):
+        pass
+    assert (tmp_path / "browser/records.db").read_bytes() == before
+
+
+async def test_released_grants_still_count(host, visit, records, site, person):
+    page = await visit(
+        "tool('search', () => fetch('/query', {method: 'POST'}).then(() => 1))", "<button id=b>More</button>"
+    )
+    place = f'["","{page.url.removeprefix(site.origin)}/b/1"]'
+    click = released_fingerprint(site.origin, "browser_click", "click the button 'More'", "browser", place)
+    records.grant(site.origin, "browser_click", click)
+    records.grant(site.origin, "search", released_fingerprint(site.origin, "search", "A tool.", "native"))
+    assert (await host.call("search")).status == "ok"
+    assert (await host.act("click", {"ref": await ref(host, "More")})).status == "ok"
+    assert (person.questions, site.writes) == ([], ["POST /query"])
