@@ -5,11 +5,13 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from bothways import SetupError
-from bothways.browser.models import Answer, Call, Changes, Decision, Download, Question, Result, SiteTool, Tab
 
 if TYPE_CHECKING:
     from bothways.browser.host import Host
     from bothways.browser.launching import launch
+    from bothways.browser.models import Answer, Call, Changes, Decision, Download, Question, Result, SiteTool, Tab
+
+    Tool = SiteTool
 
 __all__ = [
     "Answer",
@@ -26,15 +28,14 @@ __all__ = [
     "launch",
 ]
 
-Tool = SiteTool
-"""Another name for `SiteTool`."""
-
 _NEED_PLAYWRIGHT = {"Host": "host", "launch": "launching"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _NEED_PLAYWRIGHT:
+    """Import a name on first use, so that the command line starts quickly. `Tool` is another name for `SiteTool`."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if importlib.util.find_spec("playwright") is None:
+    if name in _NEED_PLAYWRIGHT and importlib.util.find_spec("playwright") is None:
         raise SetupError.missing_extra("browser")
-    return getattr(importlib.import_module(f"{__name__}.{_NEED_PLAYWRIGHT[name]}"), name)
+    module = importlib.import_module(f"{__name__}.{_NEED_PLAYWRIGHT.get(name, 'models')}")
+    return getattr(module, "SiteTool" if name == "Tool" else name)

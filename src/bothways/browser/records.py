@@ -165,7 +165,7 @@ class Records:
 
     def history(self, limit: int = MAX_ENTRIES) -> list[dict[str, Any]]:
         """The latest calls, newest first."""
-        rows = self._db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ?", [limit])
+        rows = self._db.execute("SELECT * FROM history ORDER BY id DESC LIMIT ?", [min(limit, MAX_ENTRIES)])
         return [
             {**row, "arguments": json.loads(row["arguments"]), "result": json.loads(row["result"] or "null")}
             for row in rows

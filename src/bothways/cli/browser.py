@@ -1,6 +1,5 @@
-"""The browser host's commands."""
+"""The browser host's commands. Each imports what it runs, since every other command loads this module too."""
 
-import asyncio
 import contextlib
 import json
 import signal
@@ -12,16 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from bothways.browser.frontends.wording import counts
-from bothways.browser.models import Policy, Result, SiteTool
-from bothways.browser.origins import parse_origin
-from bothways.browser.records import MAX_ENTRIES, Records, open_records
 from bothways.browser.text import printable, printable_json, shortened, to_json, well_formed
 from bothways.cli.common import fail, require_extra
-from bothways.settings import Settings
 
 if TYPE_CHECKING:
     from bothways.browser.frontends.connection import HostConnector
+    from bothways.browser.models import Result, SiteTool
+    from bothways.browser.records import Records
 
 T = TypeVar("T")
 commands = typer.Typer()
@@ -70,8 +66,9 @@ def tools(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """List a page's site tools."""
+    from bothways.browser.frontends.wording import counts
 
-    async def listed(connection: "HostConnector") -> list[SiteTool]:
+    async def listed(connection: "HostConnector") -> list["SiteTool"]:
         async with connection.open() as host:
             return await host.tools((await host.open(url)).id)
 
@@ -119,7 +116,7 @@ def call(
     except (ValueError, RecursionError) as error:
         fail(f"""The input is not valid JSON ({error}). Write an object, such as '{{"title": "Milk"}}'.""")
 
-    async def called(connection: "HostConnector") -> Result:
+    async def called(connection: "HostConnector") -> "Result":
         async with connection.open() as host:
             return await host.call(tool, given, url=url, origin=origin, ask=terminal_asker(yes))
 
@@ -169,7 +166,7 @@ def ask(
     from bothways.browser.frontends.task_loop import TaskLimits, TaskLoop, TaskOutcome
     from bothways.browser.frontends.terminal import terminal_asker
 
-    limits = TaskLimits(max_steps, time_limit, origin and parse_origin(origin))
+    limits = TaskLimits(max_steps, time_limit, origin and _origin(origin))
 
     async def done() -> TaskOutcome:
         async with connection.open() as host:
@@ -238,7 +235,7 @@ def browse(
 @commands.command()
 def history(
     as_json: Json = False,
-    limit: Annotated[int, typer.Option(min=1, max=MAX_ENTRIES, help="How many calls to show.")] = 50,
+    limit: Annotated[int, typer.Option(min=1, help="How many calls to show.")] = 50,
     clear: Annotated[bool, typer.Option("--clear", help="Delete the history.")] = False,
 ) -> None:
     """Show the browser host's recent calls, newest first."""
@@ -297,28 +294,37 @@ def off() -> None:
 def allow_site(origin: Origin) -> None:
     """Always allow a site. Its writes still ask."""
     with _records() as records:
-        records.set_access(parse_origin(origin), "allow")
-    _print(f"Allowed: {parse_origin(origin)}")
+        records.set_access(_origin(origin), "allow")
+    _print(f"Allowed: {_origin(origin)}")
 
 
 @permissions.command()
 def block(origin: Origin) -> None:
     """Refuse every call to a site."""
     with _records() as records:
-        records.set_access(parse_origin(origin), "block")
-    _print(f"Blocked: {parse_origin(origin)}")
+        records.set_access(_origin(origin), "block")
+    _print(f"Blocked: {_origin(origin)}")
 
 
 @permissions.command()
 def forget(origin: Origin, tool: Annotated[str | None, typer.Argument(help="Only this tool.")] = None) -> None:
     """Forget every decision about a site, or about one of its tools."""
     with _records() as records:
-        if not records.forget(parse_origin(origin), tool):
+        if not records.forget(_origin(origin), tool):
             fail("Nothing like that is remembered. See `bothways permissions`.")
     _print("Forgotten.")
 
 
-def _records() -> contextlib.AbstractContextManager[Records]:
+def _origin(text: str) -> str:
+    from bothways.browser.origins import parse_origin
+
+    return parse_origin(text)
+
+
+def _records() -> contextlib.AbstractContextManager["Records"]:
+    from bothways.browser.records import open_records
+    from bothways.settings import Settings
+
     return open_records(Settings.load().home)
 
 
@@ -326,7 +332,9 @@ def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
     require_extra("browser")
     from bothways.browser.frontends.connection import DEFAULT_PROFILE, HostConnector
     from bothways.browser.launching import LaunchOptions
+    from bothways.browser.models import Policy
     from bothways.browser.review.model_reviewer import ModelReviewer
+    from bothways.settings import Settings
 
     chosen = [name for name in ("profile", "throwaway", "attach") if flags[name]]
     if len(chosen) > 1:
@@ -334,7 +342,7 @@ def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
     profile = flags["profile"] if chosen else DEFAULT_PROFILE
     policy = Policy(
         source=source,
-        allow=[parse_origin(each) for each in flags.get("allow") or ()],
+        allow=[_origin(each) for each in flags.get("allow") or ()],
         schemes=[each.lower().rstrip(":/") for each in flags["allow_scheme"] or ()],
         task=flags.get("task") and well_formed(flags["task"]),
         offer_session=not source.startswith("cli"),  # the browser of one `call` closes with it
@@ -347,6 +355,8 @@ def _connection(source: str, flags: dict[str, Any]) -> "HostConnector":
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
+    import asyncio
+
     async def until_terminated() -> T:
         # Ending on SIGTERM as on Ctrl-C closes the browser properly, which saves the profile.
         task = asyncio.create_task(work)
@@ -360,7 +370,7 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
         raise typer.Exit(128 + signal.SIGTERM) from None
 
 
-def _print_tools(shown: list[SiteTool]) -> None:
+def _print_tools(shown: list["SiteTool"]) -> None:
     width = max((len(printable(each.name)) for each in shown), default=0)
     for each in sorted(shown, key=lambda tool: (tool.kind != "read", tool.name)):
         notes = ["always asks"] * (each.kind == "consequential") + [each.source] * (each.source != "native")
