@@ -7,6 +7,9 @@ from playwright.async_api import expect
 PATIENCE = 30_000
 SENDING = re.compile("/call/(push|append)_changes")
 
+TYPOS = "Teh launch is on Monday and the budget is small, so we need more poeple."
+FIXED = "The launch is on Monday and the budget is small, so we need more people."
+
 PLAN = """---
 status: draft
 ---

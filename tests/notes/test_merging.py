@@ -9,9 +9,7 @@ import pytest
 from bothways.apps.notes.anchors import Span
 from bothways.apps.notes.document import Note
 from tests.notes.browserless import Replica, units
-
-TYPOS = "Teh launch is on Monday and the budget is small, so we need more poeple."
-FIXED = "The launch is on Monday and the budget is small, so we need more people."
+from tests.notes.support import FIXED, TYPOS
 
 
 def span_of(server, quote):

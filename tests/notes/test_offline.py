@@ -1,6 +1,7 @@
 """The editor while the server really is down, and two accounts in one browser."""
 
 import shutil
+import socket
 from functools import partial
 
 import anyio
@@ -11,6 +12,7 @@ from playwright.async_api import expect
 from bothways import App
 from bothways.apps.notes import app
 from bothways.testing import serve
+from bothways.testing.browser import open_page
 from tests.notes.support import SENDING, Agent, Editor
 from tests.support import assert_accessible, eventually, free_port, run_cli, site_tools
 
@@ -68,7 +70,9 @@ async def test_typing_goes_on_offline_survives_a_reload_and_merges_with_an_agent
     await editor.button("Comment").click()
     await page.get_by_label("Your comment").fill("Made offline")
     await editor.button("Send").click()
-    await page.get_by_role("link", name="Plan").last.click()
+    await page.get_by_role("searchbox").fill("never opened")
+    await editor.says("1 document found.")
+    await page.get_by_role("link", name="Plan").click()
     await editor.shows("Never opened here")
     await editor.bring("new.md", b"Imported offline")
     await editor.shows("Imported offline")
@@ -88,6 +92,36 @@ async def test_typing_goes_on_offline_survives_a_reload_and_merges_with_an_agent
         assert await agent.text() == "출시는 화요일 입니다 오프라인 🎉\n\n끝"
         assert [each["text"] for each in await agent.threads()] == ["화요일", "🎉", "\n\n끝"]
         assert (await agent.client.call("search_documents", query="imported"))["total"] == 1
+
+
+async def test_a_reload_opens_the_offline_copy_while_the_server_hangs(start, page):
+    async with start() as server:
+        editor, _ = await open_as_first(page, server, "Still here")
+    with socket.create_server(("127.0.0.1", start.keywords["port"])):  # takes connections, and never answers
+        await page.reload()
+        await editor.shows("Still here")
+        await editor.says(OFFLINE)
+
+
+async def test_a_tab_hides_its_notes_when_another_user_signs_in_and_sends_them_to_nobody(browser, server, user, agent):
+    """No service worker watches the sign-out here, as on a site without HTTPS."""
+    other = f"{user}-other"
+    async with open_page(browser, server, user=user, service_workers="block") as page:
+        editor = Editor(page)
+        await editor.saved()
+        await page.context.add_cookies([server.cookie(other)])
+        await editor.type_after("Second notes.", "!")
+        await editor.says("You are signed out")
+        assert "Second notes" not in await page.content()
+        await page.reload()
+        await editor.says("No such document")
+        assert (await server.client(other, "page").call("list_versions"))["documents"] == []
+
+        await page.context.add_cookies([server.cookie(user)])
+        await page.reload()
+        await editor.shows("Second notes.!")
+        await editor.saved()
+    assert (await agent.text()).endswith("Second notes.!\n")
 
 
 async def test_two_offline_tabs_both_reach_the_server_when_it_returns(start, page):

@@ -8,6 +8,7 @@ from pycrdt import Map, Text
 
 from bothways import ToolError
 from bothways.apps.notes import app, storage
+from bothways.apps.notes.cache import NoteCache
 from bothways.apps.notes.document import MAX_LENGTH, Note
 from bothways.testing import serve
 from tests.notes.support import PLAN, Agent
@@ -222,3 +223,50 @@ async def test_a_document_deleted_forever_frees_its_place_and_no_old_copy_revive
     await page.call("erase_document", id=agent.id)
     assert (await failure(push(page, agent.id, copy))).code == "not_found"
     assert await (await Agent.start(stored)).text() == PLAN
+
+
+async def append(page, id, copy, version, typed):
+    before = copy.doc.get_state()
+    copy.doc.get("text", type=Text).insert(0, typed)
+    reply = await page.call("append_changes", id=id, update=encoded(copy.doc.get_update(before)), version=version)
+    return reply["version"]
+
+
+async def latest(page):
+    return (await page.call("list_versions"))["documents"][0]["version"]
+
+
+async def test_typing_is_appended_by_any_worker_and_only_to_the_version_that_the_browser_has(stored, monkeypatch):
+    monkeypatch.setattr(storage, "MAX_UPDATES", 5)
+    agent, page = await Agent.start(stored, text="."), stored.client(surface="page")
+    copy, version = await pull(page, agent.id), await latest(page)
+    workers, text = [NoteCache(), NoteCache()], "."
+    for number in range(12):
+        monkeypatch.setattr(storage, "_cache", workers[number % 2])
+        version, text = await append(page, agent.id, copy, version, f"글{number} "), f"글{number} {text}"
+        assert await agent.text() == text
+        assert (await agent.client.call("search_documents", query=text[:20]))["total"] == 1
+    await agent.call("add_comment", quote=".", text="Meanwhile")
+    assert await append(page, agent.id, copy, version, "late ") is None
+    assert await agent.text() == text
+
+
+async def test_typing_neither_decodes_the_document_again_nor_reads_its_threads(server, user, agent, monkeypatch):
+    page = server.client(user, "page")
+    await agent.call("add_comment", quote="승인", text="Whose?")
+    copy = await pull(page, agent.id)
+    with monkeypatch.context() as patch:
+        for name in ("__init__", "threads", "count_open_threads"):
+            patch.setattr(Note, name, None)
+        await append(page, agent.id, copy, await latest(page), "a")
+        copy.doc.get("text", type=Text).insert(0, "b")
+        await push(page, agent.id, copy)
+    assert await agent.text() == f"ba{PLAN}"
+
+
+async def test_typing_that_is_refused_is_not_kept_in_memory_either(server, user, agent, monkeypatch):
+    page = server.client(user, "page")
+    copy = await pull(page, agent.id)
+    monkeypatch.setattr(storage, "MAX_STATE_BYTES", 1000)
+    assert "have reached" in (await failure(append(page, agent.id, copy, await latest(page), "x" * 1000))).message
+    assert (await pull(page, agent.id)).text == PLAN
