@@ -170,7 +170,7 @@ class Session:
         self.comments[id] = word
 
     def rewrite(self, _):
-        """Quote a stretch, and replace or delete some words in it."""
+        """Quote a stretch, and replace some words in it."""
         words = list(re.finditer(r"\S+", self.server.text))
         first = self.random.randrange(len(words))
         stretch = words[first : first + self.random.randint(1, 8)]
@@ -220,3 +220,32 @@ def test_random_typing_edits_accepts_and_undos_misplace_no_word_and_no_thread(st
             assert passages[id] == word
         else:
             assert session.rank[word] in [session.rank[each] for each in passages[id].split()]
+
+
+def garbled(draw, length):
+    """Text in which every word repeats, so that a difference can be read in several ways."""
+    return "".join(draw.choices(["a ", "the ", "teh ", "- ", "\n", "\n\n", ", ", "한글", "😀", "文"], k=length))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_edits_of_any_kind_are_undone_to_the_letter(start, seed):
+    draw = random.Random(seed)
+    server, one, two = start(garbled(draw, 40))
+    texts, ids = [], []
+    for _ in range(5):
+        text = server.text
+        begin = draw.randrange(len(text))
+        end = min(begin + draw.randint(1, 20), len(text))
+        cut = sorted(draw.choices(range(begin, end + 1), k=2))
+        replacement = draw.choice(["", text[begin : cut[0]] + garbled(draw, draw.randrange(3)) + text[cut[1] : end]])
+        texts.append(text)
+        ids.append(server.edit("agent", Span(begin, end), replacement))
+        assert server.text == text[:begin] + replacement + text[end:]
+    for id, text in zip(ids[::-1], texts[::-1], strict=True):
+        replica = draw.choice([one, two])
+        replica.sync()
+        replica.decide(id)
+        if draw.random() < 0.3:
+            replica.ask("undo")
+            replica.decide(id)
+        assert settle(server, one, two)[0] == text

@@ -1,5 +1,6 @@
 // The parts of a thread's card that the editor and the widget share.
-import { type KeyboardEvent, useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
+import { difference } from "./difference";
 import type { ThreadView } from "./tools.gen";
 import "./card.css";
 
@@ -21,22 +22,41 @@ export function Excerpt({ text }: { text: string }) {
   return <blockquote>{clip(text)}</blockquote>;
 }
 
+/** The old and the new text, each with its changed words marked. */
+function marked(old: string, next: string): [ReactNode[], ReactNode[]] {
+  const [before, after]: [ReactNode[], ReactNode[]] = [[], []];
+  let done = 0;
+  for (const { from, to, insert } of difference(old, next)) {
+    before.push(old.slice(done, from), from < to && <del>{old.slice(from, to)}</del>);
+    after.push(old.slice(done, from), insert && <ins>{insert}</ins>);
+    done = to;
+  }
+  return [
+    [...before, old.slice(done)],
+    [...after, old.slice(done)],
+  ];
+}
+
 function Change({ quote, replacement }: Shown) {
+  const [before, after] = useMemo(
+    () => marked(quote.trim(), replacement?.trim() ?? ""),
+    [quote, replacement],
+  );
   const change = (
-    <p className="change">
+    <div className="change">
       {quote && (
-        <del>
+        <p className="muted">
           <span className="visually-hidden">Old text: </span>
-          {quote.trim() || "(blank)"}
-        </del>
+          {quote.trim() ? before : "(blank)"}
+        </p>
       )}
       {replacement && (
-        <ins>
+        <p className="new">
           <span className="visually-hidden">New text: </span>
-          {replacement.trim() || "(blank)"}
-        </ins>
+          {replacement.trim() ? after : "(blank)"}
+        </p>
       )}
-    </p>
+    </div>
   );
   if (quote.length + (replacement?.length ?? 0) < 400) return change;
   return (

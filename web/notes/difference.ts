@@ -72,6 +72,17 @@ function respelled(old: string, next: string): boolean {
   return 3 * shared >= 2 * Math.max([...old].length, [...next].length);
 }
 
+/** Split a replacement of several words by as many, so that what is on or between the words stays in place. */
+function wordForWord(old: string, whole: Replacement): Replacement[] {
+  const [gone, come] = [old.split(/(\s+)/), whole.insert.split(/(\s+)/)];
+  if (gone.length !== come.length || [...gone, ...come].includes("")) return [whole];
+  let to = whole.from;
+  return gone.flatMap((word, index) => {
+    to += word.length;
+    return word === come[index] ? [] : { from: to - word.length, to, insert: come[index] as string };
+  });
+}
+
 export const growthOf = (replacements: Replacement[]) =>
   replacements.reduce((sum, { from, to, insert }) => sum + insert.length - (to - from), 0);
 
@@ -148,7 +159,9 @@ export function merge(base: string, target: string, current: string, offset: num
       result.replacements.push({ from: room.to, to: room.to, insert: wanted, room });
     else {
       result.replacements.push(
-        ...difference(now, wanted, room.from).map((each) => ({ ...each, room: each })),
+        ...difference(now, wanted, room.from)
+          .flatMap((each) => wordForWord(current.slice(each.from - offset, each.to - offset), each))
+          .map((each) => ({ ...each, room: each })),
       );
       if (other.length > 0) result.overwritten.push(now);
     }

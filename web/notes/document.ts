@@ -21,6 +21,7 @@ interface Stored extends Pick<ThreadView, "kind" | "by" | "quote" | "replacement
   anchor: Anchor;
   unique: boolean;
   deletions?: Deletion[];
+  edges?: Record<string, [number | null, number | null]>;
 }
 
 interface Unplaced extends Stored, Pick<ThreadView, "state" | "messages"> {
@@ -186,15 +187,30 @@ export class Note {
     const growth = growthOf(replacements);
     if (growth > 0 && this.text.length + growth > MAX_LENGTH) return false;
     const old = this.text.toString();
-    const nearby = before.filter(
-      ({ id: other, from, to }) => other !== id && from <= thread.to && thread.from <= to,
-    );
+    const touches = ({ from, to }: Span) => from <= thread.to && thread.from <= to;
+    // A thread whose words this edit deleted may have been found again at their twin, which is not its place.
+    const nearby = before
+      .map((each) =>
+        thread.edges?.[each.id] && !touches(each)
+          ? { ...each, ...locate(this.text, old, each.anchor) }
+          : each,
+      )
+      .filter((each) => each.id !== id && touches(each));
     this.history.stopCapturing();
     this.doc.transact(() => {
       const clients = replace(this.text, thread, replacements);
       const content = this.text.toString();
-      for (const each of nearby) this.move(each, followed(each, old, content, replacements), content);
-      this.move(thread, { from: thread.from, to: thread.to + growth }, content);
+      const asBefore = content.slice(thread.from, thread.to + growth) === thread.quote;
+      for (const each of nearby) {
+        const edges = asBefore ? thread.edges?.[each.id] : undefined;
+        const span = edges
+          ? putBack(each, edges, thread, growth)
+          : followed(each, old, content, replacements);
+        // One that has no words left stays on the deleted ones.
+        if (edges || span.from < span.to) this.move(each, span, content);
+      }
+      if (thread.to + growth > thread.from)
+        this.move(thread, { from: thread.from, to: thread.to + growth }, content);
       this.states.set(id, state);
       this.decisions.set(`${id}/${newId()}`, toJson({ state, clients } satisfies Decision));
     }, DECISION);
@@ -225,13 +241,28 @@ export class Note {
     });
   }
 
-  /** Anchor a thread at a span, unless it is there. One with no words left stays on the deleted ones. */
+  /** Anchor a thread at a span, unless it is there. */
   private move({ id, anchor }: Thread, span: Span, content: string): void {
     const now = locate(this.text, content, anchor);
-    if (span.from >= span.to || (now.from === span.from && now.to === span.to)) return;
+    if (now.from === span.from && now.to === span.to) return;
     const stored: Stored = JSON.parse(this.stored.get(id) as string);
     this.stored.set(id, toJson({ ...stored, anchor: anchorAt(this.text, span) }));
   }
+}
+
+/** Where a thread was before an edit, given where in the edit's quote it began and ended. */
+function putBack(
+  thread: Span,
+  [start, end]: [number | null, number | null],
+  edit: Span,
+  growth: number,
+): Span {
+  const edge = (now: number, offset: number | null, otherwise: number) => {
+    if (now < edit.from) return now;
+    return now > edit.to ? now + growth : edit.from + (offset ?? otherwise);
+  };
+  const to = edge(thread.to, end, edit.to + growth - edit.from);
+  return { from: Math.min(edge(thread.from, start, 0), to), to };
 }
 
 /** A thread moves to the words that replace its own, and takes back those of its own that an undo restores. */

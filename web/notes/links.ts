@@ -54,6 +54,8 @@ const tip = showTooltip.compute(["selection", "doc"], (state): Tooltip | null =>
     target: "_blank",
     rel: "noreferrer",
     className: "link-tip",
+    // The tip shows while the editor has the focus, which a press would take away in some browsers.
+    onmousedown: (event: Event) => event.preventDefault(),
   };
   return { pos: head, create: () => ({ dom: Object.assign(document.createElement("a"), attributes) }) };
 });

@@ -6,17 +6,18 @@ const GAP = 10;
 
 /** Tops that do not overlap. The card at `pinned` gets its wish, even if those above it leave the page. */
 function stack(wishes: number[], heights: number[], pinned: number): number[] {
-  const tops = [...wishes];
+  const tops: number[] = [];
   const room = (index: number) => (heights[index] ?? 0) + GAP;
+  let free = 0;
+  for (const [index, wish] of wishes.entries()) {
+    const top = index === pinned ? wish : Math.max(wish, free);
+    tops.push(top);
+    free = top + room(index);
+  }
   for (let index = pinned - 1; index >= 0; index--) {
     tops[index] = Math.min(tops[index] ?? 0, (tops[index + 1] ?? 0) - room(index));
   }
-  let free = pinned < 0 ? 0 : -Infinity;
-  return tops.map((wish, index) => {
-    const top = Math.max(wish, free);
-    free = top + room(index);
-    return top;
-  });
+  return tops;
 }
 
 function arrange(margin: HTMLElement, view: EditorView): void {

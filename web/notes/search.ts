@@ -20,21 +20,20 @@ export function bestMatch(text: string, words: string[]): Span | undefined {
     from += line.length + 1;
   }
   if (best.count === 0) return undefined;
-  // Folding can change the length, so this finds the shortest beginning that folds to a given one.
-  function unfolded(length: number): number {
+  // Folding can change the length, so this finds the character that holds an index of the folded line.
+  function holding(index: number): number {
     let [low, high] = [0, best.line.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (fold(best.line.slice(0, middle)).length < length) low = middle + 1;
+      if (fold(best.line.slice(0, middle + 1)).length <= index) low = middle + 1;
       else high = middle;
     }
     return best.from + low;
   }
-  const start = fold(best.line).indexOf(best.word);
-  return {
-    from: unfolded(start + 1) - 1,
-    to: unfolded(start + best.word.length + 1) - Number(start + best.word.length < fold(best.line).length),
-  };
+  const folded = fold(best.line);
+  const start = folded.indexOf(best.word);
+  const end = start + best.word.length;
+  return { from: holding(start), to: end < folded.length ? holding(end) : best.from + best.line.length };
 }
 
 function snippetOf(text: string, words: string[]): string {

@@ -25,6 +25,22 @@ function cellsOf(state: EditorState, { from, to }: Span): Span[] {
     .map((edge, index) => ({ from: from + (edges[index] as number) + 1, to: from + edge }));
 }
 
+const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
+
+/** CSS widths: each column's own if the table fits the line, and else a share in which wide columns give way. */
+function fitted(widths: number[]): string[] {
+  const weightOf = (width: number) => Math.min(width, Math.sqrt(width * NARROW));
+  const room = `(100% - ${widths.length + 2}ch)`;
+  const narrow = sum(widths.filter((width) => width <= NARROW));
+  const total = sum(widths.map(weightOf));
+  return widths.map((width) => {
+    const share = `${room} * ${weightOf(width) / total}`;
+    const rest = width > NARROW ? `(${room} - ${narrow}ch) * ${weightOf(width) / (total - narrow)}` : "0ch";
+    const ifItFits = `(${room} - ${sum(widths)}ch) * 999`;
+    return `width: min(${width}ch, max(${share}, ${rest}, ${ifItFits}))`;
+  });
+}
+
 function decorate(state: EditorState, rows: Span[]): Range<Decoration>[] {
   const cells = rows.map((row) => cellsOf(state, row));
   const widths: number[] = [];
@@ -33,15 +49,7 @@ function decorate(state: EditorState, rows: Span[]): Range<Decoration>[] {
     for (const [column, { from, to }] of row.entries())
       widths[column] = Math.max(widths[column] ?? 5, widthOf(state.sliceDoc(from, to)));
   }
-  const weights = widths.map((width) => (width > NARROW ? Math.sqrt(width * NARROW) : width));
-  const total = weights.reduce((sum, each) => sum + each, 0);
-  const natural = widths.reduce((sum, each) => sum + each, 0);
-  const room = `(100% - ${widths.length + 3}ch)`;
-  // A column has its own width if the whole table fits, and else its share of the line.
-  const css = widths.map(
-    (width, column) =>
-      `width: clamp(min(${width}ch, ${room} * ${(weights[column] as number) / total}), (${room} - ${natural}ch) * 999, ${width}ch)`,
-  );
+  const css = fitted(widths);
   return [
     ...rows.map(({ from }) => ROW.range(state.doc.lineAt(from).from)),
     ...cells.flatMap((row, index) =>

@@ -78,6 +78,19 @@ def _respelled(old: str, new: str) -> bool:
     return 3 * shared.total() >= 2 * max(len(old), len(new))
 
 
+def word_for_word(text: str, replacement: Replacement) -> Iterator[Replacement]:
+    """Split a replacement of several words by as many, so that what is on or between the words stays in place."""
+    start, end, new = replacement
+    gone, come = re.split(r"(\s+)", text[start:end]), re.split(r"(\s+)", new)
+    if len(gone) != len(come) or "" in gone + come:
+        yield replacement
+        return
+    for old, new in zip(gone, come, strict=True):
+        if old != new:
+            yield Replacement(start, start + len(old), new)
+        start += len(old)
+
+
 def follow(span: Span, text: str, replacements: Sequence[Replacement]) -> Span:
     """Where a passage of `text` is after the replacements. It takes in the words that replace its own."""
     start = _follow_edge(span.start, text, replacements, is_end=False)

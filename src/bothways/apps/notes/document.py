@@ -6,7 +6,6 @@ anchor made on different machines all survive the merge. Only browsers use the m
 """
 
 import secrets
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
@@ -17,7 +16,7 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from bothways import ToolError
 
 from .anchors import Anchor, CharacterId, Span, anchors_at, byte_offset, character_ids, locate
-from .difference import Replacement, difference, follow, insertion_point
+from .difference import Replacement, difference, follow, insertion_point, word_for_word
 
 MAX_LENGTH = 200_000  # UTF-16 units, as the editor counts. In Korean and base64 that is 800 kB, one request.
 MAX_TITLE = 200
@@ -44,6 +43,8 @@ class Thread(BaseModel):
     replacement: str | None = None
     unique: bool  # the passage occurred once, so it can be found again after a cut and paste
     deletions: list[Deletion] = []
+    # For an edit: where in its quote other open threads began and ended, in UTF-16 units, for an undo to put them back.
+    edges: dict[str, tuple[int | None, int | None]] = {}
 
     @property
     def passage(self) -> str:
@@ -69,8 +70,12 @@ def new_id() -> str:
     return secrets.token_hex(6)
 
 
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
 def check_length(text: str) -> None:
-    length = len(text.encode("utf-16-le")) // 2
+    length = _units(text)
     if length > MAX_LENGTH:
         raise ToolError(
             f"The document would have {length:,} characters; the limit is {MAX_LENGTH:,}. "
@@ -155,7 +160,8 @@ class Note:
         ]
 
     def add_thread(self, kind: Kind, by: Author, span: Span, quote: str, replacement: str | None = None) -> str:
-        return self._add_thread(kind, by, anchors_at(self.doc, [span])[0], quote, replacement)
+        [anchor] = anchors_at(self.doc, [span])
+        return self._add_thread(kind=kind, by=by, anchor=anchor, quote=quote, replacement=replacement)
 
     def add_message(self, thread_id: str, by: Author, text: str) -> None:
         message = Message(thread=thread_id, by=by, at=datetime.now(UTC), text=text)
@@ -169,7 +175,9 @@ class Note:
         text = self.text
         check_length(text[: span.start] + replacement + text[span.end :])
         quote = text[span.start : span.end]
-        replacements = difference(quote, replacement, span.start)
+        replacements = [
+            word for each in difference(quote, replacement, span.start) for word in word_for_word(text, each)
+        ]
         nearby = [each for each in self.located_threads() if each[2].start <= span.end and span.start <= each[2].end]
         deletions = self._deletions(replacements, [thread for _, thread, _ in nearby])
         self._apply(replacements)
@@ -178,27 +186,17 @@ class Note:
             [anchor] = anchors_at(self.doc, [Span(span.start, span.start + len(replacement))])
         else:
             anchor = Anchor(first=deletions[0].first, last=deletions[0].first)
-        return self._add_thread("edit", by, anchor, quote, replacement, deletions)
 
-    def _add_thread(
-        self,
-        kind: Kind,
-        by: Author,
-        anchor: Anchor,
-        quote: str,
-        replacement: str | None,
-        deletions: Sequence[Deletion] = (),
-    ) -> str:
-        thread = Thread(
-            kind=kind,
-            by=by,
-            at=datetime.now(UTC),
-            anchor=anchor,
-            quote=quote,
-            replacement=replacement,
-            unique=False,
-            deletions=list(deletions),
+        def offset(index: int) -> int | None:
+            return _units(text[span.start : index]) if span.start <= index <= span.end else None
+
+        edges = {id: (offset(old.start), offset(old.end)) for id, _, old in nearby if self.state(id) == "open"}
+        return self._add_thread(
+            kind="edit", by=by, anchor=anchor, quote=quote, replacement=replacement, deletions=deletions, edges=edges
         )
+
+    def _add_thread(self, **fields: Any) -> str:
+        thread = Thread(at=datetime.now(UTC), unique=False, **fields)
         thread.unique = bool(thread.passage) and self.text.count(thread.passage) == 1
         id = new_id()
         self._threads[id] = thread.model_dump_json()
