@@ -139,7 +139,7 @@ async def test_the_person_accepts_one_suggestion_and_rejects_another(editor, age
     await site_tool("add_comment", quote="🚀", text="Nice.")
     await editor.button("Accept").first.click()
     await editor.button("Reject").click()
-    await editor.marked("일정 🚁")
+    await editor.marked("🚁")
     await editor.saved()
     assert await agent.text() == PLAN.replace("계획 🚀", "일정 🚁")
     states = {each["quote"]: each["state"] for each in await agent.threads("all_threads")}
