@@ -63,6 +63,41 @@ def test_two_typos_in_a_sentence_leave_the_typing_and_the_threads_between_them_a
     assert passages == {friday: "Friday", "offline": "poeple", fix: text}
 
 
+@pytest.mark.parametrize("make", [edit, suggest])
+@pytest.mark.parametrize(
+    "rewritten",
+    [
+        "We launch on Monday, but with a small budget we need more people.",
+        "We need more people, because the budget is small and the launch is on Monday.",
+        "Given the small budget, Monday's launch needs more people.",
+        "Monday is launch day. We need more people, as the budget is small.",
+    ],
+)
+def test_threads_go_with_their_words_when_a_rewrite_reorders_the_sentence(start, make, rewritten):
+    twins = "Monday, launch, more people.\n\n"
+    server, one, two = start(twins + TYPOS)
+    quotes = ["launch", "Monday", "budget", "more poeple"]
+    for quote in quotes:
+        at = units(server.text[: server.text.rindex(quote)])
+        one.ask("comment", quote, at, at + len(quote))
+    one.sync()
+    id = make(server, TYPOS, rewritten)
+    one.sync()
+    if make is suggest:
+        one.decide(id)
+    text, passages = settle(server, one, two)
+    assert text == twins + rewritten
+    assert [passages[quote] for quote in quotes] == ["launch", "Monday", "budget", "more people"]
+    assert min(each["from"] for each in one.threads().values()) >= len(twins)
+
+    if make is suggest:
+        one.ask("undo")
+    else:
+        one.decide(id)
+    text, passages = settle(server, one, two)
+    assert (text, [passages[quote] for quote in quotes]) == (twins + TYPOS, quotes)
+
+
 def test_a_decision_overwrites_only_the_newer_words_that_it_names(start):
     server, one, _ = start(TYPOS)
     id = suggest(server, TYPOS, FIXED)
@@ -124,6 +159,21 @@ def test_a_decision_made_in_two_browsers_takes_effect_once(start, make, replacem
     expected = f"Ship {replacement if make is suggest else 'on Monday'}, please"
     text, _ = settle(server, online, offline)
     assert (text.replace("!", ""), text.count("!")) == (expected, len(typed))
+
+
+def test_a_thread_on_a_repeated_word_is_whole_again_after_ctrl_z(start):
+    server, one, two = start("Monday or Monday")
+    id = suggest(server, "Monday", "Friday")
+    one.sync()
+    one.ask("type", 0, 9, "")
+    one.ask("undo")
+    assert settle(server, one, two) == ("Monday or Monday", {id: "Monday"})
+    one.decide(id)
+    for key, word in ("undo", "Monday"), ("redo", "Friday"), ("undo", "Monday"):
+        one.ask(key)
+        assert settle(server, one, two) == (f"{word} or Monday", {id: word})
+    two.decide(id)
+    assert settle(server, one, two)[0] == "Friday or Monday"
 
 
 def test_a_suggestion_accepted_in_one_browser_and_rejected_in_another_says_accepted(start):

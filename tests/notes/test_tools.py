@@ -4,6 +4,8 @@ from base64 import b64decode, b64encode
 
 import anyio
 import pytest
+from mcp import Client
+from mcp.client.oauth import BearerAuth
 from pycrdt import Map, Text
 
 from bothways import ToolError
@@ -37,6 +39,15 @@ async def push(page, id, document):
 
 async def pull(page, id):
     return Note(b64decode((await page.call("pull_changes", id=id, vector="AA=="))["update"]))
+
+
+async def test_only_the_tools_that_change_nothing_that_exists_say_that_they_only_add(server):
+    async with Client(f"{server.url}/mcp", auth=BearerAuth(server.token("first"))) as client:
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+    assert {name: each.destructive_hint for name, each in hints.items() if not each.read_only_hint} == {
+        **dict.fromkeys(["create_document", "suggest_edit", "add_comment", "reply_to_thread"], False),
+        **dict.fromkeys(["edit_document", "resolve_thread", "delete_document"], True),
+    }
 
 
 async def test_sections_skip_front_matter_and_code_and_hold_their_subsections(agent):

@@ -70,6 +70,16 @@ async def test_an_agent_rewrites_the_sentence_being_typed_in_and_no_word_cursor_
         assert await agent.text() == TYPOS.replace("Monday", "Friday at noon").replace("small", "smaller")
 
 
+async def test_the_cursor_goes_with_its_word_when_a_rewrite_reorders_the_sentence(write):
+    async with write(TYPOS, ["Monday"]) as (editor, agent):
+        await editor.select("Monday", collapse="end")
+        await agent.call("edit_document", quote=TYPOS, replacement="Given the small budget, Monday needs more people.")
+        await editor.shows("Given")
+        await editor.page.keyboard.type(" at noon")
+        await editor.shows("Given the small budget, Monday at noon needs more people.")
+        await expect(editor.marks.last).to_have_text("Monday")
+
+
 async def test_a_half_written_reply_or_comment_outlasts_a_resolve_another_document_and_a_reload(write):
     async with write("One two three", ["two"]) as (editor, agent):
         page = editor.page
@@ -186,6 +196,17 @@ async def test_tab_indents_a_link_opens_and_a_tables_columns_line_up(write, serv
                 "(rows) => rows.map((row) => [...row.querySelectorAll('.md-cell')].map((cell) => cell.offsetLeft))"
             )
             assert lefts == [sorted(set(lefts[0]))] * 4
+
+
+async def test_a_table_of_contents_leads_to_headings_which_the_outline_shows_without_their_marks(write):
+    heading = "## The [`match`](lib/match.js#L3) _함수_\n" + "\nfiller\n" * 60
+    async with write(f"[second](#the-match-%ED%95%A8%EC%88%98-1)\n\n{heading}\n{heading}") as (editor, agent):
+        await expect(editor.button("The match 함수")).to_have_count(2)
+        await editor.area.get_by_text("second", exact=True).click()
+        await editor.page.get_by_role("link", name="Open #the").click()
+        await editor.page.keyboard.type("#")
+        await editor.saved()
+        assert (await agent.text()).endswith(f"\n{heading}\n#{heading}")
 
 
 async def test_search_lists_every_match_and_opens_at_it_and_find_reaches_undrawn_text(write):

@@ -29,13 +29,15 @@ export function anchorAt(text: Y.Text, { from, to }: Span): Anchor {
   return { first: to > from ? idAt(from) : null, last: to > 0 ? idAt(to - 1) : null };
 }
 
-/** Where the anchor is in `text`, which reads `content`. Empty if its passage was deleted. */
-export function locate(text: Y.Text, content: string, { first, last }: Anchor): Span {
+/**
+ * Where the anchor is in `text`, which reads `content`. Empty if its passage was deleted.
+ * With `restored`, it goes to the copies that Ctrl+Z made of deleted characters, which only this tab knows.
+ */
+export function locate(text: Y.Text, content: string, { first, last }: Anchor, restored = false): Span {
   const indexOf = ([client, clock]: CharacterId, assoc: number) => {
     const position = Y.createRelativePositionFromJSON({ item: { client, clock }, assoc });
-    // Only this tab knows what its undo restored, and every copy has to find the same place.
     const index =
-      Y.createAbsolutePositionFromRelativePosition(position, text.doc as Y.Doc, false)?.index ?? 0;
+      Y.createAbsolutePositionFromRelativePosition(position, text.doc as Y.Doc, restored)?.index ?? 0;
     return index + Number(splitsPair(content, index));
   };
   const to = last ? indexOf(last, -1) : 0;

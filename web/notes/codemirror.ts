@@ -8,8 +8,9 @@ import { Decoration, type DecorationSet, EditorView, keymap, panels, placeholder
 import { tags } from "@lezer/highlight";
 import { yCollab, ySyncAnnotation, yUndoManagerKeymap } from "y-codemirror.next";
 import type { Span } from "./anchors";
-import { follow, type Replacement } from "./difference";
+import type { Replacement } from "./difference";
 import { MAX_LENGTH, type Note } from "./document";
+import { follow, followCursor } from "./following";
 import { FORMATS } from "./formatting";
 import { links } from "./links";
 import { LIST_KEYS } from "./lists";
@@ -76,7 +77,10 @@ const steadySelection = EditorState.transactionFilter.of((transaction) => {
   transaction.changes.iterChanges((from, to, _from, _to, text) =>
     replacements.push({ from, to, insert: `${text}` }),
   );
-  const { from, to } = follow(selection.main, doc.toString(), replacements);
+  const rewrite = { old: doc.toString(), next: transaction.newDoc.toString(), replacements };
+  const { from, to } = selection.main.empty
+    ? EditorSelection.cursor(followCursor(selection.main.head, rewrite))
+    : follow(selection.main, rewrite);
   const { main } = transaction.newSelection;
   if (main.from === from && main.to === to) return transaction;
   const backward = selection.main.head < selection.main.anchor;
@@ -92,14 +96,6 @@ export function present(view: EditorView, marks: Highlight[], readOnly: boolean)
   const locking =
     readOnly === view.state.readOnly ? [] : [lock.reconfigure(EditorState.readOnly.of(readOnly))];
   view.dispatch({ effects: [setHighlights.of(marks), ...locking] });
-}
-
-export function reveal(view: EditorView, position: number): void {
-  view.dispatch({
-    selection: { anchor: position },
-    effects: EditorView.scrollIntoView(position, { y: "start", yMargin: 40 }),
-  });
-  view.focus();
 }
 
 /** Select a span, in the middle of the screen. */

@@ -10,7 +10,7 @@ export interface Replacement extends Span {
 // Punctuation, and the letters of scripts that put no spaces between words, are a token each.
 const SINGLE = "!-/:-@\\[-`{-~\\u0e00-\\u0eff\\u2010-\\u2027\\u3001-\\u30ff\\u3400-\\u9fff\\uff01-\\uff65";
 const LINES = /\n|[^\n]+/g;
-const WORDS = new RegExp(`[\\s${SINGLE}]|[^\\s${SINGLE}]+`, "g");
+export const WORDS = new RegExp(`[\\s${SINGLE}]|[^\\s${SINGLE}]+`, "g");
 /** Past this many tokens that differ, only the common ends are kept. */
 const MAX_DIFFERENCES = 2000;
 
@@ -60,7 +60,7 @@ function paired(gone: string[], come: string[], corrections: boolean): [string, 
   return [...head, [rest(gone), rest(come)], ...tail.reverse()];
 }
 
-function respelled(old: string, next: string): boolean {
+export function respelled(old: string, next: string): boolean {
   const unused = new Map<string, number>();
   const take = (letter: string, count: number) => {
     const had = unused.get(letter) ?? 0;
@@ -85,26 +85,6 @@ function wordForWord(old: string, whole: Replacement): Replacement[] {
 
 export const growthOf = (replacements: Replacement[]) =>
   replacements.reduce((sum, { from, to, insert }) => sum + insert.length - (to - from), 0);
-
-/** Where a passage of `text` is after the replacements. It takes in the words that replace its own. */
-export function follow({ from, to }: Span, text: string, replacements: Replacement[]): Span {
-  const end = followEdge(to, text, replacements, true);
-  return { from: from === to ? end : Math.min(end, followEdge(from, text, replacements, false)), to: end };
-}
-
-function followEdge(position: number, text: string, replacements: Replacement[], isEnd: boolean): number {
-  let shift = 0;
-  for (const { from, to, insert } of replacements) {
-    if (position < from || (position === from && (isEnd || from < to))) break;
-    if (position < to) {
-      if (insert.startsWith(text.slice(from, position))) break;
-      if (insert.endsWith(text.slice(position, to))) return from + shift + insert.length - (to - position);
-      return from + shift + (isEnd ? insert.length : 0);
-    }
-    shift += insert.length - (to - from);
-  }
-  return position + shift;
-}
 
 /**
  * Where the new words go before the old are deleted: inside the first old word, if it has an inside.

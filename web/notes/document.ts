@@ -2,7 +2,8 @@
 import * as Y from "yjs";
 import { type Anchor, anchorAt, locate, type Span } from "./anchors";
 import { type Deletion, deleteInsertions, replace } from "./decisions";
-import { follow, growthOf, type Merge, merge, type Replacement } from "./difference";
+import { growthOf, type Merge, merge, type Replacement } from "./difference";
+import { follow } from "./following";
 import type { ThreadView } from "./tools.gen";
 
 export const MAX_LENGTH = 200_000;
@@ -85,6 +86,7 @@ export class Note {
         this.placed.clear();
       });
     }
+    this.history.on("stack-item-popped", () => this.anchorRestored());
   }
 
   get title(): string {
@@ -208,6 +210,7 @@ export class Note {
           : followed(each, old, content, replacements);
         // One that has no words left stays on the deleted ones.
         if (edges || span.from < span.to) this.move(each, span, content);
+        if (edges) this.dropStrayDeletions(each, span, content);
       }
       if (thread.to + growth > thread.from)
         this.move(thread, { from: thread.from, to: thread.to + growth }, content);
@@ -241,12 +244,32 @@ export class Note {
     });
   }
 
+  /** Ctrl+Z brings deleted words back as new characters, so the threads on them have to move to those. */
+  private anchorRestored(): void {
+    const content = this.text.toString();
+    this.doc.transact(() => {
+      for (const each of this.parseThreads())
+        this.move(each, locate(this.text, content, each.anchor, true), content);
+    });
+  }
+
+  /** Deleted words that an undo has left outside their edit's passage no longer tell where they belong. */
+  private dropStrayDeletions({ id, deletions = [] }: Thread, span: Span, content: string): void {
+    const inside = deletions.filter(({ first }) => {
+      const { from } = locate(this.text, content, { first, last: first });
+      return span.from <= from && from <= span.to;
+    });
+    if (inside.length < deletions.length) this.update(id, { deletions: inside });
+  }
+
   /** Anchor a thread at a span, unless it is there. */
-  private move({ id, anchor }: Thread, span: Span, content: string): void {
+  private move({ id, anchor }: Unplaced, span: Span, content: string): void {
     const now = locate(this.text, content, anchor);
-    if (now.from === span.from && now.to === span.to) return;
-    const stored: Stored = JSON.parse(this.stored.get(id) as string);
-    this.stored.set(id, toJson({ ...stored, anchor: anchorAt(this.text, span) }));
+    if (now.from !== span.from || now.to !== span.to) this.update(id, { anchor: anchorAt(this.text, span) });
+  }
+
+  private update(id: string, changes: Partial<Stored>): void {
+    this.stored.set(id, toJson({ ...JSON.parse(this.stored.get(id) as string), ...changes }));
   }
 }
 
@@ -267,7 +290,7 @@ function putBack(
 
 /** A thread moves to the words that replace its own, and takes back those of its own that an undo restores. */
 function followed(thread: Thread, old: string, content: string, replacements: Replacement[]): Span {
-  const span = follow(thread, old, replacements);
+  const span = follow(thread, { old, next: content, replacements });
   const passage = passageOf(thread);
   if (!passage || content.slice(span.from, span.to) === passage) return span;
   const added = replacements.filter(({ from, to }) => from <= thread.to && thread.from <= to);

@@ -3,6 +3,8 @@ import { syntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import { EditorView, keymap, showTooltip, type Tooltip } from "@codemirror/view";
 import { host } from "bothways";
+import { headingFor } from "./fragments";
+import { outlineOf, reveal } from "./outline";
 
 type SyntaxNode = ReturnType<typeof syntaxTree>["topNode"];
 
@@ -23,7 +25,10 @@ function urlNode(state: EditorState, link: SyntaxNode): SyntaxNode | null | unde
   return definitions.find((each) => text(each.getChild("LinkLabel")) === label)?.getChild("URL");
 }
 
-/** The http, https or mailto address of the link around a position. */
+const headingIn = (state: EditorState, fragment: string) =>
+  headingFor(fragment, outlineOf(state), ({ label }) => label);
+
+/** The address of the link around a position, if it is http, https, mailto or a heading's fragment. */
 function linkAt(state: EditorState, position: number): string | undefined {
   let node: SyntaxNode | null = syntaxTree(state).resolveInner(position, 0);
   while (node && !/^(URL|Link|Image|Autolink)$/.test(node.name)) node = node.parent;
@@ -33,31 +38,36 @@ function linkAt(state: EditorState, position: number): string | undefined {
     .sliceDoc(url.from, url.to)
     .replace(/^<|>$/g, "")
     .replace(/\\(\p{P})/gu, "$1");
+  if (address.startsWith("#")) return headingIn(state, address) && address;
   if (/^www\./i.test(address)) return `https://${address}`;
   if (/^[^\s:/@]+@[^\s/]+$/.test(address)) return `mailto:${address}`;
   return /^(https?:\/\/|mailto:)./i.test(address) ? address : undefined;
 }
 
-function open({ state }: EditorView, position: number | null): boolean {
-  const address = position === null ? undefined : linkAt(state, position);
-  if (address) host.openLink(address);
-  return !!address;
+function open(view: EditorView, position: number | null): boolean {
+  const address = position === null ? undefined : linkAt(view.state, position);
+  if (!address) return false;
+  const heading = address.startsWith("#") && headingIn(view.state, address);
+  if (heading) reveal(view, heading.from);
+  else host.openLink(address);
+  return true;
 }
 
 const tip = showTooltip.compute(["selection", "doc"], (state): Tooltip | null => {
   const { head, empty } = state.selection.main;
   const href = empty && linkAt(state, head);
   if (!href) return null;
-  const attributes = {
-    href,
-    textContent: `Open ${href}`,
-    target: "_blank",
-    rel: "noreferrer",
-    className: "link-tip",
-    // The tip shows while the editor has the focus, which a press would take away in some browsers.
-    onmousedown: (event: Event) => event.preventDefault(),
-  };
-  return { pos: head, create: () => ({ dom: Object.assign(document.createElement("a"), attributes) }) };
+  const create = (view: EditorView) => ({
+    dom: Object.assign(document.createElement("a"), {
+      href,
+      textContent: `Open ${href}`,
+      className: "link-tip",
+      // The tip shows while the editor has the focus, which a press would take away in some browsers.
+      onmousedown: (event: Event) => event.preventDefault(),
+      onclick: (event: Event) => open(view, head) && event.preventDefault(),
+    }),
+  });
+  return { pos: head, create };
 });
 
 export const links = [

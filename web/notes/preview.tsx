@@ -4,6 +4,7 @@ import { host, ignoreDoubleClicks, useAction, useHost, useQuery, useViewState } 
 import { type MouseEvent, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { Composer, labelOf, ThreadBody } from "./card";
+import { headingFor } from "./fragments";
 import type { ThreadView } from "./tools.gen";
 import "./preview.css";
 
@@ -100,13 +101,20 @@ function Card({ document_id, thread, url }: { document_id: string; thread: Threa
   );
 }
 
-/** A link must not replace the widget, so the host opens it. */
-function followLink(event: MouseEvent) {
+/** A link must not replace the widget, so the host opens it. A heading that is not shown is in the editor. */
+const linkFollower = (editorUrl: string) => (event: MouseEvent) => {
   const href = (event.target as Element).closest("a")?.getAttribute("href");
   if (href == null) return;
   event.preventDefault();
-  host.openLink(href);
-}
+  if (!href.startsWith("#")) return void host.openLink(href);
+  const text = event.currentTarget as HTMLElement;
+  const headings = [...text.querySelectorAll("h1, h2, h3, h4, h5, h6")];
+  const heading = headingFor(href, headings, ({ textContent }) => textContent ?? "");
+  if (!heading) host.openLink(editorUrl);
+  else if (text.scrollHeight === text.clientHeight) heading.scrollIntoView();
+  // Inline, scrollIntoView would move the chat too.
+  else text.scrollBy(0, heading.getBoundingClientRect().top - text.getBoundingClientRect().top);
+};
 
 function Document({ id, section, onBack }: { id: string; section: string | undefined; onBack(): void }) {
   const { data, error } = useQuery("preview_document", { document_id: id, section });
@@ -140,7 +148,7 @@ function Document({ id, section, onBack }: { id: string; section: string | undef
       {data && !data.deleted && (
         <div className="panes">
           {/* biome-ignore lint/a11y: it scrolls, so it takes focus; Enter on a link inside is a click */}
-          <section className="prose" aria-label="Text" tabIndex={0} onClick={followLink}>
+          <section className="prose" aria-label="Text" tabIndex={0} onClick={linkFollower(data.url)}>
             {/* biome-ignore lint/security/noDangerouslySetInnerHtml: the server's renderer escapes HTML */}
             <div dangerouslySetInnerHTML={{ __html: data.html }} />
             {!data.html && <p className="muted">This document is empty.</p>}

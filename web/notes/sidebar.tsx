@@ -2,10 +2,9 @@ import type { EditorView } from "@codemirror/view";
 import { useSession } from "bothways";
 import { type MouseEvent, useEffect, useRef, useState } from "react";
 import { addressOf } from "./address";
-import { reveal } from "./codemirror";
 import { titleOf } from "./files";
 import type { Library } from "./library";
-import { type Heading, outlineOf } from "./outline";
+import { type Heading, outlineOf, reveal } from "./outline";
 import { useSearch } from "./search";
 import { type Entry, hasCopy } from "./shelf";
 
@@ -42,7 +41,7 @@ function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
     <nav aria-labelledby="outline">
       <h2 id="outline">Outline</h2>
       <ul>
-        {headings.map(({ text, level, from }, index) => (
+        {headings.map(({ label, level, from }, index) => (
           <li key={from}>
             <button
               type="button"
@@ -53,7 +52,7 @@ function Outline({ view, onPick }: { view: EditorView; onPick(): void }) {
                 reveal(view, positionNow(index));
               }}
             >
-              {text || "(no heading)"}
+              {label || "(no heading)"}
             </button>
           </li>
         ))}

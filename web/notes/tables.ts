@@ -6,8 +6,8 @@ import type { Span } from "./anchors";
 
 /** Characters that a fixed-width font draws two columns wide. */
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\p{Emoji_Presentation}]/gu;
-/** Columns no wider than this keep their width when the table has to shrink. */
-const NARROW = 12;
+/** When a table has to shrink, a longer word than this does not keep its column wide. */
+const LONGEST_WORD = 13;
 const ROW = Decoration.line({ class: "md-row" });
 
 const widthOf = (text: string) => [...text].length + (text.match(WIDE)?.length ?? 0);
@@ -27,29 +27,39 @@ function cellsOf(state: EditorState, { from, to }: Span): Span[] {
 
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
-/** CSS widths: each column's own if the table fits the line, and else a share in which wide columns give way. */
-function fitted(widths: number[]): string[] {
-  const weightOf = (width: number) => Math.min(width, Math.sqrt(width * NARROW));
-  const room = `(100% - ${widths.length + 2}ch)`;
-  const narrow = sum(widths.filter((width) => width <= NARROW));
-  const total = sum(widths.map(weightOf));
-  return widths.map((width) => {
-    const share = `${room} * ${weightOf(width) / total}`;
-    const rest = width > NARROW ? `(${room} - ${narrow}ch) * ${weightOf(width) / (total - narrow)}` : "0ch";
-    const ifItFits = `(${room} - ${sum(widths)}ch) * 999`;
-    return `width: min(${width}ch, max(${share}, ${rest}, ${ifItFits}))`;
+/** A column's width in characters with its cells wrapped at every space, and not wrapped. */
+interface Column {
+  least: number;
+  most: number;
+}
+
+/** CSS widths, as for an HTML table: each column gets its least, and a share of what is left of the line. */
+function fitted(columns: Column[]): string[] {
+  const room = `(100% - ${columns.length + 2}ch)`;
+  const needed = sum(columns.map(({ least }) => least));
+  const wanted = sum(columns.map(({ most }) => most)) - needed || 1;
+  return columns.map(({ least, most }) => {
+    const share = `${least}ch + max(0ch, ${room} - ${needed}ch) * ${(most - least) / wanted}`;
+    return `width: min(${most}ch, ${share}, ${room} * ${least / needed} + max(0ch, ${room} - ${needed}ch))`;
   });
 }
 
 function decorate(state: EditorState, rows: Span[]): Range<Decoration>[] {
   const cells = rows.map((row) => cellsOf(state, row));
-  const widths: number[] = [];
+  const columns: Column[] = [];
   // The second row is the rule, whose dashes are cut to fit.
   for (const row of cells.filter((_, index) => index !== 1)) {
-    for (const [column, { from, to }] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 5, widthOf(state.sliceDoc(from, to)));
+    for (const [index, { from, to }] of row.entries()) {
+      const text = state.sliceDoc(from, to).trimEnd();
+      const word = Math.min(LONGEST_WORD, Math.max(...text.split(" ").map(widthOf)));
+      const { least, most } = columns[index] ?? { least: 5, most: 5 };
+      columns[index] = {
+        least: Math.max(least, word + 2),
+        most: Math.max(most, word + 2, widthOf(text) + 1),
+      };
+    }
   }
-  const css = fitted(widths);
+  const css = fitted(columns);
   return [
     ...rows.map(({ from }) => ROW.range(state.doc.lineAt(from).from)),
     ...cells.flatMap((row, index) =>

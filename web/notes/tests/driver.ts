@@ -66,6 +66,7 @@ const onNote = {
     note.comment(id, anchorAt(note.text, { from, to }), note.text.toString().slice(from, to), "Why?"),
   decide: (note: Note, id: string, state: "accepted" | "undone") => note.decide(id, state),
   reject: (note: Note, id: string) => note.setState(id, "rejected"),
+  redo: (note: Note) => void note.history.redo(),
   undo: (note: Note) => void note.history.undo(),
 };
 

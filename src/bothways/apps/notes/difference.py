@@ -15,6 +15,8 @@ _SINGLE = r"!-/:-@\[-`{-~\u0e00-\u0eff\u2010-\u2027\u3001-\u30ff\u3400-\u9fff\uf
 _LINES = re.compile(r"\n|[^\n]+")
 _WORDS = re.compile(rf"[\s{_SINGLE}]|[^\s{_SINGLE}]+")
 _MAX_COMPARISONS = 200_000_000  # one bit of memory each
+_MAX_MOVED_WORDS = 30
+_MAX_MOVE = 1000  # characters, within a paragraph
 
 
 class Replacement(NamedTuple):
@@ -91,10 +93,42 @@ def word_for_word(text: str, replacement: Replacement) -> Iterator[Replacement]:
         start += len(old)
 
 
-def follow(span: Span, text: str, replacements: Sequence[Replacement]) -> Span:
-    """Where a passage of `text` is after the replacements. It takes in the words that replace its own."""
-    start = _follow_edge(span.start, text, replacements, is_end=False)
-    return Span(start, max(start, _follow_edge(span.end, text, replacements, is_end=True)))
+def follow(span: Span, old: str, new: str, replacements: Sequence[Replacement]) -> Span:
+    """Where a passage of `old` is in `new`: where its words moved to, or else on the words that replace them."""
+    start = _follow_edge(span.start, old, replacements, is_end=False)
+    in_place = Span(start, max(start, _follow_edge(span.end, old, replacements, is_end=True)))
+    words = _words(old, span)
+    if not 0 < len(words) <= _MAX_MOVED_WORDS or _same_phrase(words, _words(new, in_place)):
+        return in_place
+    return _moved(words, new, start, replacements) or in_place
+
+
+def _words(text: str, span: Span) -> list[re.Match[str]]:
+    return [each for each in _WORDS.finditer(text, *span) if each[0].strip()]
+
+
+def _same_phrase(old: list[re.Match[str]], new: list[re.Match[str]]) -> bool:
+    """Whether at least half of the words are the same, and the rest respelled."""
+    if len(old) != len(new):
+        return False
+    changed = [(a[0], b[0]) for a, b in zip(old, new, strict=True) if a[0].lower() != b[0].lower()]
+    return 2 * len(changed) <= len(old) and all(_respelled(*each) for each in changed)
+
+
+def _moved(words: list[re.Match[str]], new: str, near: int, replacements: Sequence[Replacement]) -> Span | None:
+    """Where the replacements wrote these words again in the same paragraph, if that is one place."""
+    before = new[max(0, near - _MAX_MOVE) : near].rpartition("\n\n")[2]
+    after = new[near : near + _MAX_MOVE].partition("\n\n")[0]
+    around = _words(new, Span(near - len(before), near + len(after)))
+    written, shift = [], 0
+    for start, end, text in replacements:
+        if text:
+            written.append(Span(start + shift, start + shift + len(text)))
+        shift += len(text) - (end - start)
+    phrases = (around[index : index + len(words)] for index in range(len(around)))
+    same = (Span(each[0].start(), each[-1].end()) for each in phrases if _same_phrase(words, each))
+    found = [each for each in same if any(each.start < end and start < each.end for start, end in written)]
+    return found[0] if len(found) == 1 else None
 
 
 def _follow_edge(position: int, text: str, replacements: Sequence[Replacement], *, is_end: bool) -> int:

@@ -173,7 +173,8 @@ class Note:
         Threads on the old words move to the new ones.
         """
         text = self.text
-        check_length(text[: span.start] + replacement + text[span.end :])
+        edited = text[: span.start] + replacement + text[span.end :]
+        check_length(edited)
         quote = text[span.start : span.end]
         replacements = [
             word for each in difference(quote, replacement, span.start) for word in word_for_word(text, each)
@@ -181,7 +182,9 @@ class Note:
         nearby = [each for each in self.located_threads() if each[2].start <= span.end and span.start <= each[2].end]
         deletions = self._deletions(replacements, [thread for _, thread, _ in nearby])
         self._apply(replacements)
-        self._move([(id, thread, follow(old, text, replacements)) for id, thread, old in nearby if old.start < old.end])
+        self._move(
+            [(id, thread, follow(old, text, edited, replacements)) for id, thread, old in nearby if old.start < old.end]
+        )
         if replacement or not deletions:
             [anchor] = anchors_at(self.doc, [Span(span.start, span.start + len(replacement))])
         else:
