@@ -1,4 +1,5 @@
 import socket
+import subprocess
 import sys
 
 import httpx2
@@ -84,3 +85,9 @@ async def test_an_app_is_served_on_stdio(mode, tmp_path):
     async with mcp.Client(command, mode=mode) as client:
         await client.call_tool("add", {"name": "a"})
         assert (await client.call_tool("items")).structured_content == {"result": ["a"]}
+
+
+def test_the_command_line_starts_without_the_libraries_that_commands_need():
+    script = "import sys, bothways.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"mcp", "playwright", "pydantic", "sqlalchemy", "starlette", "uvicorn"} & set(loaded)

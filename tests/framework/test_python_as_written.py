@@ -13,11 +13,13 @@ import uuid
 from typing import Annotated, Any, Literal, NamedTuple
 
 import jsonschema_rs
+import mcp
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mcp_types import CallToolResult
 from pydantic import AnyUrl, AwareDatetime, BaseModel, Field
 from sqlalchemy import text
 from typing_extensions import Doc, TypedDict
@@ -314,3 +316,15 @@ async def test_a_table_or_a_database_row_is_a_result():
 
     async with serve(app) as server:
         assert await server.client().call("rows") == {"rows": [{"one": 1}], "mapping": {"one": 1}}
+
+
+async def test_the_sdks_own_result_is_passed_through_under_annotated_too():
+    app = App("shop", public=True)
+
+    @app.tool(read_only=True, surfaces=["mcp"])
+    def corner() -> Annotated[CallToolResult, Point]:
+        """Read."""
+        return CallToolResult(content=[], structured_content={"x": 1})
+
+    async with serve(app) as server, mcp.Client(f"{server.url}/mcp") as client:
+        assert (await client.call_tool("corner")).structured_content == {"x": 1}

@@ -51,7 +51,7 @@ class ResultType:
         self, annotation: Any, label: str, native: tuple[type, ...] = (), schema: Schema | None = None
     ) -> None:
         members = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
-        self.is_native = any(each in native for each in members)
+        self.is_native = any(bare_type(each) in native for each in members)
         self._native = native if self.is_native else ()
         annotation = Any if self.is_native else Union[tuple(map(_data_type, members))]  # noqa: UP007
         adapter, own = describe(annotation, "serialization", f"{label}: its return type")
