@@ -1,6 +1,6 @@
 """How often a guide opens with the section that answers the question.
 
-Run `python benchmarks/docs_guides.py starlette=FOLDER react-redux=FOLDER`, on those projects' docs folders.
+Run `python benchmarks/docs_guides.py NAME=FOLDER ...`, with names from docs_questions.toml and those projects' docs folders.
 It exits 1 if fewer than 80% of the tuning questions get the right section first. `--sets` picks the questions.
 """
 
@@ -36,7 +36,7 @@ def measure(library: DocsLibrary, questions: dict[str, list[str]]) -> Counter[st
 def main(home: Path) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="+", metavar="NAME=FOLDER")
-    parser.add_argument("--sets", nargs="+", default=["tuning", "fresh"])
+    parser.add_argument("--sets", nargs="+", default=["tuning", "second", "fresh"])
     options = parser.parse_args()
     totals: dict[str, Counter[str]] = {name: Counter() for name in options.sets}
     for name, _, folder in (site.partition("=") for site in options.sites):

@@ -91,8 +91,17 @@ async def test_the_tool_answers_before_the_writer_has_finished(folder):
         assert "not finished" in (await site.call("lookup_page", path=started["url"]))["content"]
         release.set()
         html = await eventually(page, lambda html: "<article>" in html)
-    assert "About <strong>proxy</strong>, from guide/install.md.</p>" in html
+    assert "About <strong>proxy</strong>, from guide/deployment.md.</p>" in html
     assert "assembled" not in html
+
+
+async def test_a_writer_gets_the_sections_in_reading_order_and_ranked(tmp_path):
+    def writer(request):
+        return " / ".join(" ".join(each.file for each in order) for order in (request.sources, request.ranked))
+
+    write(tmp_path, {"a.md": "# Proxy settings\n\nName the proxy.", "b.md": "# Proxy\n\nName the proxy."})
+    async with open_site(tmp_path, writer) as site:
+        assert "a.md b.md / b.md a.md" in (await site.guide("proxy"))[0]
 
 
 async def test_the_writer_in_the_manual_works(folder):

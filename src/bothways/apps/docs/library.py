@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,7 @@ from bothways.apps.docs.markup.plain import resolve_links
 from bothways.apps.docs.relevance import answers
 from bothways.apps.docs.search import SearchHit, search
 from bothways.apps.docs.tree import DocPage
-from bothways.apps.docs.words import Word, parse_query, snippet
+from bothways.apps.docs.words import parse_query, snippet
 
 MAX_QUERY_LENGTH = 300
 _SECTIONS = (
@@ -125,18 +125,16 @@ class DocsLibrary:
         return resolve_links(markdown, self.resolver(page, quoted=True))
 
     def search(self, query: str, limit: int) -> list[SectionMatch]:
-        return self._matches(search, query, limit)
+        return self._matches(query, lambda db: search(db, parse_query(query), limit))
 
     def answers(self, question: str, limit: int) -> list[SectionMatch]:
         """Unlike a search, only the sections that are about the question. There may be none."""
-        return self._matches(answers, question, limit)
+        return self._matches(question, lambda db: answers(db, question, limit))
 
-    def _matches(
-        self, rank: Callable[[sqlite3.Connection, Sequence[Word], int], list[SearchHit]], query: str, limit: int
-    ) -> list[SectionMatch]:
-        words = parse_query(query)
+    def _matches(self, query: str, rank: Callable[[sqlite3.Connection], list[SearchHit]]) -> list[SectionMatch]:
         with self.index.transaction() as db:  # one snapshot, so that every hit's page is in the catalog
-            pages, hits = self._catalog(db).by_source, rank(db, words, limit)
+            pages, hits = self._catalog(db).by_source, rank(db)
+        words = parse_query(query)
         return [SectionMatch(pages[hit.source], hit, snippet(hit.text, words)) for hit in hits]
 
 

@@ -1,18 +1,20 @@
 """Which sections answer a question. Search puts something first for any query; a guide must know when nothing does."""
 
 import math
+import re
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bothways.apps.docs.search import SearchHit, search
-from bothways.apps.docs.words import Word, terms
+from bothways.apps.docs.words import FILLER, Word, parse_query, split_names, terms
 
 CANDIDATES = 100
-MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention
+MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention. A word in its heading counts twice
 MIN_SHARE = 0.6  # of the best section's score
 USUAL_LENGTH = 150  # words in a section
+HISTORY_SHARE = 0.6  # of its score, that a section of a changelog keeps: it mentions everything and explains nothing
+_HISTORY = re.compile(r"change.?log|release.?notes|^(changes|history|news)\.", re.I)
 # Words that phrase a question and name no subject.
 _PHRASING = frozenset(
     terms(
@@ -31,8 +33,10 @@ class _Candidate:
     body: Counter[str]
 
 
-def answers(db: sqlite3.Connection, words: Sequence[Word], limit: int) -> list[SearchHit]:
+def answers(db: sqlite3.Connection, question: str, limit: int) -> list[SearchHit]:
     """The sections that are about the question, the best first."""
+    # A name counts whole and by its words, since the pages may have either.
+    words = parse_query(f"{question} {split_names(question)}")
     words = [word for word in words if (word.stem or word.plain) not in _PHRASING] or words
     (total,) = db.execute("SELECT count(*) FROM sections").fetchone()
     weights = {word: _rarity(db, word, total) for word in words}
@@ -61,14 +65,15 @@ def _candidate(db: sqlite3.Connection, hit: SearchHit) -> _Candidate:
 
 def _coverage(candidate: _Candidate, weights: dict[Word, float]) -> float:
     mentioned = candidate.heading | candidate.context | candidate.body.keys()
-    return sum(weight for word, weight in weights.items() if _forms(word) & mentioned) / sum(weights.values())
+    counted = {word: weight * (2 if _forms(word) & candidate.heading else 1) for word, weight in weights.items()}
+    return sum(weight for word, weight in counted.items() if _forms(word) & mentioned) / sum(counted.values())
 
 
 def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
     """BM25 for the body, plus credit for each word in a heading, and for a heading that says little else."""
     damping = 1.2 * (0.5 + 0.5 * candidate.body.total() / USUAL_LENGTH)
     asked = {form for word in weights for form in _forms(word)}
-    named = set(terms(candidate.hit.heading, split_names=True)) - _PHRASING
+    named = set(terms(split_names(candidate.hit.heading))) - _PHRASING - FILLER
     focus = len(named & asked) / max(len(named), 1)
     score = 0.0
     for word, weight in weights.items():
@@ -76,4 +81,4 @@ def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
         count = max(candidate.body[form] for form in forms)
         place = 0.5 + focus if forms & candidate.heading else 0.5 if forms & candidate.context else 0
         score += weight * (place + count / (count + damping))
-    return score / sum(weights.values())
+    return score * (HISTORY_SHARE if _HISTORY.search(candidate.hit.source) else 1)

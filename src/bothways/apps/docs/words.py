@@ -19,7 +19,7 @@ _MARKS = "".join(each for each in map(chr, range(0x300, 0xE00)) if unicodedata.c
 _WORD = re.compile(rf"([{_JOINED}]+)|((?:[^\W_{_JOINED}]|[{_MARKS}]){{1,100}}(?:(?:\+\+|#)(?!\w))?)")
 _NAME_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_FILLER = frozenset(
+FILLER = frozenset(
     {"a", "an", "and", "are", "can", "do", "does", "for", "how", "i", "in", "is", "it", "my", "of", "on"}
     | {"or", "the", "to", "what", "when", "where", "which", "why", "with"}
 )
@@ -45,10 +45,14 @@ def _pairs(run: str) -> list[str]:
     return [run[i : i + 2] for i in range(len(run))]
 
 
-def terms(text: str, *, split_names: bool = False) -> list[str]:
+def split_names(text: str) -> str:
+    """RedirectResponse as two words."""
+    return _NAME_JOINT.sub(" ", text)
+
+
+def terms(text: str) -> list[str]:
     found = []
-    text = normalize(text)
-    for run, word in _WORD.findall(_NAME_JOINT.sub(" ", text) if split_names else text):
+    for run, word in _WORD.findall(normalize(text)):
         found += _pairs(run) if run else [_forms(word)[1]]
     return found
 
@@ -89,7 +93,7 @@ class Word:
 def parse_query(query: str) -> list[Word]:
     found = _WORD.findall(normalize(query))
     words = list(dict.fromkeys(Word(run, None) if run else Word(*_forms(word)) for run, word in found))
-    return ([word for word in words if word.plain not in _FILLER] or words)[:MAX_QUERY_WORDS]
+    return ([word for word in words if word.plain not in FILLER] or words)[:MAX_QUERY_WORDS]
 
 
 def matches(text: str, words: Sequence[Word]) -> Iterator[tuple[int, int, str]]:
