@@ -1,7 +1,7 @@
 """How often a guide opens with the section that answers the question.
 
-Run `python benchmarks/docs_guides.py NAME=FOLDER ...`, with names from docs_questions.toml and those projects' docs folders.
-It exits 1 if fewer than 80% of the tuning questions get the right section first. `--sets` picks the questions.
+Run `python benchmarks/docs_guides.py NAME=FOLDER ...`, with names from docs_questions.toml and those projects' folders.
+It exits 1 if fewer than 80% of the `target` questions get the right section first. `--sets` picks the questions.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def measure(library: DocsLibrary, questions: dict[str, list[str]]) -> Counter[st
 def main(home: Path) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="+", metavar="NAME=FOLDER")
-    parser.add_argument("--sets", nargs="+", default=["tuning", "second", "fresh"])
+    parser.add_argument("--sets", nargs="+", default=["target", "tuning", "held-out"])
     options = parser.parse_args()
     totals: dict[str, Counter[str]] = {name: Counter() for name in options.sets}
     for name, _, folder in (site.partition("=") for site in options.sites):
@@ -52,8 +52,8 @@ def main(home: Path) -> int:
             f"{total['anywhere']}, of {total['sections'] / max(total['covered'], 1):.1f} sections on average. "
             f"{total['declined']} of {total['uncovered']} other topics are reported as not covered."
         )
-    tuning = totals.get("tuning", Counter())
-    return int(tuning["first"] < TARGET * tuning["covered"])
+    target = totals.get("target", Counter())
+    return int(target["first"] < TARGET * target["covered"])
 
 
 if __name__ == "__main__":
