@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,26 +12,8 @@ from bothways import SetupError
 from bothways.browser.records import FORMAT, open_records
 from tests.browser.parts import ref
 
-RELEASED = """
-CREATE TABLE switch (id INTEGER PRIMARY KEY, enabled INTEGER NOT NULL);
-CREATE TABLE sites (origin TEXT PRIMARY KEY, access TEXT NOT NULL);
-CREATE TABLE grants (
-    origin TEXT NOT NULL, tool TEXT NOT NULL, definition TEXT NOT NULL, request TEXT NOT NULL,
-    UNIQUE (origin, tool, definition, request)
-);
-CREATE TABLE history (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, source TEXT NOT NULL, origin TEXT,
-    tool TEXT NOT NULL, decision TEXT NOT NULL, reason TEXT NOT NULL, status TEXT NOT NULL,
-    message TEXT, arguments TEXT NOT NULL, result TEXT
-);
-INSERT INTO switch VALUES (1, 0);
-INSERT INTO sites VALUES ('https://a.example', 'block');
-INSERT INTO grants VALUES ('https://b.example', 'note', 'abc', '');
-INSERT INTO history VALUES (
-    7, '2026-12-01T10:00:00+00:00', 'cli', 'https://b.example', 'note', 'allow', 'Why.', 'ok', NULL,
-    '{"a":1}', '{"output":2}'
-);
-"""
+RELEASED = Path(__file__).with_name("released")
+"""A dump of records that commit 581006f wrote, and what its `permissions` and `history` printed of them."""
 
 
 def execute(home, script):
@@ -47,16 +30,11 @@ def released_fingerprint(origin, name, description, source, identity=""):
 
 
 def test_released_records_open_whole_and_gain_a_format(tmp_path):
-    assert execute(tmp_path, RELEASED) == 0
+    assert execute(tmp_path, (RELEASED / "records.sql").read_text("utf-8")) == 0
     with open_records(tmp_path) as records:
-        assert records.permissions() == {
-            "enabled": False,
-            "sites": [{"origin": "https://a.example", "access": "block"}],
-            "grants": [{"origin": "https://b.example", "tool": "note", "request": None}],
-        }
-        assert [(each["id"], each["arguments"], each["result"]) for each in records.history()] == [
-            (7, {"a": 1}, {"output": 2})
-        ]
+        facts = json.loads((RELEASED / "facts.json").read_text("utf-8"))
+        assert {"permissions": records.permissions(), "history": records.history()} == facts
+        assert records.begin("cli", None, "note", {}, True, "Why.") == len(facts["history"]) + 1
         records.grant_for_session("https://b.example", "writes")
     assert execute(tmp_path, "") == FORMAT
 
