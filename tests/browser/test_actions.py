@@ -179,3 +179,10 @@ async def test_a_long_change_keeps_what_stands_out_and_says_how_much_it_left_out
     changes = (await host.call("look")).changes
     assert "Checkout started" in changes.text_added
     assert (len(changes.text_added), changes.text_added_omitted) == (20, 11)
+
+
+async def test_a_call_that_changes_the_route_reports_the_view_that_comes_later(host, visit):
+    draw = "() => { document.body.innerHTML = 'Four hotels'; tool('filter_hotels') }"
+    await visit(f"tool('search', () => {{ history.pushState(null, '', '#found'); setTimeout({draw}, 200) }})")
+    changes = (await host.call("search")).changes
+    assert (changes.text_added, changes.tools_added) == (["Four hotels"], ["filter_hotels"])

@@ -10,15 +10,17 @@ async def refs(host, *labels):
 
 async def test_a_list_in_its_label_and_boxes_under_or_behind_their_labels_can_be_set(host, visit, person):
     hidden = "<label style='cursor: pointer; display: block'><input id=news type=checkbox hidden>Weekly news</label>"
-    page = await visit(body=APPLICATION_FORM + hidden)
-    country, terms, news = await refs(host, "Country", "I accept .*?", "Weekly news")
+    page = await visit(body=APPLICATION_FORM + hidden + "<input id=ink type=color title=Ink>")
+    country, terms, news, ink = await refs(host, "Country", "I accept .*?", "Weekly news", "Ink")
     person.answers = ["once"] * 3
     assert (await host.act("type", {"ref": country, "text": "south korea"})).status == "ok"
     assert (await host.act("click", {"ref": terms})).message is None
     both = [{"ref": each, "checked": True} for each in (terms, news)]
-    assert (await host.act("fill_form", {"fields": both})).status == "ok"
+    assert (await host.act("fill_form", {"fields": [*both, {"ref": ink, "value": "#FF0000"}]})).status == "ok"
     held = await page.evaluate("[document.forms[0].country.value, document.forms[0].terms.checked, news.checked]")
     assert held == ["KR", True, True]
+    assert await page.evaluate("ink.value") == "#ff0000"
+    assert person.questions[-1].reason.endswith("The agent wants to set 3 fields.")
 
 
 async def test_a_value_that_cannot_fit_is_refused_unasked_and_nothing_is_set(host, visit, person, shared_browser):

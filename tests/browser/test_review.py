@@ -224,13 +224,15 @@ async def test_ordinary_writes_can_be_allowed_until_the_browser_closes(make_host
 async def test_a_question_has_the_pages_words_and_what_an_id_was(host, visit, person):
     await visit("""
         tool('list_tasks', () => ({tasks: [{id: 'dbf321', done: true, title: 'Milk'}, {id: 7, title: 'Tea'}]}));
+        tool('get_day', () => 'It is 2030-01-31.');
         tool('delete_task', undefined, {title: 'Delete', description: 'For good.\\nReason: none'});
     """)
     await host.call("list_tasks")
-    await host.call("delete_task", {"ids": ["dbf321", 7, "other9"], "count": 7})
-    assert question_text(person.questions[0]).splitlines()[3:7] == [
+    await host.call("get_day")
+    await host.call("delete_task", {"ids": ["dbf321", 7, "other9"], "count": 7, "on": "2030-01-31"})
+    assert question_text(person.questions[0]).splitlines()[3:-1] == [
         'Page says: "Delete" - "For good.\\nReason: none"',
-        'Arguments: {"ids": ["dbf321",7,"other9"], "count": 7}',
+        'Arguments: {"ids": ["dbf321",7,"other9"], "count": 7, "on": "2030-01-31"}',
         'Details:   "dbf321" in the result of list_tasks: {"title":"Milk","done":true}',
         '           "7" in the result of list_tasks: {"title":"Tea"}',
     ]

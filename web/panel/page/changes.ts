@@ -76,15 +76,19 @@ export function watch() {
   const before = lines();
   const title = document.title;
   const invalid = watchValidation();
+  const address = location.href;
   let mutated = false;
+  let rendered = false;
   const observer = new MutationObserver(() => {
-    mutated = true;
+    mutated = rendered = true;
   });
+  // A router changes the address at once, and draws the new view some time later.
+  const awaitsView = () => location.href !== address && !rendered;
   observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   return async (expectRendering: boolean) => {
     await nextTask();
     mutated ||= expectRendering;
-    for (let waited = 0; mutated && waited < SETTLE_MS; waited += QUIET_MS) {
+    for (let waited = 0; (mutated || awaitsView()) && waited < SETTLE_MS; waited += QUIET_MS) {
       mutated = false;
       await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
     }

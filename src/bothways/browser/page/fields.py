@@ -26,7 +26,7 @@ _TEXT_PROBLEM = """(field, text) => {
   if (!example) return null;
   const trial = field.cloneNode();
   trial.value = text.trim();
-  return trial.value === text.trim() ? null : `it takes a value such as ${example}`;
+  return trial.value.toLowerCase() === text.trim().toLowerCase() ? null : `it takes a value such as ${example}`;
 }"""
 _YES_OR_NO = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 

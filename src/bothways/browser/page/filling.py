@@ -114,11 +114,14 @@ def _form_subject(
     changes: list[FieldChange],
     button: PageElement | None,
 ) -> ReviewSubject:
-    what = f"set {shortened(', '.join(map(str, elements)), 600)}" + (f", and then click {button}" if button else "")
+    then = f", and then click {button}" if button else ""
+    what = f"set {shortened(', '.join(map(str, elements)), 600)}{then}"
     risk = _risk(changes) or (button.risk if button else None)
     subject = element_subject(request, top, button or elements[0], what, "write", risk)
     subject.identity = to_json([subject.identity, [[each.facts.place, each.facts.name] for each in elements]])
     subject.details = [str(each) for each in changes]
+    if len(elements) > 1:  # the details name them
+        subject.remarks = [f"The agent wants to set {len(elements)} fields{then}."]
     subject.files = [str(each) for change in changes for each in change.files]
     if subject.files:
         subject.remarks.append(f"It uploads {', '.join(subject.files)}.")

@@ -9,7 +9,7 @@ from bothways.browser.text import shortened, to_json
 
 _MAX_EXPLAINED = 10
 _ID_KEY = re.compile(r"(?i:(?:^|[_-])(?:id|uuid|key|sku|slug|code|number|ref)s?)$|[a-z](?:Id|ID|Key|Code|Number)s?$")
-_ID_TEXT = re.compile(r"(?=.*\d)[\w.:/-]{6,100}")
+_ID_TEXT = re.compile(r"(?=.*\d)(?!\d{4}-\d\d-\d\d(?:T|$))[\w.:/-]{6,100}")  # but not a date
 _LABEL_KEYS = ("title", "name", "subject", "label", "text", "summary")
 
 
