@@ -14,11 +14,23 @@ from importlib.metadata import version
 from benchmarks.server import live, rows
 from benchmarks.server.databases import databases
 from benchmarks.server.processes import CORES, FASTMCP, pin
+from benchmarks.server.route import route
 from benchmarks.server.start_up import start_up
 
 ROWS = {
     row.__name__: row
-    for row in (rows.tool, rows.todo, rows.page, start_up, databases, rows.scale, live.live, rows.streams, rows.memory)
+    for row in (
+        rows.tool,
+        rows.todo,
+        route,
+        rows.page,
+        start_up,
+        databases,
+        rows.scale,
+        live.live,
+        rows.streams,
+        rows.memory,
+    )
 }
 
 

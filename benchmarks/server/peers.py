@@ -41,3 +41,11 @@ def fastmcp():
     server = FastMCP("tasks")
     server.tool(list_tasks)
     return server.http_app(stateless_http=True, json_response=True)
+
+
+def fastmcp_route():
+    from fastmcp import FastMCP
+
+    from benchmarks.server.website import site
+
+    return FastMCP.from_fastapi(site).http_app(stateless_http=True, json_response=True)

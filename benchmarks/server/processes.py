@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
@@ -55,21 +56,19 @@ def bothways(*arguments: str, database_url: str | None = None):
 
 
 def peer(name: str):
-    python = _fastmcp_python() if name == "fastmcp" else sys.executable
+    python = _fastmcp_python() if name.startswith("fastmcp") else sys.executable
     factory = f"benchmarks.server.peers:{name}"
     quiet = ["--no-access-log", "--no-server-header", "--no-proxy-headers"]
     return _running([python, "-m", "uvicorn", "--factory", factory, "--log-level", "warning", *quiet], {})
 
 
 def _fastmcp_python() -> str:
-    """FastMCP gets an environment of its own, with our uvicorn, so that it cannot move our pins."""
-    import uvicorn
-
+    """FastMCP gets an environment of its own, with our uvicorn and FastAPI, so that it cannot move our pins."""
     folder = ROOT / ".tools" / "fastmcp"
     python = str(folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
     uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True)
-    packages = [FASTMCP, f"uvicorn[standard]=={uvicorn.__version__}"]
+    packages = [FASTMCP, f"uvicorn[standard]=={version('uvicorn')}", f"fastapi=={version('fastapi')}"]
     subprocess.run([*uv, "pip", "install", "--python", python, *packages], check=True)
     return python
 
