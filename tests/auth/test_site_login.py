@@ -102,3 +102,14 @@ async def test_the_guides_example_works(tmp_path):
         flow = site.flow(cookies={"session": "secret"})
         answer = await flow.mcp((await flow.connect())["access_token"], "whoami")
         assert answer.json()["result"]["structuredContent"] == {"id": "7", "name": "first"}
+
+
+async def test_a_login_sent_by_turbo_or_htmx_is_told_to_load_the_consent_page_whole(tmp_path):
+    async with open_site(tmp_path, shop(), users=()) as site:
+        flow = site.flow(cookies={"site": "one"})
+        await flow.register()
+        swapped = await flow.browser.get(flow.authorize_url(), headers={"hx-request": "true"})
+        assert site.url + swapped.headers["hx-redirect"] == flow.authorize_url()
+        loaded = await flow.browser.get(flow.authorize_url())
+        assert "hx-redirect" not in loaded.headers
+        assert '<meta name="turbo-visit-control" content="reload">' in loaded.text

@@ -19,7 +19,7 @@ from bothways.auth.throttle import Throttled
 from bothways.auth.urls import destination, own_path
 from bothways.core.errors import ToolError
 from bothways.http.paths import base_path
-from bothways.http.responses import PRIVATE, STATUS, csp_hash, page_headers
+from bothways.http.responses import PRIVATE, STATUS, TURBO_RELOAD, csp_hash, htmx_reload, page_headers
 
 Handler = Callable[[Request], Awaitable[Response]]
 MAX_FORM_BYTES = 32_768
@@ -39,6 +39,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("bothways.auth"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 _TEMPLATES.globals.update(style=_STYLE, script=_SCRIPT, min_password=MIN_LENGTH, form_id=secrets.token_urlsafe)
+_TEMPLATES.globals.update(turbo_reload=TURBO_RELOAD)
 _TEMPLATES.filters.update(moment=lambda timestamp: datetime.fromtimestamp(timestamp, UTC), destination=destination)
 
 
@@ -48,7 +49,7 @@ def render(
     html = _TEMPLATES.get_template(f"{template}.html").render(
         app=context.title, base=base_path(request), error=error, **values
     )
-    headers = {**_HEADERS, **(error.headers if isinstance(error, Throttled) else {})}
+    headers = {**_HEADERS, **htmx_reload(request), **(error.headers if isinstance(error, Throttled) else {})}
     return HTMLResponse(html, STATUS[error.code] if error else 200, headers)
 
 

@@ -30,6 +30,13 @@ def route_path(scope: Scope) -> str:
     return path[len(root) :] if root and _is_under(path, root) else path
 
 
+def path_and_query(connection: HTTPConnection) -> str:
+    """The link that leads to this same request, with its escapes as they were sent."""
+    query = connection.scope["query_string"].decode("latin-1")
+    path: str = (connection.scope.get("raw_path") or b"/").decode("latin-1").partition("?")[0]
+    return f"{path}?{query}" if query else path
+
+
 def site_path(connection: HTTPConnection, path: str) -> str:
     """One of the surrounding site's own paths, with whatever a proxy takes off it put back."""
     prefix: str = connection.scope.get(_SITE_PATH, "")

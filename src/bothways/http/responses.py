@@ -8,9 +8,11 @@ from typing import Any
 
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from bothways.core.errors import ErrorCode, ToolError
+from bothways.http.paths import path_and_query
 
 STATUS: dict[ErrorCode, int] = {
     "invalid_input": 400,
@@ -24,6 +26,12 @@ STATUS: dict[ErrorCode, int] = {
     "timeout": 504,
 }
 PRIVATE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+TURBO_RELOAD = '<meta name="turbo-visit-control" content="reload">'
+"""Makes Turbo load a page as a document of its own.
+
+A login form that is sent by a script swaps the next page into the site's document. There our page has the site's
+styles and none of its own headers, and the consent form's redirect to a client is a fetch that CORS refuses.
+"""
 
 
 def as_refusal(error: BaseException) -> ToolError | None:
@@ -59,6 +67,12 @@ def page_headers(frame_ancestors: Sequence[str] = (), **sources: Sequence[str]) 
         " ".join(["frame-ancestors", *(frame_ancestors or ["'none'"])]),
     ]
     return {**PRIVATE, "content-security-policy": "; ".join(policy), "referrer-policy": "same-origin"}
+
+
+def htmx_reload(request: Request) -> dict[str, str]:
+    """The header that does for htmx what `TURBO_RELOAD` does for Turbo."""
+    is_swap = request.method == "GET" and "hx-request" in request.headers
+    return {"hx-redirect": path_and_query(request)} if is_swap else {}
 
 
 def notice_page(title: str, body: str, status: int = 200, *, head: str = "", base: str = "") -> Response:

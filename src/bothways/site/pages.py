@@ -15,9 +15,9 @@ from bothways.core.schema import without_recursion
 from bothways.core.signature import TypedSignature
 from bothways.core.tool import Tool
 from bothways.core.view import View
-from bothways.http.paths import base_path, route_path
+from bothways.http.paths import base_path, path_and_query, route_path
 from bothways.http.policy import HttpPolicy
-from bothways.http.responses import json_response, notice_page, page_headers
+from bothways.http.responses import TURBO_RELOAD, htmx_reload, json_response, notice_page, page_headers
 from bothways.settings import Settings
 from bothways.site.markup import read_markup
 from bothways.site.session import page_user, same_origin_user
@@ -48,11 +48,11 @@ class ViewPages:
         if user is ANONYMOUS and not view.anonymous:
             return self.sign_in(request)
         markup = read_markup(view.html, base_path(request))
-        manifest = htmlsafe_json_dumps(await self._manifest(request, user, _here(request)))
+        manifest = htmlsafe_json_dumps(await self._manifest(request, user, path_and_query(request)))
         html = markup.with_head(
             f'<script type="application/json" id="bothways-page">{manifest}</script>'
             # Styles need no nonce, but a view may look for one to pass to its libraries.
-            '<meta property="csp-nonce" nonce="unused">'
+            f'<meta property="csp-nonce" nonce="unused">{TURBO_RELOAD}'
         )
         outside = view.resource_domains
         headers = self.headers(
@@ -63,7 +63,7 @@ class ViewPages:
             frame_src=view.frame_domains,
             **dict.fromkeys(("img_src", "font_src", "media_src"), ("data:", "blob:", *outside)),
         )
-        return HTMLResponse(html, headers=headers)
+        return HTMLResponse(html, headers=headers | htmx_reload(request))
 
     async def home(self, request: Request) -> Response:
         """`/`, which always answers 200, since platforms and connectors probe it."""
@@ -76,7 +76,7 @@ class ViewPages:
 
     def sign_in(self, request: Request) -> Response:
         """Send a signed-out person to sign in. From `/` the page does it, so that the answer is still 200."""
-        url = self._policy.authenticator.login_url(request, _here(request))
+        url = self._policy.authenticator.login_url(request, path_and_query(request))
         if url is None:
             status = 200 if route_path(request.scope) == "/" else 401
             return self._notice(request, "<p>This server has no sign-in for its pages.</p>", status)
@@ -125,12 +125,6 @@ class ViewPages:
             "framed": bool(self._frame_ancestors),
             "tools": [_describe(tool) for tool in usable if tool.surfaces & {"page", "site_tool"}],
         }
-
-
-def _here(request: Request) -> str:
-    query = request.scope["query_string"].decode("latin-1")
-    path: str = (request.scope.get("raw_path") or b"/").decode("latin-1").partition("?")[0]
-    return f"{path}?{query}" if query else path
 
 
 def _describe(tool: Tool) -> dict[str, Any]:
