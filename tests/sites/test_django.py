@@ -14,7 +14,7 @@ import django
 django.setup()
 from django.contrib.auth.models import User
 django.core.management.call_command("migrate")
-for name in ("first", "second", "third", "blocked"):
+for name in ("first", "second", "third", "fourth", "blocked"):
     User.objects.create_user(name, password="sample")
 """
 
@@ -86,6 +86,18 @@ async def test_routes_run_through_the_sites_middleware_csrf_check_and_permission
         assert (await first("group_list"))["count"] == 0
 
 
+async def test_a_serializers_fields_keep_their_types_and_its_file_is_uploaded(url):
+    async with Flow(url) as flow:
+        await log_in(flow, "fourth")
+        tools = {each["name"]: each for each in (await flow.browser.get("/bothways/manifest")).json()["tools"]}
+        arguments = {"picture": {"name": "a.txt", "text": "A cat"}, "caption": "Tom", "copies": 2, "framed": True}
+        reply = await flow.browser.post("/bothways/call/group_poster", json={"arguments": arguments})
+    types = {name: each.get("type") for name, each in tools["group_poster"]["inputSchema"]["properties"].items()}
+    assert types == {"picture": "object", "caption": "string", "copies": "integer", "framed": "boolean", "extra": None}
+    assert reply.json()["data"] == arguments | {"picture": "A cat"}
+    assert tools["group_destroy"]["description"] == "Delete one group."
+
+
 async def test_a_hand_written_tool_fails_as_a_view_does_and_saves_nothing(url):
     async with connected(url, "third") as call:
         assert await call("join_then_fail", how="missing") == "not_found: Group matching query does not exist."
@@ -128,4 +140,10 @@ def test_the_routes_command_reads_the_urlconf(env, more, expected):
     done = run_cli("routes", "agent:site", env=env | more, cwd=FOLDER)
     lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
     assert {*expected, "POST /ninja/greetings/{times} greet(times, text) write"} <= lines, done.stdout + done.stderr
-    assert "Routes: 9. Tools: 9." in done.stdout
+    assert "Routes: 10. Tools: 10." in done.stdout
+
+
+def test_a_project_with_no_login_page_is_told_so(env):
+    code = "from bothways.django import DjangoLogin; DjangoLogin(); DjangoLogin(login_url='/accounts/login/')"
+    done = run_cli("-c", code, command=[sys.executable], env=env, cwd=FOLDER)
+    assert (done.returncode, done.stderr.count("No view is at Django's default /accounts/login/")) == (0, 1)

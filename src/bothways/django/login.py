@@ -7,18 +7,19 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from django.conf import settings
+from django.conf import global_settings, settings
 from django.contrib import auth
 from django.http import HttpRequest
 from django.middleware import csrf
 from django.shortcuts import resolve_url
-from django.urls import NoReverseMatch
+from django.urls import NoReverseMatch, is_valid_path
 from django.utils.crypto import get_random_string
 from starlette.requests import HTTPConnection
 
 from bothways.auth import SiteLogin
 from bothways.core.caller import User
 from bothways.core.errors import SetupError
+from bothways.core.log import logger
 from bothways.django.calls import find_account, fresh_connections, set_up
 
 SESSION_SECONDS = 900
@@ -39,6 +40,9 @@ class DjangoLogin(SiteLogin):
             login_url = resolve_url(login_url or settings.LOGIN_URL)
         except NoReverseMatch:
             raise SetupError(f"No URL is named {login_url or settings.LOGIN_URL!r}. Correct login_url=.") from None
+        if login_url == global_settings.LOGIN_URL and not is_valid_path(login_url):
+            advice = 'Set LOGIN_URL, or pass one, as in DjangoLogin(login_url="admin:login").'
+            logger.warning("No view is at Django's default %s, so nobody can sign in. %s", login_url, advice)
         ours: dict[str, Any] = {"user": _user_of, "load_user": _load_user, "credentials": _Sessions().headers}
         functions = {name: _with_connections(each) for name, each in (ours | options).items()}
         super().__init__(login_url=login_url, **functions)

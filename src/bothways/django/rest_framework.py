@@ -22,6 +22,22 @@ from bothways.django.document import NEEDS_CREDENTIALS, UrlRoute, same_route
 from bothways.openapi.document import FUNCTION, METHODS, NOTE, Json
 
 _ACTIONS = {"get": "retrieve", "post": "create", "put": "update", "patch": "partial_update", "delete": "destroy"}
+_SUMMARIES = {
+    "list": "List {} records.",
+    "retrieve": "Read one {}.",
+    "create": "Create one {}.",
+    "update": "Replace one {}.",
+    "partial_update": "Change the given fields of one {}, and keep the rest.",
+    "destroy": "Delete one {}.",
+}
+_UNTYPED = (
+    serializers.Field,
+    serializers.JSONField,
+    serializers.ModelField,
+    serializers.ReadOnlyField,
+    serializers.RelatedField,
+    serializers.SerializerMethodField,
+)
 _CONVERTERS: dict[str, Json] = {"int": {"type": "integer"}, "uuid": {"type": "string", "format": "uuid"}}
 _FREE_FORM = {"type": "object", "description": "What the site expects, if anything. It does not say."}
 
@@ -65,15 +81,17 @@ def _note(view: Any) -> Json:
 
 class _Fields(AutoSchema):  # type: ignore[misc]  # it has no types
     def map_field(self, field: Any) -> Json:
-        # It calls each field that it does not know a string.
-        unknown = (serializers.SerializerMethodField, serializers.ReadOnlyField, serializers.JSONField)
-        if isinstance(field, unknown) or field.__class__.__bases__ == (serializers.Field,):
+        # It calls each field that it does not know a string, even a subclass of a boolean or a dict.
+        base = next(each for each in type(field).__mro__ if each.__module__.startswith("rest_framework."))
+        if base in _UNTYPED:
             return {}
+        if isinstance(field, serializers.BooleanField | serializers.DictField):
+            return {"type": "boolean" if isinstance(field, serializers.BooleanField) else "object"}
         found: Json = super().map_field(field)
         if isinstance(field, serializers.ChoiceField) and field.allow_blank and "enum" in found:
             found["enum"] = [*found["enum"], ""]
         if isinstance(field, serializers.PrimaryKeyRelatedField | serializers.SlugRelatedField):
-            return found if found["type"] != "string" else {"type": ["string", "integer"]}
+            return found if found.get("type") != "string" else {"type": ["string", "integer"]}
         return found
 
 
@@ -100,6 +118,7 @@ class _ViewMethod:
         fields = self._fields()
         operation = {
             FUNCTION: self._name(),
+            "summary": self._summary(),
             "description": self._description(),
             "parameters": [*self._path_parameters(), *self._list_parameters()],
             "responses": {"200": {"content": {"application/json": {"schema": self._reply(fields)}}}},
@@ -116,6 +135,11 @@ class _ViewMethod:
         view = self._view
         subject = getattr(view, "basename", None) or re.sub("(API)?View(Set)?$", "", type(view).__name__)
         return f"{subject} {self._action}".replace("-", " ")
+
+    def _summary(self) -> str:
+        """A viewset's actions share its docstring, if it has one, so this tells them apart."""
+        subject = getattr(self._view, "basename", None)
+        return _SUMMARIES.get(self._action, "").format(re.sub("[-_]", " ", subject)) if subject else ""
 
     def _description(self) -> str:
         # What a view inherits from REST framework describes the base class, not this route.

@@ -30,6 +30,23 @@ class GroupSerializer(serializers.ModelSerializer):
         return None
 
 
+class Tick(serializers.BooleanField):
+    pass
+
+
+class Anything(serializers.Field):
+    def to_internal_value(self, data):
+        return data
+
+
+class PosterSerializer(serializers.Serializer):
+    picture = serializers.FileField()
+    caption = serializers.CharField()
+    copies = serializers.IntegerField(required=False)
+    framed = Tick(required=False)
+    extra = Anything(required=False)
+
+
 class GroupViewSet(viewsets.ModelViewSet):
     serializer_class = GroupSerializer
     filter_backends = (filters.SearchFilter,)
@@ -46,6 +63,12 @@ class GroupViewSet(viewsets.ModelViewSet):
         """Leave a group."""
         request.user.groups.remove(self.get_object())
         return Response(status=204)
+
+    @action(methods=["post"], detail=False, serializer_class=PosterSerializer)
+    def poster(self, request):
+        form = self.get_serializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        return Response({**form.validated_data, "picture": form.validated_data["picture"].read().decode()})
 
 
 @api_view(["GET"])
