@@ -1,5 +1,3 @@
-"""All the Python that Bothways adds to the dashboard."""
-
 import accounts
 from website import site
 

@@ -8,7 +8,8 @@ import pytest
 
 from bothways import App, SetupError, SiteLogin, User
 from bothways.testing import serve
-from tests.support import eventually
+from tests.auth.flow import Flow
+from tests.support import ROOT, eventually, run_server
 
 
 @pytest.fixture
@@ -74,3 +75,12 @@ async def test_a_successful_write_through_the_site_can_refresh_that_users_views(
             await http.request(method, f"/status/{status}", headers={"cookie": "name=first"})
         await eventually(lambda: revision("first"), expected)
         assert (await revision("first"), await revision("second")) == (expected, 0)
+
+
+async def test_the_manuals_flask_site_takes_a_clients_calls_as_its_user():
+    with run_server("serve", "agent:app", cwd=ROOT / "docs/examples/flask_site") as server:
+        async with Flow(server.url) as flow:
+            assert (await flow.browser.get("/bothways/call/list_notes")).status_code == 401
+            await flow.browser.post("/login")
+            await flow.mcp((await flow.connect())["access_token"], "add_note", text="Buy milk")
+            assert (await flow.browser.get("/api/notes")).json() == ["Water the plants", "Buy milk"]
