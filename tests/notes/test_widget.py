@@ -32,7 +32,7 @@ async def test_the_widget_shows_a_comment_and_the_person_answers_and_resolves_it
 async def test_a_search_result_opens_and_a_documents_html_stays_text(browser, server, user):
     text = "needle <img src=x onerror=alert(1)> ![a](/healthz) [b](javascript:alert(1))"
     text += "\n\n- [x] done\n- [ ] not yet\n\n![A chart](https://example.com/chart.png)"
-    text += "\n\n[Skip](#the-end)" + "\n\nfiller" * 40 + "\n\n## The end"
+    text += "\n\n[Skip](#the-end), [licence](./LICENSE)" + "\n\nfiller" * 40 + "\n\n## The end"
     agent = await Agent.start(server, user, text)
     async with open_widget(browser, server, "search_documents", {"query": "needle"}, user=user) as widget:
         frame = widget.frame
@@ -43,7 +43,7 @@ async def test_a_search_result_opens_and_a_documents_html_stays_text(browser, se
         await expect(frame.locator("img, a[href^=javascript]")).to_have_count(0)
         await expect(frame.get_by_role("checkbox", name="Done")).to_be_checked()
         await expect(frame.get_by_role("checkbox", name="To do")).not_to_be_checked()
-        await expect(frame.get_by_role("link", name="Image: A chart")).to_be_visible()
+        await expect(frame.get_by_role("link")).to_have_text(["Image: A chart", "Skip"])
         await assert_accessible(frame)
         await frame.get_by_role("link", name="Skip").click()
         await expect(frame.get_by_role("heading", name="The end")).to_be_in_viewport()

@@ -108,9 +108,9 @@ export function select(view: EditorView, { from, to }: Span): void {
   view.focus();
 }
 
-/** Scroll a passage's start into view if it is not there, and leave the cursor and the focus alone. */
-export function scrollToPassage(view: EditorView, { from }: Span): void {
-  view.dispatch({ effects: EditorView.scrollIntoView(from, { yMargin: 24 }) });
+/** Scroll a passage into view, or of a long one its start, and leave the cursor and the focus alone. */
+export function scrollToPassage(view: EditorView, { from, to }: Span): void {
+  view.dispatch({ effects: EditorView.scrollIntoView(EditorSelection.range(to, from), { yMargin: 24 }) });
 }
 
 /** How much of the screen's bottom the list of threads covers, where there is no margin for them. */

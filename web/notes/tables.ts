@@ -8,6 +8,8 @@ import type { Span } from "./anchors";
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\p{Emoji_Presentation}]/gu;
 /** When a table has to shrink, a longer word than this does not keep its column wide. */
 const LONGEST_WORD = 13;
+/** The width that a column of sentences keeps, before any other gets more than its longest word. */
+const PROSE = 30;
 const ROW = Decoration.line({ class: "md-row" });
 
 const widthOf = (text: string) => [...text].length + (text.match(WIDE)?.length ?? 0);
@@ -27,7 +29,7 @@ function cellsOf(state: EditorState, { from, to }: Span): Span[] {
 
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
-/** A column's width in characters with its cells wrapped at every space, and not wrapped. */
+/** A column's width in characters with its cells wrapped as far as reads well, and not wrapped. */
 interface Column {
   least: number;
   most: number;
@@ -51,11 +53,12 @@ function decorate(state: EditorState, rows: Span[]): Range<Decoration>[] {
   for (const row of cells.filter((_, index) => index !== 1)) {
     for (const [index, { from, to }] of row.entries()) {
       const text = state.sliceDoc(from, to).trimEnd();
-      const word = Math.min(LONGEST_WORD, Math.max(...text.split(" ").map(widthOf)));
+      const word = Math.min(LONGEST_WORD, Math.max(...text.split(" ").map(widthOf))) + 2;
+      const whole = Math.max(word, widthOf(text) + 1);
       const { least, most } = columns[index] ?? { least: 5, most: 5 };
       columns[index] = {
-        least: Math.max(least, word + 2),
-        most: Math.max(most, word + 2, widthOf(text) + 1),
+        least: Math.max(least, word, Math.min(whole / 4, PROSE)),
+        most: Math.max(most, whole),
       };
     }
   }

@@ -24,6 +24,13 @@ def _image(renderer: RendererHTML, tokens: Sequence[Token], index: int, options:
     return f'<a class="image" href="{source}">{label}</a>'
 
 
+def _link(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """A link that could not be opened, such as one to a file beside the original, keeps only its text."""
+    if not str(tokens[index].attrGet("href")).lower().startswith(("http://", "https://", "mailto:", "#")):
+        return "<a>"
+    return renderer.renderToken(tokens, index, options, env)
+
+
 def _checkbox(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     """With HTML off, the only inline HTML is the task list plugin's checkbox, which has no name."""
     state = 'aria-label="Done" checked' if "checked" in tokens[index].content else 'aria-label="To do"'
@@ -32,6 +39,7 @@ def _checkbox(renderer: RendererHTML, tokens: Sequence[Token], index: int, optio
 
 _markdown = MarkdownIt("js-default").use(front_matter_plugin).use(tasklists_plugin)
 _markdown.add_render_rule("image", _image)
+_markdown.add_render_rule("link_open", _link)
 _markdown.add_render_rule("html_inline", _checkbox)
 
 
