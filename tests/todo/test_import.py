@@ -174,6 +174,19 @@ def test_a_backup_names_its_projects_in_utf_8_without_saying_so():
     assert {draft.list for draft in read("backup.zip", backup).values()} == {"🦋 Bugs"}
 
 
+@pytest.mark.parametrize(
+    ("comment", "note"),
+    [
+        ('See [[file {"file_name": "a.png", "file_url": "https://a.test/1"}]]', "See a.png: https://a.test/1"),
+        ('https://a.test/ [[file {"title": "A", "url": "https://a.test/"}]]', "https://a.test/"),
+        ('See [[file {"title": "A", "url": "https://a.test/"}]]', "See https://a.test/"),
+    ],
+)
+def test_a_comments_attachment_or_link_preview_is_its_address(comment, note):
+    [draft] = read("a.csv", f"TYPE;CONTENT\ntask;x\nnote;{comment}\n").values()
+    assert draft.notes == [note]
+
+
 async def test_a_cell_that_has_no_place_is_named_in_the_result(call):
     result = await import_file(call, "a.csv", "TYPE,CONTENT,PRIORITY,LABELS\ntask,a,High,,\ntask,b,,home,\n")
     assert fields(result["tasks"], "title", "notes") == [("a", "Priority: High"), ("b", "")]

@@ -42,6 +42,27 @@ async def test_a_tab_hides_its_tasks_when_another_signs_out_and_exports_nobody_e
         assert (await context.request.get(export_url)).status == 403
 
 
+async def test_tasks_added_while_the_server_hangs_stay_in_sight_and_are_saved_once_after_a_reload(page, call):
+    async def hang(route):
+        if "Saved unanswered" in route.request.post_data:
+            await route.fetch(headers={**route.request.headers, "origin": page.url.rstrip("/")})
+
+    await page.route("**/call/add_todo", hang)
+    await type_tasks(page, "Saved unanswered", "Never arrived")
+    await expect(page.locator(".unsaved")).to_have_text(["Saved unansweredSaving…", "Never arrivedSaving…"])
+    await expect(titles(page)).to_have_text(["Saved unanswered"])
+
+    await page.route("**/call/add_todo", lambda route: route.abort())
+    await page.reload()
+    await expect(page.locator(".unsaved.failed p")).to_have_text(["Saved unanswered", "Never arrived"], timeout=30_000)
+
+    await page.unroute_all(behavior="ignoreErrors")
+    await page.reload()
+    await expect(page.locator(".unsaved")).to_have_count(0)
+    await expect(titles(page)).to_have_text(["Never arrived", "Saved unanswered"])
+    assert len(await all_tasks(call)) == 2
+
+
 async def test_a_double_click_completes_one_task_and_the_view_stays(page, call):
     await add(call, *numbered(25))
     await page.set_viewport_size({"width": 800, "height": 400})

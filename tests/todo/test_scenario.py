@@ -75,6 +75,7 @@ async def test_a_person_imports_a_file_and_shares_a_list_which_both_then_see_cha
             await button(page, "Yes, remove second").click()
             for view in guest, widget.frame:
                 await expect(titles(view)).to_have_count(0)
+            await expect(guest.locator(".notice")).to_contain_text("Home is no longer shared with you")
         await guest.goto(link)
         await expect(guest.get_by_role("heading")).to_have_text("This link does not work")
     assert (await refusal(other("list_members", list="Home"))).code == "not_found"

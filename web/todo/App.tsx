@@ -1,5 +1,5 @@
 import { call, host, useHost, useQuery, useSession, useViewState } from "bothways";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Composer } from "./Composer";
 import { Suggestions } from "./Details";
 import { dueLabel, formatDay, useNewDay } from "./dates";
@@ -11,7 +11,7 @@ import { Problem } from "./Problem";
 import { Links } from "./page/Links";
 import { ListBar } from "./page/ListBar";
 import { TaskList } from "./TaskList";
-import type { Fields, Filters, ImportResult, TaskPage } from "./types";
+import type { Fields, Filters, ImportResult, ListCount, Stats, TaskPage } from "./types";
 import { useTasks } from "./useTasks";
 import { tidy, type View, Views, viewName } from "./Views";
 
@@ -64,6 +64,9 @@ export function App() {
   }
 
   const shownList = stats.data?.lists.find(({ name }) => name.toLowerCase() === view.list?.toLowerCase());
+  useLostList(stats.data, shownList, (name) =>
+    notify({ text: `${name} is no longer shared with you, or has a new name` }),
+  );
   // Drafts stay mounted while nobody is signed in, though hidden, so that they are there after signing in again.
   return (
     <div className={signedOut ? "app signed-out" : "app"}>
@@ -121,6 +124,17 @@ export function App() {
 async function storeZone(timeZone: string): Promise<void> {
   const { time_zone_set } = await call("list_todos", { limit: 1 });
   if (!time_zone_set) await call("set_time_zone", { time_zone: timeZone });
+}
+
+/** Otherwise a former member sees just an empty list, and what they add to it starts a private one. */
+function useLostList(stats: Stats | undefined, shown: ListCount | undefined, report: (name: string) => void) {
+  const joined = useRef<string>(undefined);
+  useEffect(() => {
+    const name = joined.current;
+    joined.current = shown?.role === "member" ? shown.name : undefined;
+    if (name && stats && !stats.lists.some((each) => each.name.toLowerCase() === name.toLowerCase()))
+      report(name);
+  });
 }
 
 /** In a chat, the call that opened the widget: its result, and its filters if it was a listing. */

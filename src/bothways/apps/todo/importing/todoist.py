@@ -24,6 +24,10 @@ _COLUMNS = {
     *("TYPE", "CONTENT", "DESCRIPTION", "IS_COLLAPSED", "PRIORITY", "INDENT", "AUTHOR", "RESPONSIBLE"),
     *("DATE", "DATE_LANG", "TIMEZONE", "DURATION", "DURATION_UNIT", "DEADLINE", "DEADLINE_LANG"),
 }
+_ASSUMED = {
+    "relative": "Relative dates were counted from today",
+    "without_year": "Dates with no year got the nearest year",
+}
 _ATTACHMENT = re.compile(r"\[\[file ?(\{.{0,5000}?\})\]\]")
 
 
@@ -151,8 +155,7 @@ class _ProjectReader:
         if had_time:
             self._as_note(draft, "Date", text, "Times of day are in the notes")
         if day and day.stated != "whole":
-            assumed = "were counted from today" if day.stated == "relative" else "got the nearest year"
-            self._batch.remark(f"Dates with no year {assumed}", draft.source, text)
+            self._batch.remark(_ASSUMED[day.stated], draft.source, text)
         draft.repeat, draft.due = str(rule or ""), day.date.isoformat() if day else ""
         stable = {"whole": draft.due, "without_year": draft.due[5:], "relative": words}[day.stated] if day else ""
         return f"{draft.repeat} {stable}"
@@ -181,6 +184,8 @@ class _ProjectReader:
                 file = from_json(found[1])
             except ValueError:
                 return found[0]
+            if "file_url" not in file and "url" in file:  # the preview of a link, which the comment may hold too
+                return "" if str(file["url"]) in _ATTACHMENT.sub("", text) else str(file["url"])
             self._batch.remark("Attachments stay at Todoist, with their links in the notes", source)
             return f"{file.get('file_name', 'Attachment')}: {file.get('file_url', '')}"
 
