@@ -88,6 +88,14 @@ async def test_the_fixed_tools_serve_a_client_that_ignores_notices(connection, s
         assert (await client.call_tool("browser_call_tool", {"name": "look", "yes": True})).is_error
 
 
+async def test_codex_gets_a_screenshot_without_the_structured_content_that_would_hide_it(connection, site):
+    codex = types.Implementation(name="codex-mcp-client", version="1")
+    async with Client(Bridge(connection, None).server, client_info=codex) as client:
+        assert (await client.call_tool("browser_open", {"url": site.page("")})).structured_content["status"] == "ok"
+        shot = await client.call_tool("browser_screenshot")
+        assert (shot.structured_content, shot.content[1].mime_type) == (None, "image/jpeg")
+
+
 async def test_a_page_takes_neither_another_sites_name_nor_the_bridges(connection, site):
     script = """
         tool('look', () => location.origin, READ);

@@ -184,7 +184,7 @@ class Bridge:
         except QuestionExpired:
             return _failure("That question has expired, or belongs to another call. See `bothways history`.")
         await self._announce()
-        return _as_mcp_result(outcome) if isinstance(outcome, Result) else outcome
+        return _as_mcp_result(outcome, context) if isinstance(outcome, Result) else outcome
 
     async def _perform(
         self, host: BaseHost, request: types.CallToolRequestParams, call: CallTool | None, ask: Ask | None
@@ -220,10 +220,13 @@ def _failure(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
 
 
-def _as_mcp_result(result: Result) -> types.CallToolResult:
+def _as_mcp_result(result: Result, context: Context) -> types.CallToolResult:
     # The page's text stays inside JSON strings, where it cannot pass for ours.
     body = {key: each for key, each in result.as_json().items() if key != "image"}
     content: list[types.ContentBlock] = [types.TextContent(text=to_json(body))]
     if result.image:
         content.append(types.ImageContent(data=result.image, mime_type="image/jpeg"))
+        client = context.session.client_params
+        if client and "codex" in client.client_info.name:  # it shows its model structured content, or else the rest
+            return types.CallToolResult(content=content)
     return types.CallToolResult(content=content, structured_content=body, is_error=result.status != "ok")
