@@ -19,6 +19,7 @@ APPS = {
     "notes": ("create_document", {"title": "Apples", "text": "Crisp ones."}, "search_documents", "documents"),
     "new": ("add_item", {"name": "Apples"}, "list_items", "items"),
 }
+ROLES = {"todo": "listitem", "notes": "heading", "new": "listitem"}
 NOTICE = "#bothways-paused"
 ALLOW_ALL = """() => new MutationObserver(() => document.querySelector('dialog .primary')?.click())
     .observe(document.body, {childList: true, subtree: true})"""
@@ -50,8 +51,11 @@ async def test_a_write_shows_its_result_and_runs_once(browser, servers, user, ap
         await widget.page.evaluate(ALLOW_ALL)
         await widget.page.evaluate("document.querySelector('dialog .primary')?.click()")
         await widget.call(tool, arguments)
-        shown = widget.frame.locator(NOTICE) if host in ("refusing", "no-calls") else widget.frame.locator("body")
-        await expect(shown).to_contain_text("Apples")
+        if host in ("refusing", "no-calls") and app == "new":
+            shown = widget.frame.locator(NOTICE).get_by_text("name: Apples")
+        else:
+            shown = widget.frame.get_by_role(ROLES[app]).filter(has_text="Apples")
+        await expect(shown).to_be_visible()
         if host not in ("refusing", "no-calls") and app == "notes":
             await expect(widget.frame.get_by_role("region", name="Text")).to_contain_text("Crisp ones.")
         assert await widget.frame.evaluate("innerHeight") > 100
@@ -107,6 +111,22 @@ async def test_after_a_denial_nothing_is_called_until_the_person_refreshes(brows
         await allow.click()
         await expect(widget.frame.locator(NOTICE)).to_be_hidden()
         assert (await calls(widget)).count("greet") > 1
+
+
+async def test_a_person_who_allows_every_poll_is_not_asked_for_ever(browser, servers):
+    async with open_widget(browser, servers["bench"], "greet", host="always-ask", call=False) as widget:
+        await widget.page.clock.install()
+        await widget.reload()
+
+        async def answer_slowly():
+            asked = await widget.page.get_by_role("dialog").count()
+            await widget.page.clock.run_for(1600)
+            if asked:
+                await widget.page.evaluate("document.querySelector('dialog .primary')?.click()")
+            return await widget.frame.locator(NOTICE).is_visible()
+
+        await eventually(answer_slowly, True)
+        assert (await calls(widget)).count("bothways_revision") <= 5  # one may be from before the reload
 
 
 async def test_a_view_sends_no_call_to_a_host_that_offers_none(browser, servers):

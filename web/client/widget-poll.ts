@@ -5,9 +5,10 @@ import { context } from "./state";
 const SOONEST = 1000;
 const WHEN_IDLE = 15_000;
 const WHEN_HIDDEN = 60_000;
-/** An answer this slow may have waited for the person to allow the call. */
-const SLOW = 5000;
-const MOST_SLOW_POLLS = 2;
+/** An answer this slow may have waited for the person to allow the call. A very slow one counts twice. */
+const SLOW = 1500;
+const VERY_SLOW = 5000;
+const MOST_SLOW_POLLS = 4;
 
 function pollDelay(idleFor: number, hidden: boolean): number {
   return hidden ? WHEN_HIDDEN : Math.min(Math.max(idleFor / 4, SOONEST), WHEN_IDLE);
@@ -37,8 +38,11 @@ export function pollRevision(fetchRevision: () => Promise<number>, signal: Abort
     const revision = hasFollowers() ? await fetchRevision().catch(() => undefined) : undefined;
     lastPoll = performance.now();
     took = lastPoll - start;
-    slowPolls = took > SLOW ? slowPolls + 1 : 0;
-    if (slowPolls >= MOST_SLOW_POLLS) context.set({ paused: true });
+    slowPolls = took > SLOW ? slowPolls + (took > VERY_SLOW ? 2 : 1) : 0;
+    if (slowPolls >= MOST_SLOW_POLLS) {
+      slowPolls = 0;
+      context.set({ paused: true });
+    }
     if (revision !== undefined && sawRevision(revision)) lastActive = lastPoll;
     busy = false;
     schedule();

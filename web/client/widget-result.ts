@@ -10,8 +10,21 @@ import { filesIn } from "./widget-files";
 
 let latest: CallToolResult | undefined;
 
-/** What the model was told. */
-export const pushedText = (): string => (latest && !latest.isError ? textOf(latest) : "");
+const asLines = (value: unknown, indent = ""): string =>
+  Object.entries(value as Json)
+    .map(([key, each]) =>
+      each && typeof each === "object"
+        ? `${indent}${key}:\n${asLines(each, `${indent}  `)}`
+        : `${indent}${key}: ${each}\n`,
+    )
+    .join("");
+
+/** What the model was told. If that was JSON, it is laid out for a person. */
+export function pushedText(): string {
+  if (!latest || latest.isError) return "";
+  const data = dataOf({ content: latest.content });
+  return data ? asLines(data) : textOf(latest);
+}
 
 export function takeInput(params: { arguments?: Json }): void {
   latest = undefined;

@@ -118,6 +118,10 @@ const linkFollower = (editorUrl: string) => (event: MouseEvent) => {
 
 function Document({ id, section, onBack }: { id: string; section: string | undefined; onBack(): void }) {
   const { data, error } = useQuery("preview_document", { document_id: id, section });
+  const { toolResult } = useHost();
+  // Where a chat refuses the query, the result that opened the widget still names the document.
+  const known = data ?? (toolResult?.document_id === id ? toolResult : undefined);
+  const url = text(known?.url);
   const [replies] = useReplies();
   const open = data?.threads ?? [];
   const threads = [
@@ -132,12 +136,12 @@ function Document({ id, section, onBack }: { id: string; section: string | undef
   return (
     <>
       <header>
-        <h1>{data?.title ?? "Notes"}</h1>
+        <h1>{text(known?.title) ?? "Notes"}</h1>
         <button type="button" className="quiet" onClick={onBack}>
           All documents
         </button>
-        {data && (
-          <button type="button" className="primary" onClick={() => host.openLink(data.url)}>
+        {url && (
+          <button type="button" className="primary" onClick={() => host.openLink(url)}>
             Open in the editor
           </button>
         )}

@@ -18,7 +18,7 @@ import { tidy, type View, Views, viewName } from "./Views";
 const SEARCH_DELAY = 150;
 
 export function App() {
-  const { surface, locale, timeZone, displayMode, availableDisplayModes } = useHost();
+  const { surface, locale, timeZone, displayMode, availableDisplayModes, paused } = useHost();
   const { signedOut } = useSession();
   const agent = useAgentCall();
   const [chosen, choose] = useViewState<Filters | null>("filters", null);
@@ -26,7 +26,7 @@ export function App() {
   const view = tidy(chosen ?? agent.filters);
   const words = useDebounced(search.trim());
   const filters = words ? { ...view, search: words } : view;
-  const found = useTasks(filters);
+  const found = useTasks(filters, paused && !chosen ? agent.page : undefined);
   const stats = useQuery("get_todo_stats");
   const [message, notify] = useState<Message>();
   const { page } = found;

@@ -3,8 +3,10 @@ import { useEffect, useState } from "react";
 import type { Filters, TaskPage } from "./types";
 
 /** The tasks that match, live: the first page, and as many more as the person has asked for. */
-export function useTasks(filters: Filters) {
-  const first = useQuery("list_todos", filters);
+export function useTasks(filters: Filters, lastResult?: TaskPage) {
+  const query = useQuery("list_todos", filters);
+  // Where a chat refuses the query, the result that opened the widget stands in.
+  const first = !query.data && lastResult ? { ...query, data: lastResult, error: undefined } : query;
   const key = JSON.stringify(filters);
   const [asked, setAsked] = useState({ key, pages: 0 });
   const [more, setMore] = useState<{ key: string; pages: TaskPage[]; error?: ToolError }>({ key, pages: [] });

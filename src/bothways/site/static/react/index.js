@@ -28,24 +28,24 @@ function p() {
 }
 // web/client/surface.ts
 var m, h = /* @__PURE__ */ new Set(), g = () => Promise.allSettled([...h].map(async (e) => e())), _ = /* @__PURE__ */ new Set(), v = /* @__PURE__ */ new Set(), y;
-function ee(e) {
+function b(e) {
 	for (let t of [...e]) u((async () => t())().catch(console.error));
 }
-function te(e, t) {
+function ee(e, t) {
 	let n = () => t();
 	return e.add(n), m.follow(), () => void e.delete(n);
 }
-var ne = (e) => te(_, e), re = (e) => te(v, e), ie = () => _.size + v.size > 0;
-function b() {
-	ee(v), ee(_);
-}
-function x(e) {
-	if (e === y) return !1;
-	let t = y === void 0;
-	return y = e, t ? ee(v) : b(), !0;
+var te = (e) => ee(_, e), ne = (e) => ee(v, e), re = () => _.size + v.size > 0;
+function x() {
+	b(v), b(_);
 }
 function S(e) {
-	(e === void 0 || e !== y) && (y = e ?? y, b());
+	if (e === y) return !1;
+	let t = y === void 0;
+	return y = e, t ? b(v) : x(), !0;
+}
+function ie(e) {
+	(e === void 0 || e !== y) && (y = e ?? y, x());
 }
 // web/client/state.ts
 function C(e) {
@@ -279,7 +279,7 @@ async function ut(e, t, n, r) {
 	}
 	let h = {}, g = await m();
 	for (; g.question;) h[g.question.key] = await at(g.question, i), g = await m(h);
-	return !u && !o && S(g.revision), A(g.data, g.files);
+	return !u && !o && ie(g.revision), A(g.data, g.files);
 }
 // web/client/page-login.ts
 var dt = "bothways:return", en = 9e5, tn = 15e3;
@@ -342,7 +342,7 @@ function dn() {
 			return;
 		}
 		let r = a || n;
-		a = o = !1, n && T.set({ signedOut: !1 }), !x(e) && r && b();
+		a = o = !1, n && T.set({ signedOut: !1 }), !S(e) && r && x();
 	}
 	function p() {
 		clearTimeout(r);
@@ -498,7 +498,7 @@ function ei(e) {
 			signedOut: !1
 		}), w.set({ ready: !0 }), function(e) {
 			y = e;
-		}(m ? void 0 : p ?? void 0), m && x(p ?? 0), queueMicrotask(() => {
+		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
 			r = ur(t);
 		}), (a || o) && l(), t;
 	}
@@ -664,7 +664,7 @@ async function eo(e, t, { signal: n, onProgress: r, idempotencyKey: i }, a) {
 		}
 	}, n).catch((t) => n?.aborted ? Promise.reject(t) : da(t, a && e)).finally(() => ra.delete(o)), c = ca(s);
 	if (c && !sa(s) && da(c, a && e), oa = 0, c) throw c;
-	return a && S(s._meta?.["bothways/revision"]), A(la(s) ?? {}, ui(s));
+	return a && ie(s._meta?.["bothways/revision"]), A(la(s) ?? {}, ui(s));
 }
 // web/client/widget-notice.ts
 var to = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
@@ -688,8 +688,8 @@ function no(e, t) {
 	}));
 }
 // web/client/widget-poll.ts
-var ro = 1e3, io = 15e3, ao = 6e4, oo = 5e3, so = 2;
-function co(e, t) {
+var ro = 1e3, io = 15e3, ao = 6e4, oo = 1500, so = 5e3, co = 4;
+function lo(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o = 0, s = 0, c;
 	function l() {
 		if (clearTimeout(c), a || t.aborted || w.get().paused) return;
@@ -700,8 +700,8 @@ function co(e, t) {
 	}
 	async function u() {
 		a = !0;
-		let t = performance.now(), i = ie() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), o = r - t, (s = o > oo ? s + 1 : 0) >= so && w.set({ paused: !0 }), i !== void 0 && x(i) && (n = r), a = !1, l();
+		let t = performance.now(), i = re() ? await e().catch(() => void 0) : void 0;
+		r = performance.now(), o = r - t, (s = o > oo ? s + (o > so ? 2 : 1) : 0) >= co && (s = 0, w.set({ paused: !0 })), i !== void 0 && S(i) && (n = r), a = !1, l();
 	}
 	function d() {
 		n = performance.now(), l();
@@ -720,15 +720,22 @@ function co(e, t) {
 	}).observe(document.documentElement), t.addEventListener("abort", l), w.subscribe(l), l();
 }
 // web/client/widget-result.ts
-var q, lo = () => q && !q.isError ? G(q) : "";
-function uo(e) {
+var q, uo = (e, t = "") => Object.entries(e).map(([e, n]) => n && typeof n == "object" ? `${t}${e}:
+${uo(n, `${t}  `)}` : `${t}${e}: ${n}
+`).join("");
+function es() {
+	if (!q || q.isError) return "";
+	let e = la({ content: q.content });
+	return e ? uo(e) : G(q);
+}
+function ts(e) {
 	q = void 0, w.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-async function es(e, t) {
+async function ns(e, t) {
 	let { toolInput: n = {} } = w.get(), r = (e, t) => w.get().paused ? void 0 : m.call(e, t, { query: !0 }).catch(() => void 0), i = await r("bothways_result", {
 		text: e,
 		arguments: n
@@ -738,9 +745,9 @@ async function es(e, t) {
 		data: a || {}
 	};
 }
-async function ts(e, t) {
+async function rs(e, t) {
 	q = e;
-	let n = e._meta?.["bothways/tool"] ?? w.get().toolName, r = ca(e), i = r ? void 0 : la(e), { tool: a, data: o } = r || i ? { data: i } : await es(G(e), n);
+	let n = e._meta?.["bothways/tool"] ?? w.get().toolName, r = ca(e), i = r ? void 0 : la(e), { tool: a, data: o } = r || i ? { data: i } : await ns(G(e), n);
 	if (q !== e) return;
 	let s = a ?? n;
 	w.set({
@@ -749,14 +756,14 @@ async function ts(e, t) {
 		toolResult: o && A(o, ui(e))
 	});
 	let c = e._meta?.["bothways/readOnly"] ?? (s && !t.includes(s));
-	r || c || w.get().paused || S(void 0);
+	r || c || w.get().paused || ie(void 0);
 }
 // web/client/widget-size.ts
-var ns = 400, rs = 150, is = 200, as = 50;
-function os() {
+var is = 400, as = 150, os = 200, ss = 50;
+function cs() {
 	return document.elementsFromPoint(innerWidth / 2, innerHeight - 2).find((e) => /fixed|absolute/.test(getComputedStyle(e).position) && (e.offsetParent ?? document.body) === document.body && e.clientHeight > innerHeight / 2);
 }
-function ss() {
+function ls() {
 	let { documentElement: e, body: t } = document, { style: n } = e, [r, i] = [innerWidth, innerHeight], a = -1, o, s, c = 0, l = !1, u, d = !1, f = () => [...t.children].reduce((e, t) => e + t.clientHeight, 0);
 	function p() {
 		let { height: r, minHeight: i } = n, { scrollTop: o } = t;
@@ -774,8 +781,8 @@ function ss() {
 	}
 	function m(r) {
 		let { displayMode: i, containerDimensions: { height: l, maxHeight: u = 1e400 } = {} } = w.get();
-		s?.clientHeight || (s = os());
-		let d = c || Math.max(a, s ? ns : t.offsetHeight ? 0 : rs);
+		s?.clientHeight || (s = cs());
+		let d = c || Math.max(a, s ? is : t.offsetHeight ? 0 : as);
 		r && d === innerHeight && d++;
 		let f = l || i === "fullscreen" ? "" : `${Math.min(d, u)}px`;
 		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && ai("ui/notifications/size-changed", { height: d }), o = d;
@@ -785,10 +792,10 @@ function ss() {
 		if ([r, i] = [innerWidth, innerHeight], c) {
 			let t = e.scrollHeight;
 			n && t > Math.max(s, innerHeight) && (c = t);
-		} else if (p() || t && l && !u && a !== s) c = Math.max(w.get().displayMode === "fullscreen" ? 0 : a, ns);
+		} else if (p() || t && l && !u && a !== s) c = Math.max(w.get().displayMode === "fullscreen" ? 0 : a, is);
 		else if (a !== s && (t || u)) l = !0, clearTimeout(u), u = setTimeout(() => {
 			u = void 0, m(!c);
-		}, is);
+		}, os);
 		else if (t || a !== s) l = !1;
 		else if (l) return;
 		(c || !u) && m(!c && (a !== s || !t && o === a + 1));
@@ -796,7 +803,7 @@ function ss() {
 	function g() {
 		d || (d = !0, setTimeout(() => {
 			d = !1, h();
-		}, as));
+		}, ss));
 	}
 	new ResizeObserver(g).observe(t), new MutationObserver(g).observe(t, {
 		subtree: !0,
@@ -805,11 +812,11 @@ function ss() {
 	}), addEventListener("resize", h), w.subscribe(g), h();
 }
 // web/client/widget.ts
-var cs = [
+var us = [
 	"inline",
 	"fullscreen",
 	"pip"
-], ls = [
+], ds = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -818,44 +825,44 @@ var cs = [
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function us(e) {
+function ec(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	let t = ds("display-modes") ?? cs, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
+	let t = tc("display-modes") ?? us, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
 		...e,
 		availableDisplayModes: n
 	};
-	w.set(Object.fromEntries(ls.filter((e) => r[e]).map((e) => [e, r[e]])));
+	w.set(Object.fromEntries(ds.filter((e) => r[e]).map((e) => [e, r[e]])));
 }
-var ds = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), ec = () => window.openai;
-function tc(e) {
+var tc = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), nc = () => window.openai;
+function rc(e) {
 	document.readyState === "loading" ? addEventListener("DOMContentLoaded", e) : e();
 }
-async function nc() {
+async function ic() {
 	let { hostContext: e = {}, hostCapabilities: t = {} } = await oi("ui/initialize", {
 		appInfo: {
 			name: "bothways",
 			version: "1"
 		},
-		appCapabilities: { availableDisplayModes: ds("display-modes") ?? cs },
+		appCapabilities: { availableDisplayModes: tc("display-modes") ?? us },
 		protocolVersion: "2026-01-26"
-	}), n = t.viewState ? e.viewState : ec()?.widgetState?.privateContent;
+	}), n = t.viewState ? e.viewState : nc()?.widgetState?.privateContent;
 	return E.set({
 		...n,
 		...E.get()
-	}), us(e), w.set({
+	}), ec(e), w.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name,
 		paused: !t.serverTools
-	}), ai("ui/notifications/initialized"), tc(ss), t;
+	}), ai("ui/notifications/initialized"), rc(ls), t;
 }
-function rc() {
-	let e = new AbortController(), t = ds("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
+function ac() {
+	let e = new AbortController(), t = tc("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
 		ping() {},
 		"notifications/progress": ua,
-		"ui/notifications/host-context-changed": us,
-		"ui/notifications/tool-input-partial": uo,
-		"ui/notifications/tool-input": uo,
-		"ui/notifications/tool-result": (e) => ts(e, t),
+		"ui/notifications/host-context-changed": ec,
+		"ui/notifications/tool-input-partial": ts,
+		"ui/notifications/tool-input": ts,
+		"ui/notifications/tool-result": (e) => rs(e, t),
 		"ui/notifications/tool-cancelled": () => w.set({ toolError: new D("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
 			return e.abort(), g();
@@ -866,17 +873,17 @@ function rc() {
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
 	}), si(r);
-	let i = nc(), a = !1, o = async (e, r, a) => {
+	let i = ic(), a = !1, o = async (e, r, a) => {
 		let o = t.includes(e);
 		if (a.query && o) throw k(e);
 		if (a.query && n.add(e), !(await i).serverTools) throw new D("unavailable", "This chat lets a view make no calls.");
 		return eo(e, r, a, o);
 	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await oi(e, t))?.isError).catch(() => !1), c = (e) => s("ui/open-link", { url: e }, "openLinks"), l = (e) => s("ui/download-file", { contents: [e] }, "downloadFile");
 	function u() {
-		w.set({ paused: !1 }), b();
+		w.set({ paused: !1 }), x();
 	}
-	return i.then(({ serverTools: e }) => tc(() => {
-		let t = () => no(n.has(w.get().toolName) ? "" : lo(), e && u);
+	return i.then(({ serverTools: e }) => rc(() => {
+		let t = () => no(n.has(w.get().toolName) ? "" : es(), e && u);
 		w.subscribe(t), t();
 	})), {
 		ready: i,
@@ -888,11 +895,11 @@ function rc() {
 			if (a) return;
 			a = !0;
 			let t = () => o("bothways_revision", {}, {});
-			co(async () => (await t()).revision, e.signal);
+			lo(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await i;
-			e ? !e.readOnly && !await s("ui/set-view-state", { state: E.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : ec()?.setWidgetState?.({
+			e ? !e.readOnly && !await s("ui/set-view-state", { state: E.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : nc()?.setWidgetState?.({
 				modelContent: null,
 				privateContent: E.get()
 			});
@@ -921,7 +928,7 @@ function rc() {
 		}
 	};
 }
-function ic() {
+function oc() {
 	let { theme: e, surface: t, displayMode: n } = w.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
@@ -930,15 +937,15 @@ function ic() {
 	});
 }
 // web/client/call.ts
-var ac = [500, 1500], oc = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), sc = async (e) => m.isRetrySafe(e).catch(() => void 0);
-async function cc(e, ...[t, n]) {
+var sc = [500, 1500], cc = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), lc = async (e) => m.isRetrySafe(e).catch(() => void 0);
+async function uc(e, ...[t, n]) {
 	let r = {
 		...n,
-		idempotencyKey: n?.idempotencyKey ?? oc()
-	}, i = [...ac], { user: a } = T.get();
+		idempotencyKey: n?.idempotencyKey ?? cc()
+	}, i = [...sc], { user: a } = T.get();
 	async function o() {
 		for (let t = i.shift(); t; t = i.shift()) {
-			let r = await sc(e);
+			let r = await lc(e);
 			if (r === !1) break;
 			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === T.get().user?.id;
 		}
@@ -951,19 +958,19 @@ async function cc(e, ...[t, n]) {
 	}
 }
 // web/client/clicks.ts
-var lc = "button, a[href], summary, input[type=checkbox]";
-function uc() {
+var dc = "button, a[href], summary, input[type=checkbox]";
+function el() {
 	let e = new AbortController(), t = {
 		capture: !0,
 		signal: e.signal
 	};
 	function n(e, t) {
-		t && e.target instanceof Element && e.target.closest(lc) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
+		t && e.target instanceof Element && e.target.closest(dc) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
 	}
 	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
 // web/client/host.ts
-var dc = {
+var tl = {
 	get context() {
 		return w.get();
 	},
@@ -1032,38 +1039,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var el = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, tl = /^%[0-9A-Fa-f]{2}$/, nl = /^[A-Za-z0-9._~-]$/;
-function rl(e) {
+var nl = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, rl = /^%[0-9A-Fa-f]{2}$/, il = /^[A-Za-z0-9._~-]$/;
+function al(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && tl.test(i)) {
+		if (r === "%" && rl.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += nl.test(e) ? e : i.toUpperCase(), n += 3;
+			t += il.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += el.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += nl.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function il(e, t) {
+function ol(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? rl(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? al(n.hash.slice(1)) : "", n;
 }
-var al = {
+var sl = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, ol = {
+}, cl = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, sl = {
+}, ll = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -1091,12 +1098,12 @@ var al = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, cl = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = cl, r = "", i = !0) {
+}, ul = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = ul, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = il(a, n);
+			let o = ol(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -1107,38 +1114,38 @@ function X(e, t = Object.create(null), n = cl, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = il(e.$ref, n);
+		let t = ol(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = il(e.$recursiveRef, n);
+		let t = ol(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = il("#" + e.$anchor, n);
+		let r = ol("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (sl[a]) continue;
+		if (ll[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (al[a]) {
+			if (sl[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (ol[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (cl[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var ll = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ul = [
+var dl = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, eu = [
 	0,
 	31,
 	28,
@@ -1152,61 +1159,61 @@ var ll = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, ul = [
 	31,
 	30,
 	31
-], dl = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, eu = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, tu = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, nu = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, ru = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, iu = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, au = /^(?:\/(?:[^~/]|~0|~1)*)*$/, ou = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, su = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, cu = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, lu = (e) => {
-	let t = e.match(cu);
+], tu = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, nu = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ru = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, iu = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, au = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ou = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, su = /^(?:\/(?:[^~/]|~0|~1)*)*$/, cu = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, lu = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, uu = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, du = (e) => {
+	let t = e.match(uu);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? du.test(e.slice(5)) : uu.test(e);
+		return /^ipv6:/i.test(e) ? td.test(e.slice(5)) : ed.test(e);
 	}
-	return eu.test(r);
-}, uu = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, du = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return nu.test(r);
+}, ed = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, td = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var ed = {
-	date: td,
-	time: nd.bind(void 0, !0),
+var nd = {
+	date: rd,
+	time: id.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(rd);
-		return t !== void 0 && n !== void 0 && r === void 0 && td(t) && nd(!0, n);
+		let [t, n, r] = e.split(ad);
+		return t !== void 0 && n !== void 0 && r === void 0 && rd(t) && id(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return id.test(e) && ad.test(e);
+		return od.test(e) && sd.test(e);
 	},
-	"uri-reference": Z(tu),
-	"uri-template": Z(nu),
-	url: Z(ru),
-	email: lu,
-	hostname: Z(eu),
-	ipv4: Z(uu),
-	ipv6: Z(du),
+	"uri-reference": Z(ru),
+	"uri-template": Z(iu),
+	url: Z(au),
+	email: du,
+	hostname: Z(nu),
+	ipv4: Z(ed),
+	ipv6: Z(td),
 	regex: function(e) {
-		if (od.test(e)) return !1;
+		if (cd.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(iu),
-	"json-pointer": Z(au),
-	"json-pointer-uri-fragment": Z(ou),
-	"relative-json-pointer": Z(su)
+	uuid: Z(ou),
+	"json-pointer": Z(su),
+	"json-pointer-uri-fragment": Z(cu),
+	"relative-json-pointer": Z(lu)
 };
-function td(e) {
-	let t = e.match(ll);
+function rd(e) {
+	let t = e.match(dl);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : ul[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : eu[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function nd(e, t) {
-	let n = t.match(dl);
+function id(e, t) {
+	let n = t.match(tu);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -1216,9 +1223,9 @@ function nd(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var rd = /t|\s/i, id = /\/|:/, ad = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, od = /[^\\]\\Z/;
+var ad = /t|\s/i, od = /\/|:/, sd = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, cd = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function sd(e) {
+function ld(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -1227,13 +1234,13 @@ function sd(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function cd(e) {
+function ud(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function ld(e, t) {
+function dd(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = cd(e), [i, a] = cd(t), o = r - a;
+	let [n, r] = ud(e), [i, a] = ud(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -1262,7 +1269,7 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: ee, oneOf: te, if: ne, then: re, else: ie, format: b, properties: x, patternProperties: S, additionalProperties: C, unevaluatedProperties: w, minProperties: T, maxProperties: E, propertyNames: ae, dependentRequired: D, dependentSchemas: O, dependencies: oe, prefixItems: se, items: k, additionalItems: ce, unevaluatedItems: A, contains: le, minContains: j, maxContains: ue, minItems: de, maxItems: M, uniqueItems: N, minimum: P, maximum: F, exclusiveMinimum: I, exclusiveMaximum: L, multipleOf: et, minLength: R, maxLength: z, pattern: B, __absolute_ref__: V, __absolute_recursive_ref__: tt } = t, H = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: re, format: x, properties: S, patternProperties: ie, additionalProperties: C, unevaluatedProperties: w, minProperties: T, maxProperties: E, propertyNames: ae, dependentRequired: D, dependentSchemas: O, dependencies: oe, prefixItems: se, items: k, additionalItems: ce, unevaluatedItems: A, contains: le, minContains: j, maxContains: ue, minItems: de, maxItems: M, uniqueItems: N, minimum: P, maximum: F, exclusiveMinimum: I, exclusiveMaximum: L, multipleOf: et, minLength: R, maxLength: z, pattern: B, __absolute_ref__: V, __absolute_recursive_ref__: tt } = t, H = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
 		let l = a === null ? r[tt] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
 		d.valid || H.push({
@@ -1357,9 +1364,9 @@ Known schemas:
 			error: "Instance does not match any subschemas."
 		});
 	}
-	if (ee !== void 0) {
+	if (b !== void 0) {
 		let t = `${s}/allOf`, l = H.length, u = !0;
-		for (let [s, l] of ee.entries()) {
+		for (let [s, l] of b.entries()) {
 			let d = Object.create(c), f = $(e, l, n, r, i, p === !0 ? a : null, o, `${t}/${s}`, d);
 			H.push(...f.errors), u &&= f.valid, f.valid && U.push(d);
 		}
@@ -1370,8 +1377,8 @@ Known schemas:
 			error: "Instance does not match every subschema."
 		});
 	}
-	if (te !== void 0) {
-		let t = `${s}/oneOf`, l = H.length, u = te.filter((s, l) => {
+	if (ee !== void 0) {
+		let t = `${s}/oneOf`, l = H.length, u = ee.filter((s, l) => {
 			let u = Object.create(c), d = $(e, s, n, r, i, p === !0 ? a : null, o, `${t}/${l}`, u);
 			return H.push(...d.errors), d.valid && U.push(u), d.valid;
 		}).length;
@@ -1382,11 +1389,11 @@ Known schemas:
 			error: `Instance does not match exactly one subschema (${u} matches).`
 		});
 	}
-	if ((u === "object" || u === "array") && Object.assign(c, ...U), ne !== void 0) {
+	if ((u === "object" || u === "array") && Object.assign(c, ...U), te !== void 0) {
 		let t = `${s}/if`, l = Object.create(null);
-		if ($(e, ne, n, r, i, a, o, t, l).valid) {
-			if (Object.assign(c, l), re !== void 0) {
-				let l = $(e, re, n, r, i, a, o, `${s}/then`, c);
+		if ($(e, te, n, r, i, a, o, t, l).valid) {
+			if (Object.assign(c, l), ne !== void 0) {
+				let l = $(e, ne, n, r, i, a, o, `${s}/then`, c);
 				l.valid || H.push({
 					instanceLocation: o,
 					keyword: "if",
@@ -1394,8 +1401,8 @@ Known schemas:
 					error: "Instance does not match \"then\" schema."
 				}, ...l.errors);
 			}
-		} else if (ie !== void 0) {
-			let l = $(e, ie, n, r, i, a, o, `${s}/else`, c);
+		} else if (re !== void 0) {
+			let l = $(e, re, n, r, i, a, o, `${s}/else`, c);
 			l.valid || H.push({
 				instanceLocation: o,
 				keyword: "if",
@@ -1480,9 +1487,9 @@ Known schemas:
 			}
 		}
 		let l = Object.create(null), u = !1;
-		if (x !== void 0) {
+		if (S !== void 0) {
 			let t = `${s}/properties`;
-			for (let [s, d] of Object.entries(x)) {
+			for (let [s, d] of Object.entries(S)) {
 				if (!Q(e, s)) continue;
 				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
 				if (l[s] = !0, p.valid) c[s] = !0;
@@ -1494,9 +1501,9 @@ Known schemas:
 				}, ...p.errors), u) break;
 			}
 		}
-		if (!u && S !== void 0) {
+		if (!u && ie !== void 0) {
 			let t = `${s}/patternProperties`;
-			for (let [s, d] of Object.entries(S)) {
+			for (let [s, d] of Object.entries(ie)) {
 				let f = new RegExp(s, "u");
 				for (let p in e) {
 					if (!f.test(p)) continue;
@@ -1687,14 +1694,14 @@ Known schemas:
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
 		error: `${e} is greater than or equal to ${L}.`
-	})), et !== void 0 && (ld(e, et) || H.push({
+	})), et !== void 0 && (dd(e, et) || H.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
 		error: `${e} is not a multiple of ${et}.`
 	}));
 	else if (u === "string") {
-		let t = R === void 0 && z === void 0 ? 0 : sd(e);
+		let t = R === void 0 && z === void 0 ? 0 : ld(e);
 		R !== void 0 && t < R && H.push({
 			instanceLocation: o,
 			keyword: "minLength",
@@ -1710,11 +1717,11 @@ Known schemas:
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), b !== void 0 && ed[b] && !ed[b](e) && H.push({
+		}), x !== void 0 && nd[x] && !nd[x](e) && H.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
-			error: `String does not match format "${b}".`
+			error: `String does not match format "${x}".`
 		});
 	}
 	return {
@@ -1723,7 +1730,7 @@ Known schemas:
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var ud = class {
+var ef = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1741,10 +1748,10 @@ var ud = class {
 		}), X(e, this.lookup);
 	}
 };
-function dd(e, t) {
+function tf(e, t) {
 	let n = function(e, t) {
 		try {
-			return new ud(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new ef(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
 			throw e instanceof URIError ? new D("invalid_input", "Names must be valid Unicode.") : e;
 		}
@@ -1759,7 +1766,7 @@ function dd(e, t) {
 		...t
 	};
 }
-function ef(e) {
+function nf(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
@@ -1776,15 +1783,15 @@ function ef(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(dd(s, t), { signal: n }));
+	}, async (t, n) => e.execute(tf(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var tf = [
+var rf = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], nf = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function rf(e, t, n) {
+], af = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function of(e, t, n) {
 	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, l = 0, d;
 	async function f() {
 		let r, o = l;
@@ -1798,7 +1805,7 @@ function rf(e, t, n) {
 			a = n, c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = O(e), tf.includes(r.code) && (d = setTimeout(() => w.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && w.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
+			r = O(e), rf.includes(r.code) && (d = setTimeout(() => w.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && w.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
 		}
 		i.aborted || n({
 			data: a,
@@ -1813,14 +1820,14 @@ function rf(e, t, n) {
 	}
 	function h() {
 		let { toolName: r, toolInput: i, toolResult: o } = w.get();
-		!a && o && r === e && nf(i ?? {}) === nf(t ?? {}) && Object.keys(o).length && (a = o, n({
+		!a && o && r === e && af(i ?? {}) === af(t ?? {}) && Object.keys(o).length && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
 		}));
 	}
 	let g = [
-		re(p),
+		ne(p),
 		w.subscribe(h),
 		T.subscribe(function() {
 			T.get().signedOut && (l++, a = void 0, n({
@@ -1839,7 +1846,7 @@ function rf(e, t, n) {
 	};
 }
 // web/client/hooks.ts
-function af(i) {
+function sf(i) {
 	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
@@ -1854,17 +1861,17 @@ function af(i) {
 	}, [s]);
 	return [a.value, l];
 }
-function of(e) {
+function cf(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function sf(r, ...[i, a]) {
-	let o = nf(i ?? {}), s = a?.enabled ?? !0, [c, l] = af(void 0), u = n(void 0);
+function lf(r, ...[i, a]) {
+	let o = af(i ?? {}), s = a?.enabled ?? !0, [c, l] = sf(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = rf(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = of(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1883,7 +1890,7 @@ function sf(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function cf(t) {
+function uf(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1896,7 +1903,7 @@ function cf(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await cc(t, e, {
+			return await uc(t, e, {
 				...n,
 				onProgress: r
 			});
@@ -1915,13 +1922,13 @@ function cf(t) {
 		reset: l
 	};
 }
-function lf(e) {
-	let r = n(e), [, i] = af(void 0);
+function df(e) {
+	let r = n(e), [, i] = sf(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => ef({
+	t(() => nf({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1929,15 +1936,15 @@ function lf(e) {
 		}
 	}), [a, i]);
 }
-var uf = () => of(w), df = () => of(T);
-function ep(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => dc.setViewState({ [t]: e instanceof Function ? e(a(E.get())) : e }), [t, a]);
-	return [a(of(E)), o];
+var ep = () => cf(w), tp = () => cf(T);
+function np(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => tl.setViewState({ [t]: e instanceof Function ? e(a(E.get())) : e }), [t, a]);
+	return [a(cf(E)), o];
 }
 // web/client/outbox.ts
-var tp = 36e5, np = /* @__PURE__ */ new Set();
-function rp(e, n) {
-	let [i, a] = ep(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
+var rp = 36e5, ip = /* @__PURE__ */ new Set();
+function ap(e, n) {
+	let [i, a] = np(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
 	c.onSaved = n;
 	let l = (e, t) => s((n) => ({
 		...n,
@@ -1946,14 +1953,14 @@ function rp(e, n) {
 	async function d({ key: t, args: n }) {
 		l(t);
 		try {
-			let r = await cc(e, n, { idempotencyKey: t });
+			let r = await uc(e, n, { idempotencyKey: t });
 			await p(), u(t), c.onSaved?.(r);
 		} catch (e) {
 			l(t, O(e));
 		}
 	}
 	return t(() => {
-		for (let t of i ?? []) np.has(t.key) || (np.add(t.key), sc(e).then((e) => e && Date.now() - t.at < tp ? d(t) : l(t.key, se())));
+		for (let t of i ?? []) ip.has(t.key) || (ip.add(t.key), lc(e).then((e) => e && Date.now() - t.at < rp ? d(t) : l(t.key, se())));
 	}), {
 		entries: (i ?? []).map(({ key: e, args: t }) => ({
 			key: e,
@@ -1962,11 +1969,11 @@ function rp(e, n) {
 		})),
 		send(e) {
 			let t = {
-				key: oc(),
+				key: cc(),
 				args: e,
 				at: Date.now()
 			};
-			np.add(t.key), a((e) => [...e ?? [], t]), d(t);
+			ip.add(t.key), a((e) => [...e ?? [], t]), d(t);
 		},
 		retry(e) {
 			let t = i?.find((t) => t.key === e);
@@ -1987,9 +1994,9 @@ function rp(e, n) {
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
 		m = e;
-	}(n ? rc() : ei(e ? JSON.parse(e) : void 0)), (n || e) && (w.subscribe(ic), ic());
+	}(n ? ac() : ei(e ? JSON.parse(e) : void 0)), (n || e) && (w.subscribe(oc), oc());
 })();
-export { D as ToolError, cc as call, et as configure, le as filesOf, dc as host, uc as ignoreDoubleClicks, ne as onChange, o as pageUrl, or as refreshSession, ef as registerSiteTool, p as settled, j as toFileArgument, cf as useAction, uf as useHost, rp as useOutbox, sf as useQuery, df as useSession, lf as useSiteTool, ep as useViewState, rf as watch };
+export { D as ToolError, uc as call, et as configure, le as filesOf, tl as host, el as ignoreDoubleClicks, te as onChange, o as pageUrl, or as refreshSession, nf as registerSiteTool, p as settled, j as toFileArgument, uf as useAction, ep as useHost, ap as useOutbox, lf as useQuery, tp as useSession, df as useSiteTool, np as useViewState, of as watch };
 /*!
 @cfworker/json-schema
 

@@ -37,7 +37,7 @@ export function Items() {
       )}
       {list.loading && <p className="muted">Loading…</p>}
       {list.data?.items.length === 0 && <p className="muted">Nothing here yet.</p>}
-      <ul>
+      <ul className="items">
         {list.data?.items.map((item) => (
           <li key={item.id}>
             <span>{item.name}</span>
