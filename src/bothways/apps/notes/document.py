@@ -134,7 +134,7 @@ class Note:
 
     def count_open_threads(self) -> int:
         with self.doc.transaction():
-            return sum(self.state(id) == "open" for id in self._threads)
+            return sum(self.state(id) == "open" for id, _ in self._threads.items())
 
     def merge(self, update: bytes) -> Merged:
         """Apply an update from a browser."""
