@@ -95,7 +95,7 @@ def _from_json(sent: dict[str, str | None]) -> File:
     given = {key: value for key, value in sent.items() if value is not None}
     # A model may fill in the field that it does not use with nothing.
     sources = [key for key in ("text", "base64", "download_url") if given.get(key)]
-    sources = sources or [key for key in ("text", "base64") if key in given][:1]
+    sources = sources or sorted(given.keys() & {"text", "base64"})[:1]
     if len(sources) != 1:
         raise ValueError("Give the file's content as either `text` or `base64`")
     if sources == ["download_url"]:

@@ -6,12 +6,12 @@ for each shape of query, because building one costs more than running it.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Result, Select, Text, bindparam, func, select, union_all
+from sqlalchemy import ColumnElement, Executable, Integer, Select, Text, bindparam, func, select, union_all
 
 from bothways import Db
 from bothways.apps.todo import order
@@ -51,7 +51,7 @@ class Selection:
     def count(self, db: Db, span: order.Span) -> int:
         return sum(db.execute(_count(self._shape), self._within(span)).one())
 
-    def stream(self, db: Db, *columns: str) -> Result[Any]:
+    def stream(self, db: Db, *columns: str) -> Iterable[Any]:
         """These columns of every task, deleted ones too, in order. Rows are fetched as they are read."""
         ranges = _ranges(self._shape, (*columns, "position"))
         statement = union_all(*ranges).order_by("position").execution_options(yield_per=500)
@@ -72,7 +72,7 @@ def last_visible(todo_list: TodoList) -> str:
 
 @lru_cache(maxsize=256)
 def _page(shape: _Shape) -> Executable:
-    rows = bindparam("rows", 0)
+    rows = bindparam("rows", 0, type_=Integer)
     pages = [each.order_by(tasks.c.position).limit(rows) for each in _ranges(shape, (*SHOWN, "position"))]
     if len(pages) == 1:
         return pages[0]

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Text, bindparam, func, null, select, union_all
+from sqlalchemy import Executable, Text, bindparam, func, null, select, union_all
 
 from bothways import Db
 from bothways.apps.todo import clock, order
@@ -28,7 +28,7 @@ from bothways.apps.todo.tables import lists, owners
 _USER = bindparam("user", type_=Text)
 _ZONE = select(owners.c.time_zone).where(owners.c.owner == _USER).scalar_subquery()
 # A row for each joined list, and one with no owner that holds the user's zone and own totals.
-_OVERVIEW = union_all(
+_OVERVIEW: Executable = union_all(
     JOINED_LISTS,
     select(_ZONE, null(), null(), func.sum(lists.c.open), func.sum(lists.c.completed), null(), null()).where(
         lists.c.owner == _USER

@@ -48,7 +48,7 @@ def _not_yet_here(db: Db, visible: Selection, drafts: dict[str, Draft], batch: B
     for key in exported.values():
         twins.setdefault((drafts[key].created_at, drafts[key].title), []).append(key)
     for row in visible.stream(db, "id", "import_key", "created_at", "title", "deleted_at"):
-        for key in (row.import_key, exported.get(row.id), *twins.pop((row.created_at, row.title), ())):
+        for key in (row.import_key, exported.get(row.id, ""), *twins.pop((row.created_at, row.title), ())):
             if (draft := new.pop(key, None)) and row.deleted_at and not draft.deleted_at:
                 batch.remark("Tasks that you have deleted since stay under Deleted", draft.source, draft.title)
     return new
