@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import threading
+from contextlib import closing
 
 import pytest
 from sqlalchemy import text
@@ -10,20 +11,38 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bothways import Caller, Db, ToolError
 from bothways.core import scheduler
+from bothways.core.cancellation import Cancellation, current_cancellation
+from bothways.settings import Settings
 from bothways.store import watchdog
+from bothways.store.database import Database
 from bothways.testing import serve
 from tests.auth.site import open_site
 from tests.framework.shelf import make_app, put, stored
 from tests.production.calls import PATIENCE, call, http_client, over_mcp, over_page
 from tests.production.test_databases import sql
 from tests.production.test_faults import serve_todo
-from tests.support import eventually
+from tests.support import eventually, run_server
 from tests.support.postgres import running_cluster
 
 ENDLESS = {
     "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1e9) SELECT count(*) FROM n",
     "postgresql": "SELECT pg_sleep(170)",
 }
+
+BLOCKING = """
+import time
+from bothways import App
+from bothways.service import process
+
+process.EXIT_SECONDS = 1
+app = App("blocking", public=True)
+
+@app.tool
+async def block() -> None:
+    "Block the event loop."
+    print("blocking now", flush=True)
+    time.sleep(170)
+"""
 
 
 @pytest.fixture
@@ -216,3 +235,27 @@ async def test_ctrl_c_exits_although_a_tool_never_returned():
         server.process.send_signal(signal.SIGINT)
         assert await asyncio.to_thread(server.process.wait, PATIENCE) == 0
         assert "Still running" not in server.log
+
+
+async def test_a_process_whose_event_loop_is_blocked_still_exits(tmp_path):
+    (tmp_path / "blocking.py").write_text(BLOCKING)
+    with run_server("serve", "blocking:app", cwd=tmp_path) as server:
+        async with http_client(server.url) as http:
+            calling = asyncio.create_task(over_page(http, "block", {}))
+            await eventually(lambda: "blocking now" in server.log)
+            server.process.send_signal(signal.SIGINT)
+            assert await asyncio.to_thread(server.process.wait, PATIENCE) == 1
+            await asyncio.gather(calling, return_exceptions=True)
+        assert "Still running 1 seconds after the signal" in server.log
+
+
+async def test_postgresql_frees_the_write_lock_of_a_process_that_has_frozen(postgres):
+    url = postgres.create_database()
+    async with serve(make_app(), database_url=url) as server:
+        with closing(Database(Settings.isolated(database_url=url), "shelf")) as frozen:
+            token = current_cancellation.set(Cancellation(seconds=-4))  # never cancelled; the server waits 5 s more
+            holding = frozen.transaction(write=True)
+            current_cancellation.reset(token)
+            with pytest.raises(ToolError, match=r"^unavailable"), holding:
+                await server.client().call("add", name="served")
+        assert await stored(server) == ["served"]

@@ -173,7 +173,8 @@ class Transaction:
 
     def _kill(self, driver: Driver, responsive: bool) -> None:
         try:
-            driver.kill(responsive=responsive)
+            if not self.db.closed:  # if the app has closed it, the pool may have lent it to another
+                driver.kill(responsive=responsive)
         finally:
             self._run_on_end()
 
@@ -207,7 +208,7 @@ class Transaction:
             raise told from error
 
     def _release(self, error: BaseException | None) -> None:
-        if self._killer or self._aborted:
+        if (self._killer or self._aborted) and not self.db.closed:
             self.db.invalidate()
         elif block := vars(self).get("_block"):
             with suppress(exc.DBAPIError):  # a rollback that fails has invalidated the connection
