@@ -37,7 +37,7 @@ class SignInAuthenticator(Authenticator):
         issuer = settings.jwt_issuer or settings.oidc_issuer
         provider = Provider(issuer, settings.jwt_keys_url) if issuer else None
         self._context = context
-        self._site_users = site and SiteUsers(site)
+        self._site_users = SiteUsers(site) if site else None
         self._login = _choose_login(context, self._site_users, provider)
         self._outside: ProviderTokens | None = None
         routes = [

@@ -110,7 +110,8 @@ def form_is_done(db: Connection, user_id: str, form_id: str) -> bool:
 
 
 def owner(db: Connection, grant_id: str) -> str | None:
-    return db.scalar(select(grants.c.user_id).where(grants.c.id == grant_id))
+    user_id: str | None = db.scalar(select(grants.c.user_id).where(grants.c.id == grant_id))
+    return user_id
 
 
 def start_session(db: Connection, app: str, user: User, seconds: float) -> str:

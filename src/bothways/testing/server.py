@@ -36,7 +36,7 @@ class _AnyNameAuthenticator(Authenticator):
         super().__init__()
         self.cookie = cookie
         self._secret = secret
-        self._site_users = site and SiteUsers(site)
+        self._site_users = SiteUsers(site) if site else None
 
     def token(self, user: str, scopes: Sequence[str] | None) -> str:
         parts = [self._secret, user, *([] if scopes is None else [" ".join(scopes)])]

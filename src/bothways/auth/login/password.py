@@ -91,7 +91,7 @@ class PasswordLogin(Login):
             account = accounts.by_login(db, name)
             return account is not None and credentials.form_is_done(db, account["id"], form_id)
 
-        if not (form_id and await self._database.run(is_done)):
+        if not form_id or not await self._database.run(is_done):
             return None
         account = await self._passwords.verify(name, form.get("password", ""), client_address(request))
         return await self._log_in(account) if account else None
