@@ -145,6 +145,26 @@ async def test_a_client_gets_to_consent_through_a_login_that_ignores_next(open_s
             await shows(page, "1 0", TOOLS)
 
 
+async def test_a_browser_that_drops_the_cookie_is_not_sent_round_in_circles(open_shop):
+    async with open_shop() as (site, page):
+        await page.route("**/bothways/session", lambda route: route.fulfill(status=204))
+        await page.goto(f"{site.url}/bothways/account")
+        async with page.expect_console_message(lambda message: "back to sign in" in message.text):
+            await log_in(page, "1")
+        await shows(page, "1 0", TOOLS)
+
+
+async def test_tabs_with_different_users_tokens_do_not_sign_each_other_out(tmp_path, shop):
+    async with open_site(tmp_path, shop.app(), users=()) as site:
+        browser, cookies = site.flow().browser, []
+        for user_id in "112":
+            await browser.post("/bothways/session", headers={"authorization": f"Bearer key-{user_id}"})
+            cookies.append(dict(browser.cookies))
+        assert cookies[0] == cookies[1]
+        answers = [await site.flow(cookies=each).browser.get("/bothways/revision") for each in cookies]
+        assert [each.json()["user"] for each in answers] == ["1", "1", "2"]
+
+
 async def test_the_brief_cookie_cannot_renew_itself_or_be_made_from_another_site(tmp_path, shop):
     async with open_site(tmp_path, shop.app(), users=()) as site:
         browser, token = site.flow().browser, {"authorization": "Bearer key-1"}

@@ -5,6 +5,7 @@ import { cookieSynced, syncCookie } from "./page-headers";
 /** The sign-in pages' script removes this key, since a login that follows `next` needs no help. */
 const RETURN_KEY = "bothways:return";
 const RETURN_WITHIN = 15 * 60_000;
+const BOUNCE_WITHIN = 60_000;
 const LOGIN_WITHIN = 15_000;
 
 /** Storage throws where it is blocked or full. What it would keep then lasts as long as the page. */
@@ -25,7 +26,14 @@ export function rememberReturn(): void {
     if (!next || !URL.canParse(next, address)) continue;
     const url = new URL(next, address).href;
     if (!url.startsWith(endpoint(""))) continue;
-    withStorage((storage) => storage.setItem(RETURN_KEY, JSON.stringify({ url, at: Date.now() })));
+    withStorage((storage) => {
+      const last = JSON.parse(storage.getItem(RETURN_KEY) ?? "{}");
+      if (last.tried === url && Date.now() - last.at < BOUNCE_WITHIN) {
+        console.warn(
+          `${url} sent this tab back to sign in. Is its cookie blocked, or PUBLIC_BASE_URL wrong?`,
+        );
+      } else storage.setItem(RETURN_KEY, JSON.stringify({ url, at: Date.now() }));
+    });
     return;
   }
 }
@@ -35,7 +43,7 @@ export function returnFromLogin(): void {
   withStorage((storage) => {
     const { url, at } = JSON.parse(storage.getItem(RETURN_KEY) ?? "{}");
     if (!url) return;
-    storage.removeItem(RETURN_KEY);
+    storage.setItem(RETURN_KEY, JSON.stringify({ tried: url, at: Date.now() }));
     if (Date.now() - at > RETURN_WITHIN) return;
     // Without the cookie, that page would only send the person here again.
     cookieSynced()

@@ -76,14 +76,16 @@ class ExistingLogin(Login):
         database = self.context.database
 
         def replace(db: Connection) -> str:
-            if user:
-                accounts.remember(database, user)
-                # Other tabs' streams were opened with this cookie, so it is kept where it can be.
-                if credentials.extend_session(db, old, user, SESSION_SECONDS):
-                    return old
-            if ended := credentials.log_out(db, old, "session"):
-                database.changed(ended)  # makes open change streams check their login
-            return credentials.start_session(db, self.context.name, user, SESSION_SECONDS) if user else ""
+            if user is None:
+                if ended := credentials.log_out(db, old, "session"):
+                    database.changed(ended)  # makes open change streams check their login
+                return ""
+            accounts.remember(database, user)
+            # Other tabs' streams were opened with the old cookie. It is never ended here, or two tabs that
+            # hold different users' tokens would sign each other out in turn.
+            if credentials.extend_session(db, old, user, SESSION_SECONDS):
+                return old
+            return credentials.start_session(db, self.context.name, user, SESSION_SECONDS)
 
         response = Response(status_code=204, headers=PRIVATE)
         if user or old:
@@ -99,9 +101,12 @@ class ExistingLogin(Login):
         if self._users.site.load_user or self._recorded.get(user.id) == user.name:
             return
         database = self.context.database
-        stored = await database.run(lambda db: accounts.names(db, [user.id]))
-        if stored.get(user.id) != accounts.tidy(user.name):
-            await database.run(lambda db: accounts.remember(database, user), write=True)
+        try:
+            stored = await database.run(lambda db: accounts.names(db, [user.id]))
+            if stored.get(user.id) != accounts.tidy(user.name):
+                await database.run(lambda db: accounts.remember(database, user), write=True)
+        except ToolError:
+            return  # an outage, which the database has logged, and which the request may not depend on
         if len(self._recorded) >= MAX_RECORDED:
             self._recorded.clear()
         self._recorded[user.id] = user.name
