@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 
 from bothways import App, ToolError
 from bothways.testing import serve
+from tests.framework.test_changes import stream
 from tests.framework.wire import fetch
 
 
@@ -63,3 +64,43 @@ async def test_a_body_that_stalls_or_trickles_is_given_up(path, trickles, monkey
         assert (await answer).startswith(b"HTTP/1.1 408")
         assert b"connection: close" in answer.result()
         writer.transport.abort()
+
+
+async def test_a_quick_start_buys_a_body_no_time_to_trickle(monkeypatch):
+    monkeypatch.setattr("bothways.http.body.STALL_SECONDS", 0.5)
+    monkeypatch.setattr("bothways.http.body.SLOWEST_BYTES_A_SECOND", 1000)
+    async with serve(make_app(), no_auth=True) as server:
+        reader, writer = await asyncio.open_connection("127.0.0.1", urlsplit(server.url).port)
+        writer.write(b"POST /usual HTTP/1.1\r\nHost: localhost\r\nContent-Length: 200500\r\n\r\n" + b" " * 200_000)
+        answer = asyncio.ensure_future(reader.readline())
+        while not (await asyncio.wait([answer], timeout=0.05))[0]:
+            writer.write(b" ")
+        assert (await answer).startswith(b"HTTP/1.1 408")
+        writer.transport.abort()
+
+
+@pytest.mark.parametrize("sent", [b"", b"GET /hea", b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\nGET /hea"])
+async def test_a_connection_without_a_whole_request_is_closed_and_a_slow_answer_or_a_stream_is_not(sent, monkeypatch):
+    app, closed = make_app(), asyncio.Event()
+
+    @app.route("/slow")
+    async def slow():
+        await closed.wait()
+        return JSONResponse("answered")
+
+    monkeypatch.setattr("bothways.service.uvicorn_adapter.HEADER_SECONDS", 1)
+    async with serve(app, no_auth=True) as server, stream(server, None) as changes:
+        port = urlsplit(server.url).port
+        answer, asking = await asyncio.open_connection("127.0.0.1", port)
+        asking.write(b"GET /slow HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(sent)
+        ended = asyncio.ensure_future(reader.read())
+        while not (await asyncio.wait([ended], timeout=0.1))[0]:
+            writer.write(b"l" if sent else b"")
+        await asyncio.gather(ended, return_exceptions=True)  # a reset, if a byte was on its way
+        closed.set()
+        assert (await answer.readline()).startswith(b"HTTP/1.1 200")
+        await (await changes.ping())
+        for each in asking, writer:
+            each.transport.abort()

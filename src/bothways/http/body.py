@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 from typing import Any
 
@@ -16,7 +17,7 @@ from bothways.core.timers import Deadline, running_timers
 STALL_SECONDS = 10
 """How long a body may go without a byte."""
 SLOWEST_BYTES_A_SECOND = 10_000
-"""The average that a body must keep up, after twice `STALL_SECONDS`."""
+"""The pace that a body must keep up. It may fall behind by twice `STALL_SECONDS`, and cannot get further ahead."""
 
 
 class BodyError(ToolError):
@@ -47,10 +48,11 @@ async def read_body(connection: HTTPConnection, receive: Receive, limit: int) ->
     declared = connection.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise TooLarge(limit)
-    parts, size, started = [], 0, time.monotonic()
+    parts, size, due = [], 0, math.inf
     while True:
-        left = started + 2 * STALL_SECONDS + size / SLOWEST_BYTES_A_SECOND - time.monotonic()
-        with Deadline(min(STALL_SECONDS, left), Stalled):
+        now = time.monotonic()
+        due = min(due, now + 2 * STALL_SECONDS)
+        with Deadline(min(STALL_SECONDS, due - now), Stalled):
             message = await receive()
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
@@ -59,6 +61,7 @@ async def read_body(connection: HTTPConnection, receive: Receive, limit: int) ->
             raise TooLarge(limit)
         if not message.get("more_body"):
             return b"".join(parts)
+        due += len(parts[-1]) / SLOWEST_BYTES_A_SECOND
 
 
 def replay(body: bytes, receive: Receive) -> Receive:

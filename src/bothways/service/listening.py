@@ -6,6 +6,7 @@ import socket
 from typing import Any
 
 from bothways.core.errors import SetupError
+from bothways.service.uvicorn_adapter import HttpProtocol
 from bothways.settings import Settings
 
 SHUTDOWN_SECONDS = 20
@@ -28,6 +29,7 @@ def listen(host: str, port: int) -> socket.socket:
 def uvicorn_options(settings: Settings) -> dict[str, Any]:
     return {
         "interface": "asgi3",
+        "http": HttpProtocol,
         "lifespan": "on",
         "log_config": None,
         "access_log": False,  # URLs hold users' text and OAuth codes

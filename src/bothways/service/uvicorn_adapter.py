@@ -10,9 +10,36 @@ from typing import Any
 
 import uvicorn
 from sse_starlette.sse import AppStatus
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
+
+HEADER_SECONDS = 15
+
+
+class HttpProtocol(HttpToolsProtocol):
+    """Closes a connection that brings no whole request head, for which uvicorn would wait for ever.
+
+    It looks every `HEADER_SECONDS`, and so costs a request nothing.
+    """
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._looking = self.loop.call_later(HEADER_SECONDS, self._look, None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._looking.cancel()
+        super().connection_lost(exc)
+
+    def _look(self, last_answered: object) -> None:
+        if self not in self.connections:  # it has become a WebSocket
+            return
+        if self.cycle is last_answered:
+            self.transport.close()
+        else:
+            answered = self.cycle if self.cycle.response_complete else None
+            self._looking = self.loop.call_later(HEADER_SECONDS, self._look, answered)
 
 
 def is_shutting_down() -> bool:
