@@ -68,6 +68,23 @@ async def test_a_search_path_in_the_url_keeps_live_sync_and_backups(postgres, tm
     assert sql(restored, "SELECT count(*) FROM app.items") == [3]
 
 
+async def test_two_installations_in_one_database_do_not_silence_each_others_changes(postgres):
+    plain = postgres.create_database()
+    sql(plain, "CREATE SCHEMA staging; CREATE SCHEMA live")
+    staging_url, live_url = (f"{plain}?options=-c%20search_path%3D{name}" for name in ("staging", "live"))
+    async with (
+        serve(make_app(), database_url=staging_url) as staging,
+        serve(make_app(), database_url=live_url) as live,
+        stream(live, "first") as changes,
+    ):
+        assert await revision(changes) == 0
+        for number in 1, 2:
+            for _ in range(2):
+                await staging.client("first").call("add", name="ahead")
+            await live.client("first").call("add", name="behind")
+            assert await asyncio.wait_for(revision(changes), 30) == number  # sooner than a stream's own check
+
+
 async def test_a_listener_that_loses_its_connection_says_so_and_recovers(postgres, caplog):
     url = postgres.create_database()
     listeners = "FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'"

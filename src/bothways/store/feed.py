@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -46,10 +47,10 @@ class Feed:
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
 
-        def hear(audience: str, revision: int | None) -> None:
+        def hear(audience: str, revision: int | None, *, certain: bool = True) -> None:
             if audience in self._watchers:
                 with suppress(RuntimeError):  # the loop has closed
-                    loop.call_soon_threadsafe(self._hear, audience, revision)
+                    loop.call_soon_threadsafe(self._hear, audience, revision, certain)
 
         self._database.on_change = hear
         backend = self._database.backend
@@ -58,23 +59,24 @@ class Feed:
         elif backend.facts().behind_pooler:  # in transaction mode, it accepts LISTEN and delivers nothing
             await self._poll(POOLER_POLL_SECONDS)
         else:
-            stop = threading.Event()
-            threading.Thread(target=self._listen, args=(hear, stop), name="bothways-listen", daemon=True).start()
+            # The channel is the whole database's, so a notice may be of an app with this name in another schema.
+            stop, notified = threading.Event(), partial(hear, certain=False)
+            threading.Thread(target=self._listen, args=(notified, stop), name="bothways-listen", daemon=True).start()
             try:
                 await asyncio.Future()
             finally:
                 stop.set()
 
-    def _hear(self, audience: str, revision: int | None) -> None:
-        """A revision of None means that changes may have been missed."""
+    def _hear(self, audience: str, revision: int | None, certain: bool = True) -> None:
+        """A revision of None means that changes may have been missed. Only a `certain` one silences older ones."""
         if audience not in self._watchers:
             return
         if revision is None:
             self._heard.clear()
-        elif revision > self._heard.get(audience, 0):
-            self._heard[audience] = revision
-        else:  # our own commits are heard twice
+        elif revision <= self._heard.get(audience, 0):  # our own commits are heard twice
             return
+        elif certain:
+            self._heard[audience] = revision
         for wake in list(self._watchers[audience]):
             wake()
 
