@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import SQLAlchemyError
 
-from bothways import Caller, Db, ToolError
+from bothways import Caller, Db, File, Reply, ToolError
 from bothways.core import scheduler
 from bothways.core.cancellation import Cancellation, current_cancellation
 from bothways.settings import Settings
@@ -18,6 +18,7 @@ from bothways.store.database import Database
 from bothways.testing import serve
 from tests.auth.site import open_site
 from tests.framework.shelf import make_app, put, stored
+from tests.framework.test_changes import polled
 from tests.production.calls import PATIENCE, call, http_client, over_mcp, over_page
 from tests.production.test_databases import sql
 from tests.production.test_faults import serve_todo
@@ -134,6 +135,82 @@ async def test_while_one_users_tools_hang_another_signs_in_reads_and_writes(data
             await call(first, "add", name="next")
             assert await call(first, "items") == {"result": ["next"]}
             assert (await first.get("/readyz")).status_code == 200
+
+
+async def test_on_postgresql_no_step_of_sign_in_waits_for_the_apps_locks_or_connections(postgres, tmp_path, release):
+    entered, options = [], {"database_url": postgres.create_database(), "database_connections": 5}
+    async with open_site(tmp_path, hanging_app(release, 170, entered), **options) as site:
+        flow = site.flow()
+        async with http_client(site.url, authorization=f"Bearer {site.token('first')}") as first:
+            hung = asyncio.gather(*(over_mcp(first, tool, {}) for tool in ("hang_in_write", "hang_in_read")))
+            await eventually(lambda: len(entered), 2)  # the write lock, and both of the app's connections
+            assert (await flow.log_in("second", "a wrong password")).status_code == 400
+            assert (await flow.connect("second"))["access_token"]
+            assert (await flow.browser.post("/bothways/logout")).status_code == 303
+            assert not hung.done()
+            hung.cancel()
+            await asyncio.gather(hung, return_exceptions=True)
+
+
+async def test_on_sqlite_sign_in_outwaits_a_hung_write_and_a_file_travels_without_its_link(
+    tmp_path, release, monkeypatch
+):
+    entered = []
+    app = hanging_app(release, 170, entered)
+
+    @app.tool(read_only=True)
+    def report() -> Reply[str]:
+        """Give a file."""
+        return Reply("done", files=[File(b"text", name="a.txt")])
+
+    async with open_site(tmp_path, app) as site:
+        flow, token = site.flow(), site.token("first")
+        await flow.register()
+        hung = asyncio.create_task(flow.mcp(token, "hang_in_write"))
+        await eventually(lambda: entered)
+        monkeypatch.setattr("bothways.store.database.WAIT_SECONDS", 0.1)
+        registering = asyncio.create_task(site.flow().register())
+        result = (await flow.mcp(token, "report")).json()["result"]
+        assert [block["type"] for block in result["content"]] == ["text", "resource"]
+        assert not (await asyncio.wait([registering], timeout=0.5))[0]
+        hung.cancel()
+        assert (await registering).status_code == 201
+
+
+async def test_a_hung_topics_function_takes_nothing_from_health_or_other_users(database_url, release):
+    app, entered = make_app(), []
+
+    @app.topics
+    def topics(caller: Caller) -> list[str]:
+        if caller.id == "first":
+            entered.append(caller.id)
+            release.wait(170)
+        return []
+
+    async with serve(app, database_url=database_url) as server, http_client(server.url) as http:
+        polls = [asyncio.create_task(polled(server, "first")) for _ in range(12)]
+        await eventually(lambda: len(entered) >= 8)
+        assert ((await http.get("/healthz")).status_code, await polled(server, "second")) == (200, 0)
+        release.set()
+        assert await asyncio.gather(*polls) == [0] * 12
+
+
+async def test_a_reading_routes_statement_ends_when_its_caller_leaves(database_url):
+    app, entered = make_app(), []
+
+    @app.route("/slow", timeout=170)
+    def slow(db: Db) -> None:
+        entered.append("statement")
+        try:
+            db.execute(text(ENDLESS[db.dialect.name]))
+        finally:
+            entered.append("interrupted")
+
+    async with serve(app, database_url=database_url, no_auth=True) as server, http_client(server.url) as http:
+        getting = asyncio.create_task(http.get("/slow"))
+        await eventually(lambda: entered)
+        getting.cancel()
+        await eventually(lambda: "interrupted" in entered)
 
 
 async def call_over_mcp(http, tool):

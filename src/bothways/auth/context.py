@@ -1,9 +1,9 @@
 """What every part of sign-in knows about the app that it serves."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
@@ -60,14 +60,13 @@ class AuthContext:
     async def hand_over(self, connection: HTTPConnection, response: Response, cookie: str) -> Response:
         """Give the browser a new login, or none, and end the one that it had."""
         if old := self.login_cookie(connection):
-            await asyncio.to_thread(self._log_out, old)
+            await self.database.run(lambda db: self._log_out(db, old), write=True)
         self.set_cookie(connection, response, cookie, self.settings.login_seconds if cookie else 0)
         return response
 
-    def _log_out(self, cookie: str) -> None:
-        with self.database.transaction(write=True) as db:
-            if user_id := credentials.log_out(db, cookie):
-                self.database.changed(user_id)  # makes open change streams check their login
+    def _log_out(self, db: Connection, cookie: str) -> None:
+        if user_id := credentials.log_out(db, cookie):
+            self.database.changed(user_id)  # makes open change streams check their login
 
     def _is_https(self, connection: HTTPConnection) -> bool:
         return self.origins.origin(connection).startswith("https:")

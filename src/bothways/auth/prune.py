@@ -34,7 +34,7 @@ async def pruning(database: Database) -> AsyncIterator[None]:
 
     async def once() -> None:
         try:
-            await database.run(prune, write=True)
+            await database.run(prune, write=True, patient=False)
         except ToolError:
             pass  # an outage, which the database has logged
         except Exception:

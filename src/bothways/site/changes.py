@@ -15,6 +15,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from bothways.core.caller import Caller, User
 from bothways.core.errors import ToolError
+from bothways.core.execution import Execution, Executor
+from bothways.core.injection import Plan
 from bothways.core.tool import Access
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import json_response
@@ -27,7 +29,12 @@ SEND_SECONDS = 30
 
 
 class ChangeStream:
-    def __init__(self, policy: HttpPolicy, database: Database, feed: Feed, access: Access) -> None:
+    def __init__(
+        self, policy: HttpPolicy, database: Database, feed: Feed, access: Access, executor: Executor | None
+    ) -> None:
+        """`executor` is for an app with topics. They are its own code, so they run within its tools' limits."""
+        self._executor = executor
+        self._plan = Plan(self._read, "A topics function", [Caller, Connection])
         self._policy = policy
         self._database = database
         self._feed = feed
@@ -82,13 +89,15 @@ class ChangeStream:
 
     async def _state(self, caller: Caller) -> tuple[dict[str, Any], set[str]]:
         """What the page is told, and the audiences whose changes it follows."""
-
-        def read(db: Connection) -> tuple[int, Collection[str]]:
-            topics = self._database.topics(db, caller)
-            return self._database.revision(db, caller.id, topics), topics
-
-        revision, topics = await self._database.run(read)
+        if self._executor:
+            revision, topics = await Execution(self._executor, self._plan, {}, caller).run()
+        else:
+            revision, topics = await self._database.run(lambda db: self._read(caller, db))
         return {"revision": revision, "user": caller.id if caller.signed_in else None}, {caller.id, *topics}
+
+    def _read(self, caller: Caller, db: Connection) -> tuple[int, Collection[str]]:
+        topics = self._database.topics(db, caller)
+        return self._database.revision(db, caller.id, topics), topics
 
 
 async def _closed(socket: WebSocket) -> None:

@@ -1,7 +1,7 @@
 """An app's own routes, with the pages' login, CSRF check, limits and transactions."""
 
-import asyncio
 import math
+from contextlib import nullcontext, suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -10,8 +10,10 @@ from starlette.types import Receive, Send
 from starlette.websockets import WebSocket
 
 from bothways.core.definition import AppRoute
+from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
-from bothways.http.body import UnreadRoute, read_body, replay
+from bothways.core.threads import run_in_thread
+from bothways.http.body import DisconnectWatch, UnreadRoute, read_body, replay
 from bothways.http.paths import route_path
 from bothways.http.policy import HttpPolicy
 from bothways.http.streams import serve_stream
@@ -52,12 +54,15 @@ class RouteEndpoint:
             raise refusal
         caller = self._policy.caller(request, user, "page")
         self._policy.limits.admit(caller, "requests")
-        body = await read_body(request, request.receive, self._body_limit)
-        request = Request(request.scope, replay(body, request.receive))
+        receive = request.receive
+        request = Request(request.scope, replay(await read_body(request, receive, self._body_limit), receive))
         execution = Execution(self._executor, self._route.plan, {}, caller, write=write, provided={Request: request})
-        response: Response = await execution.run(self._route.timeout)
+        # A write goes on without its sender, which may be a webhook or a closing page that never waits for the answer.
+        with nullcontext() if write else DisconnectWatch(receive) as gone:
+            response: Response = await execution.run(self._route.timeout, gone)
         if write and response.status_code < 400 and not execution.has_transaction:
-            await asyncio.to_thread(self._database.changed, caller.id)
+            with suppress(ToolError):  # an outage, which the database has logged. The route's own write is saved
+                await run_in_thread(lambda: self._database.changed(caller.id))
         for name, value in self._pages.headers().items():
             response.headers.setdefault(name, value)
         return response

@@ -38,7 +38,8 @@ class PageSurface:
         frame_ancestors: Sequence[str],
     ) -> None:
         pages = ViewPages(app, policy, database, settings, frame_ancestors)
-        changes = ChangeStream(policy, database, feed, Access(anonymous=app.welcomes_anonymous))
+        access = Access(anonymous=app.welcomes_anonymous)
+        changes = ChangeStream(policy, database, feed, access, pipeline.executor if app.topics else None)
         views = app.views.values()
         self.own_routes: list[BaseRoute] = [
             UnreadRoute(

@@ -91,9 +91,13 @@ class Database:
             Transaction(self.backend, write=True, reserved=reserved, concurrent_for=concurrent_for, wait=wait)
         )
 
-    async def run(self, work: Callable[[Connection], T], *, write: bool = False) -> T:
-        """Run `work` in one of the framework's own transactions, off the event loop."""
-        transaction = Transaction(self.backend, write=write, reserved=True)
+    async def run(self, work: Callable[[Connection], T], *, write: bool = False, patient: bool = True) -> T:
+        """Run `work` in one of the framework's own transactions, off the event loop.
+
+        SQLite has one write lock for these and the app's, so there a `patient` write outwaits a hung call.
+        """
+        wait = self._write_wait if write and patient and self.is_sqlite else WAIT_SECONDS
+        transaction = Transaction(self.backend, write=write, reserved=True, wait=wait)
 
         def transact() -> T:
             with self._writing(transaction) if write else transaction as db:

@@ -28,7 +28,7 @@ class FileStore:
         self._key = database.secret("file links")
 
     async def publish(self, given: Sequence[File], caller: Caller) -> list[str]:
-        """A link to each file, which needs no sign-in."""
+        """A link to each file, which needs no sign-in. There are none if the database cannot keep the files."""
         expires = int(time.time() + LINK_SECONDS)
         ids = [secrets.token_hex(16) for _ in given]
 
@@ -39,7 +39,10 @@ class FileStore:
                 own = {"id": file_id, "app": self._database.app, "owner": caller.id, "expires": expires}
                 db.execute(insert(files).values(own | about))
 
-        await self._database.run(save, write=True)
+        try:
+            await self._database.run(save, write=True, patient=False)
+        except ToolError:  # the call has succeeded, and may have written, so its files travel in the result instead
+            return []
         return [
             f"{caller.base_url}{PATH}/{file_id}.{expires}.{self._sign(file_id, expires)}/{quote(each.name, safe='')}"
             for file_id, each in zip(ids, given, strict=True)

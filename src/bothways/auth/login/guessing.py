@@ -1,11 +1,14 @@
 """Checking a password, within the limits on guesses and on the memory that hashing takes."""
 
-import anyio
+import asyncio
+from functools import partial
+
 from sqlalchemy import Connection, RowMapping
 
 from bothways.auth import accounts
 from bothways.auth.passwords import check_password, hash_password
 from bothways.auth.throttle import Limit
+from bothways.core.threads import run_in_thread
 from bothways.store.database import Database
 
 # The tightest limit is per name and address, so that a stranger's guesses do not lock the owner out.
@@ -19,27 +22,27 @@ HASHES_AT_ONCE = 2
 class PasswordChecker:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._hashing = anyio.CapacityLimiter(HASHES_AT_ONCE)
+        self._hashing = asyncio.Semaphore(HASHES_AT_ONCE)
 
     async def hash(self, password: str) -> str:
-        return await anyio.to_thread.run_sync(hash_password, password, limiter=self._hashing)
+        async with self._hashing:
+            return await run_in_thread(partial(hash_password, password))
 
     async def verify(self, name: str, password: str, address: str) -> RowMapping | None:
         """The account, if this is its password. Only wrong ones are counted, so any number may sign in at once."""
-        await self._database.run(lambda db: _admit(db, name, address))  # so that a flood does not fill the queue
-        return await anyio.to_thread.run_sync(self._verify, name, password, address, limiter=self._hashing)
+        admit = partial(_admit, name=name, address=address)
+        await self._database.run(admit)  # so that a flood does not fill the queue
+        async with self._hashing:
+            account, limits = await self._database.run(admit)
+            if await run_in_thread(partial(check_password, password, account["password_hash"] if account else None)):
+                await self._database.run(admit)  # guesses made beside this one may have reached a limit meanwhile
+                return account
+            await self._database.run(lambda _: self._count(limits), write=True)
+            return None
 
-    def _verify(self, name: str, password: str, address: str) -> RowMapping | None:
-        with self._database.transaction() as db:
-            account, limits = _admit(db, name, address)
-        if check_password(password, account["password_hash"] if account else None):
-            with self._database.transaction() as db:
-                _admit(db, name, address)  # guesses made beside this one may have reached a limit meanwhile
-            return account
-        with self._database.transaction(write=True):
-            for limit, subject in limits.items():
-                limit.spend(self._database, subject)
-        return None
+    def _count(self, limits: dict[Limit, str]) -> None:
+        for limit, subject in limits.items():
+            limit.spend(self._database, subject)
 
 
 def _admit(db: Connection, name: str, address: str) -> tuple[RowMapping | None, dict[Limit, str]]:

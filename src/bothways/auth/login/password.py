@@ -1,6 +1,5 @@
 """Signing in with a name and password, and the two ways to get an account in a browser."""
 
-import asyncio
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, RowMapping
@@ -38,7 +37,10 @@ class PasswordLogin(Login):
         ]
 
     def welcome(self, base_url: str) -> str | None:
-        with self._database.transaction(write=True) as db:
+        with self._database.transaction(reserved=True) as db:  # a read, so that starting does not wait for a long write
+            if accounts.any_exist(db):
+                return None
+        with self._database.transaction(write=True, reserved=True) as db:
             code = accounts.new_setup_code(db)
         return code and f"Create the first account with this one-time link: {base_url}{SETUP}?code={code}"
 
@@ -136,7 +138,7 @@ class PasswordLogin(Login):
         if not (self.context.settings.sign_up and await self._database.run(accounts.any_exist)):
             raise ToolError("not_found", "Sign-up is closed. Ask this app's operator for an account.")
         if request.method == "POST":
-            await asyncio.to_thread(SIGN_UPS.spend, self._database, client_address(request))
+            await self._database.run(lambda _: SIGN_UPS.spend(self._database, client_address(request)), write=True)
         return await self._create(request, setup_code=None)
 
     async def _create(self, request: Request, setup_code: str | None) -> Response:

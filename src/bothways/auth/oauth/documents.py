@@ -1,6 +1,5 @@
 """Client ID metadata documents: a client whose id is the URL of its own description."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -52,7 +51,7 @@ async def refresh(context: AuthContext, client_id: str, user_id: str) -> None:
     url = allowed_url(client_id, context.settings.client_hosts)
     if stored and time.time() < stored.saved + FRESH_SECONDS:
         return
-    await asyncio.to_thread(FETCHES.spend, database, user_id)
+    await database.run(lambda _: FETCHES.spend(database, user_id), write=True)
     try:
         document = await _fetch(url, listed=_is_listed(url, context.settings.client_hosts))
         client = read(client_id, document, context.settings.redirect_schemes)
@@ -66,7 +65,7 @@ async def refresh(context: AuthContext, client_id: str, user_id: str) -> None:
             "This site's operator can name its host in BOTHWAYS_CLIENT_HOSTS, if the server needs a proxy to reach it, "
             "or register the app with `bothways client add`."
         ) from None
-    await asyncio.to_thread(clients.save, database, client)
+    await database.run(lambda _: clients.save(database, client), write=True)
 
 
 def allowed_url(client_id: str, hosts: Sequence[str]) -> SplitResult:
