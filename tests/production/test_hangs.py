@@ -305,6 +305,16 @@ async def test_a_frozen_postgresql_gives_errors_then_service_resumes_and_it_does
         assert "Still running" not in server.log
 
 
+async def test_a_transaction_that_is_ending_when_postgresql_freezes_ends_too(postgres, monkeypatch):
+    monkeypatch.setattr(watchdog, "FROZEN_AFTER_SECONDS", 2)
+    with closing(Database(Settings.isolated(database_url=postgres.create_database()), "shelf")) as database:
+        reading = database.transaction(reserved=True)
+        reading.__enter__()
+        with postgres.frozen():
+            await asyncio.wait_for(asyncio.to_thread(reading.__exit__, None, None, None), PATIENCE)
+        assert reading.db.closed
+
+
 async def test_ctrl_c_exits_although_a_tool_never_returned():
     with serve_todo() as server:
         async with http_client(server.url) as http:

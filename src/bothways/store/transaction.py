@@ -134,7 +134,8 @@ class Transaction:
     @property
     def is_overdue(self) -> bool:
         """Whether it is past its deadline, at a point where no caller's time limit would end it."""
-        return (self.reserved or self._state == "committing") and time.monotonic() > self.deadline + 1
+        unwatched = (self.reserved or self._state == "committing") and not self._aborted
+        return unwatched and time.monotonic() > self.deadline + 1
 
     def attach(self, db: Connection) -> None:
         with self._lock:
@@ -193,12 +194,10 @@ class Transaction:
             raise
 
     def _end(self, error: BaseException | None) -> None:
-        with self._lock:
-            self._state = "ended"
-        if self._killer:
-            self._killer.join()
         try:
-            if self._driver:
+            try:
+                self._leave_block(error)  # it waits for the server, so it comes while `abort` can still stop it
+            finally:
                 self._release(error)
         finally:
             self._run_on_end()
@@ -207,13 +206,20 @@ class Transaction:
         if isinstance(error, Exception) and (told := self._aborted or as_tool_error(error)) and told is not error:
             raise told from error
 
-    def _release(self, error: BaseException | None) -> None:
-        if (self._killer or self._aborted) and not self.db.closed:
-            self.db.invalidate()
-        elif block := vars(self).get("_block"):
+    def _leave_block(self, error: BaseException | None) -> None:
+        if not (self._killer or self._aborted) and (block := vars(self).get("_block")):
             with suppress(exc.DBAPIError):  # a rollback that fails has invalidated the connection
                 block.__exit__(error and type(error), error, None)
-        self._backend.release(self, reusable=error is None and not self.db.invalidated)
+
+    def _release(self, error: BaseException | None) -> None:
+        with self._lock:
+            self._state = "ended"
+        if self._killer:
+            self._killer.join()
+        if self._driver:
+            if (self._killer or self._aborted) and not self.db.closed:
+                self.db.invalidate()
+            self._backend.release(self, reusable=error is None and not self.db.invalidated)
 
     def _run_on_end(self) -> None:
         while self.on_end:
