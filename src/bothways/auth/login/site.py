@@ -104,7 +104,7 @@ class ExistingLogin(Login):
         try:
             stored = await database.run(lambda db: accounts.names(db, [user.id]))
             if stored.get(user.id) != accounts.tidy(user.name):
-                await database.run(lambda db: accounts.remember(database, user), write=True)
+                await database.run(lambda db: accounts.remember(database, user), write=True, patient=False)
         except ToolError:
             return  # an outage, which the database has logged, and which the request may not depend on
         if len(self._recorded) >= MAX_RECORDED:

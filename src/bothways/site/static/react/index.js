@@ -39,12 +39,12 @@ var te = (e) => ee(_, e), ne = (e) => ee(v, e), re = () => _.size + v.size > 0;
 function x() {
 	b(v), b(_);
 }
-function S(e) {
+function ie(e) {
 	if (e === y) return !1;
 	let t = y === void 0;
 	return y = e, t ? b(v) : x(), !0;
 }
-function ie(e) {
+function S(e) {
 	(e === void 0 || e !== y) && (y = e ?? y, x());
 }
 // web/client/state.ts
@@ -279,44 +279,50 @@ async function ut(e, t, n, r) {
 	}
 	let h = {}, g = await m();
 	for (; g.question;) h[g.question.key] = await at(g.question, i), g = await m(h);
-	return !u && !o && ie(g.revision), A(g.data, g.files);
+	return !u && !o && S(g.revision), A(g.data, g.files);
 }
 // web/client/page-login.ts
-var dt = "bothways:return", en = 9e5, tn = 15e3;
-function nn(e) {
+var dt = "bothways:return", en = 9e5, tn = 6e4, nn = 15e3;
+function rn(e) {
 	try {
 		e(sessionStorage);
 	} catch (e) {
 		console.warn("The session storage cannot be used.", e);
 	}
 }
-function rn() {
+function an() {
 	let [e] = performance.getEntriesByType("navigation");
 	if (e?.type === "navigate") for (let t of [e.name, document.referrer]) {
 		let e = t.startsWith(`${location.origin}/`) && new URL(t).searchParams.get("next");
 		if (!e || !URL.canParse(e, t)) continue;
 		let n = new URL(e, t).href;
 		if (n.startsWith(s(""))) {
-			nn((e) => e.setItem(dt, JSON.stringify({
-				url: n,
-				at: Date.now()
-			})));
+			rn((e) => {
+				let t = JSON.parse(e.getItem(dt) ?? "{}");
+				t.tried === n && Date.now() - t.at < tn ? console.warn(`${n} sent this tab back to sign in. Is its cookie blocked, or PUBLIC_BASE_URL wrong?`) : e.setItem(dt, JSON.stringify({
+					url: n,
+					at: Date.now()
+				}));
+			});
 			return;
 		}
 	}
 }
-function an() {
-	nn((e) => {
+function on() {
+	rn((e) => {
 		let { url: t, at: n } = JSON.parse(e.getItem(dt) ?? "{}");
-		t && (e.removeItem(dt), Date.now() - n > en || tt().then((e) => e || V()).then((e) => e && location.replace(t)));
+		t && (e.setItem(dt, JSON.stringify({
+			tried: t,
+			at: Date.now()
+		})), Date.now() - n > en || tt().then((e) => e || V()).then((e) => e && location.replace(t)));
 	});
 }
-function on(e, t) {
+function sn(e, t) {
 	let n, r = new PerformanceObserver((t) => {
 		t.getEntries().some(({ name: e, initiatorType: t }) => ["fetch", "xmlhttprequest"].includes(t) && !e.startsWith(s(""))) && e();
 	});
 	addEventListener("submit", ({ target: e }) => {
-		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), tn));
+		e instanceof Element && e.querySelector("[type=password], [autocomplete$=password]") && (r.observe({ entryTypes: ["resource"] }), clearTimeout(n), n = setTimeout(() => r.disconnect(), nn));
 	}, !0), document.addEventListener("visibilitychange", () => document.hidden || t());
 	let i = location.pathname + location.hash;
 	globalThis.navigation?.addEventListener("currententrychange", () => {
@@ -325,8 +331,8 @@ function on(e, t) {
 	});
 }
 // web/client/page-stream.ts
-var sn = 4401, cn = 500, ln = 5e3, un = 3e4;
-function dn() {
+var cn = 4401, ln = 500, un = 5e3, dn = 3e4;
+function er() {
 	let e = new AbortController(), { signal: t } = e, n, r, i = 0, a = !1, o = !1, c = !1;
 	function l() {
 		o = !0, n?.close(), T.get().user && T.set({ signedOut: !0 });
@@ -342,24 +348,24 @@ function dn() {
 			return;
 		}
 		let r = a || n;
-		a = o = !1, n && T.set({ signedOut: !1 }), !S(e) && r && x();
+		a = o = !1, n && T.set({ signedOut: !1 }), !ie(e) && r && x();
 	}
 	function p() {
 		clearTimeout(r);
-		let e = Math.min(cn * 2 ** i++, document.hidden ? un : ln);
+		let e = Math.min(ln * 2 ** i++, document.hidden ? dn : un);
 		o || (r = setTimeout(h, e * (1 - Math.random() / 4)));
 	}
 	function m() {
 		if (n || o || t.aborted) return;
 		n = new WebSocket(s("changes").replace("http", "ws"));
-		let e = setTimeout(() => n?.close(), ln);
+		let e = setTimeout(() => n?.close(), un);
 		n.onmessage = ({ data: t }) => {
 			clearTimeout(e);
 			let n = JSON.parse(t);
 			if (!d(n.user)) return u();
 			i = 0, f(n);
 		}, n.onclose = ({ code: r }) => {
-			clearTimeout(e), n = void 0, t.aborted || (r === sn && u(), p());
+			clearTimeout(e), n = void 0, t.aborted || (r === cn && u(), p());
 		};
 	}
 	async function h() {
@@ -368,7 +374,7 @@ function dn() {
 			let e = await fetch(s("revision"), {
 				headers: z(),
 				cache: "no-store",
-				signal: AbortSignal.timeout(un)
+				signal: AbortSignal.timeout(dn)
 			}), n = e.ok ? await e.json() : void 0;
 			if (t.aborted) return;
 			e.status === 401 ? l() : n ? f(n) : a = !0;
@@ -385,8 +391,8 @@ function dn() {
 	};
 }
 // web/client/site-tools.ts
-var er;
-async function tr(e, t, n, r) {
+var tr;
+async function nr(e, t, n, r) {
 	try {
 		let i = await e(t ?? {}, n);
 		if (r || await p(), i === void 0) return {};
@@ -403,14 +409,14 @@ async function tr(e, t, n, r) {
 		} };
 	}
 }
-async function nr(e, t, n) {
+async function rr(e, t, n) {
 	await m.ready;
 	let r = function() {
-		let e = parent === window || w.get().surface === "widget" ? document.modelContext : er;
+		let e = parent === window || w.get().surface === "widget" ? document.modelContext : tr;
 		return typeof e?.registerTool == "function" ? e : void 0;
 	}();
 	if (!r || n.aborted) return;
-	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => tr(t, e, n?.signal ?? new AbortController().signal, l);
+	let { name: i, title: a, description: o, inputSchema: s, annotations: c, readOnly: l = !1 } = e, u = (e, n) => nr(t, e, n?.signal ?? new AbortController().signal, l);
 	try {
 		await r.registerTool({
 			name: i,
@@ -424,38 +430,38 @@ async function nr(e, t, n) {
 		n.aborted || console.error(`The site tool ${i} could not be registered.`, e);
 	}
 }
-function rr(e, t) {
+function ir(e, t) {
 	let n, r = () => {
-		T.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), nr(e, t, n.signal));
+		T.get().signedOut ? (n?.abort(), n = void 0) : n || (n = new AbortController(), rr(e, t, n.signal));
 	}, i = T.subscribe(r);
 	return r(), () => {
 		i(), n?.abort();
 	};
 }
 // web/client/page.ts
-var ir = 3e4, ar;
-async function or() {
-	await B(), await ar?.();
-}
+var ar = 3e4, or;
 async function sr() {
+	await B(), await or?.();
+}
+async function cr() {
 	let e = await (await fetch(s("manifest"), {
 		headers: {
 			...z(),
 			...M
 		},
 		cache: "no-store",
-		signal: AbortSignal.timeout(ir)
+		signal: AbortSignal.timeout(ar)
 	}).catch(() => void 0))?.json().catch(() => void 0);
 	if (e?.tools) return e;
 	let { code: t = "unavailable", message: n = "The server did not answer. Try again." } = e?.error ?? {};
 	throw new D(t, n);
 }
-function cr(e) {
+function lr(e) {
 	return Object.assign(document.createElement("a"), e).click(), !0;
 }
-function lr({ originTrial: e, framed: t }) {
+function ur({ originTrial: e, framed: t }) {
 	if (t && parent !== window && function(e) {
-		er = e;
+		tr = e;
 	}(ae()), e) {
 		let t = {
 			httpEquiv: "origin-trial",
@@ -464,17 +470,17 @@ function lr({ originTrial: e, framed: t }) {
 		document.head.append(Object.assign(document.createElement("meta"), t));
 	}
 }
-function ur({ tools: e }) {
-	return e.filter((e) => e.siteTool).map((e) => rr(e, (t, n) => m.call(e.name, t, {
+function dr({ tools: e }) {
+	return e.filter((e) => e.siteTool).map((e) => ir(e, (t, n) => m.call(e.name, t, {
 		signal: n,
 		surface: "site_tool"
 	})));
 }
-var dr = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
-function ei(e) {
+var ei = ({ user: e, tools: t }) => JSON.stringify([e?.id, t]);
+function ti(e) {
 	let t, n, r = [], i, o = !1, s, c = 0;
 	function l() {
-		o = !0, w.get().ready && (i ??= dn());
+		o = !0, w.get().ready && (i ??= er());
 	}
 	function u(e, t) {
 		i?.stop(), i = void 0;
@@ -483,12 +489,12 @@ function ei(e) {
 	}
 	function d(t) {
 		let { app: i, user: a, accountUrl: d, loginUrl: f, revision: p } = t, m = n;
-		if (n = t, c = 0, a && !e && an(), m && dr(m) === dr(t) && !T.get().signedOut) return t;
-		m ? u(m, t) : lr(t);
+		if (n = t, c = 0, a && !e && on(), m && ei(m) === ei(t) && !T.get().signedOut) return t;
+		m ? u(m, t) : ur(t);
 		let h = `bothways:${i}:${a?.id}`;
 		s = h;
 		let g = JSON.parse(JSON.stringify(E.get()));
-		return nn((e) => E.set({
+		return rn((e) => E.set({
 			...JSON.parse(e.getItem(h) ?? "{}"),
 			...g
 		})), T.set({
@@ -498,21 +504,21 @@ function ei(e) {
 			signedOut: !1
 		}), w.set({ ready: !0 }), function(e) {
 			y = e;
-		}(m ? void 0 : p ?? void 0), m && S(p ?? 0), queueMicrotask(() => {
-			r = ur(t);
+		}(m ? void 0 : p ?? void 0), m && ie(p ?? 0), queueMicrotask(() => {
+			r = dr(t);
 		}), (a || o) && l(), t;
 	}
 	function f() {
-		let e = Promise.resolve().then(B).then(() => t === e ? sr() : p()).then((n) => t === e ? d(n) : p(), (n) => {
+		let e = Promise.resolve().then(B).then(() => t === e ? cr() : p()).then((n) => t === e ? d(n) : p(), (n) => {
 			if (t !== e) return t ?? Promise.reject(n);
 			throw t = void 0, n.code === "unavailable" && c < 5 && setTimeout(() => p().catch(m), 1e3 * 2 ** c++), n;
 		});
 		return t = e, e;
 	}
 	let p = () => t ?? f(), m = (e) => console.warn(`The server's tools are not available. ${e.message}`), h = () => f().catch(m);
-	return ar = f, function(e) {
+	return or = f, function(e) {
 		L = e;
-	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(rn), on(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
+	}(h), e ? (a(e.basePath ?? ""), t = Promise.resolve(d(e))) : (queueMicrotask(an), sn(() => n?.loginUrl && h(), () => n?.loginUrl && (n.user ? i?.check() : h()))), addEventListener("pagehide", g), {
 		ready: p().catch(m),
 		async call(e, t, r) {
 			try {
@@ -527,20 +533,20 @@ function ei(e) {
 		},
 		isRetrySafe: async (e) => (await p()).tools.some((t) => t.name === e && t.retrySafe),
 		follow: l,
-		saveViewState: (e) => nn((t) => s && t.setItem(s, JSON.stringify(e))),
-		openLink: async (e) => cr({
+		saveViewState: (e) => rn((t) => s && t.setItem(s, JSON.stringify(e))),
+		openLink: async (e) => lr({
 			href: e,
 			target: "_blank",
 			rel: "noreferrer"
 		}),
 		async download(e, t, n) {
 			let r = URL.createObjectURL(new Blob([n], { type: t }));
-			return setTimeout(() => URL.revokeObjectURL(r), 6e4), cr({
+			return setTimeout(() => URL.revokeObjectURL(r), 6e4), lr({
 				href: r,
 				download: e
 			});
 		},
-		saveFile: async ({ name: e, url: t }) => cr({
+		saveFile: async ({ name: e, url: t }) => lr({
 			href: t,
 			download: e
 		}),
@@ -550,39 +556,39 @@ function ei(e) {
 	};
 }
 // web/client/bridge.ts
-var ti = 33e4, ni = /* @__PURE__ */ new Map(), ri = 0, ii = (e) => parent.postMessage(JSON.parse(JSON.stringify({
+var ni = 33e4, ri = /* @__PURE__ */ new Map(), ii = 0, ai = (e) => parent.postMessage(JSON.parse(JSON.stringify({
 	jsonrpc: "2.0",
 	...e
-})), "*"), ai = (e, t = {}) => ii({
+})), "*"), oi = (e, t = {}) => ai({
 	method: e,
 	params: t
 });
-function oi(e, t, n) {
+function si(e, t, n) {
 	return new Promise((r, i) => {
 		n?.throwIfAborted();
-		let a = ++ri;
-		ii({
+		let a = ++ii;
+		ai({
 			id: a,
 			method: e,
 			params: t
 		});
 		let o = () => {
-			ni.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
+			ri.delete(a), clearTimeout(l), n?.removeEventListener("abort", c);
 		}, s = (e) => {
-			o(), ai("notifications/cancelled", { requestId: a }), i(e);
-		}, c = () => s(n?.reason), l = setTimeout(() => s(new D("timeout", "The chat did not answer. Check whether the call took effect.")), ti);
-		n?.addEventListener("abort", c), ni.set(a, ({ result: e, error: t }) => {
+			o(), oi("notifications/cancelled", { requestId: a }), i(e);
+		}, c = () => s(n?.reason), l = setTimeout(() => s(new D("timeout", "The chat did not answer. Check whether the call took effect.")), ni);
+		n?.addEventListener("abort", c), ri.set(a, ({ result: e, error: t }) => {
 			o(), t ? i(new D("unavailable", `The chat could not pass this on: ${t.message}`)) : r(e);
 		});
 	});
 }
-function si(e) {
+function ci(e) {
 	addEventListener("message", async ({ source: t, data: n }) => {
 		if (t !== parent || n?.jsonrpc !== "2.0") return;
 		let { id: r, method: i, params: a } = n;
-		if (i === void 0) return ni.get(r)?.(n);
+		if (i === void 0) return ri.get(r)?.(n);
 		let o = Object.hasOwn(e, i);
-		o && await e[i]?.(a ?? {}), r !== void 0 && ii(o ? {
+		o && await e[i]?.(a ?? {}), r !== void 0 && ai(o ? {
 			id: r,
 			result: {}
 		} : {
@@ -595,7 +601,7 @@ function si(e) {
 	});
 }
 // web/client/widget-files.ts
-var ci = "data:application/octet-stream;base64,", li = (e) => Array.from(new TextEncoder().encode(e), (e) => String.fromCharCode(e)).join(""), ui = ({ content: e = [] }) => e.flatMap((e) => {
+var li = "data:application/octet-stream;base64,", ui = (e) => Array.from(new TextEncoder().encode(e), (e) => String.fromCharCode(e)).join(""), di = ({ content: e = [] }) => e.flatMap((e) => {
 	if (e.type === "resource_link") return {
 		name: e.name,
 		mediaType: e.mimeType ?? "",
@@ -603,58 +609,58 @@ var ci = "data:application/octet-stream;base64,", li = (e) => Array.from(new Tex
 		url: e.uri
 	};
 	if (e.type !== "resource" || !e.resource.uri.startsWith("file:///")) return [];
-	let { resource: t } = e, n = "blob" in t ? atob(t.blob) : li(t.text);
+	let { resource: t } = e, n = "blob" in t ? atob(t.blob) : ui(t.text);
 	return {
 		name: decodeURIComponent(t.uri.slice(8)),
 		mediaType: t.mimeType ?? "",
 		size: n.length,
-		url: ci + btoa(n)
+		url: li + btoa(n)
 	};
-}), di = (e, t, n) => ({
+}), ea = (e, t, n) => ({
 	type: "resource",
 	resource: {
 		uri: `file:///${encodeURIComponent(e)}`,
 		mimeType: t,
 		...n
 	}
-}), ea = ({ name: e, mediaType: t, size: n, url: r }) => r.startsWith(ci) ? di(e, t, { blob: r.slice(37) }) : {
+}), ta = ({ name: e, mediaType: t, size: n, url: r }) => r.startsWith(li) ? ea(e, t, { blob: r.slice(37) }) : {
 	type: "resource_link",
 	uri: r,
 	name: e,
 	mimeType: t,
 	size: n
-}, ta = /denied|declin|reject|not allowed|permi|approv|method not found/i, na = 3, ra = /* @__PURE__ */ new Map(), ia = /* @__PURE__ */ new Set(), aa = 0, oa = 0, G = (e) => e.content?.find((e) => e.type === "text")?.text ?? "";
-function sa(e) {
+}, na = /denied|declin|reject|not allowed|permi|approv|method not found/i, ra = 3, ia = /* @__PURE__ */ new Map(), aa = /* @__PURE__ */ new Set(), oa = 0, sa = 0, G = (e) => e.content?.find((e) => e.type === "text")?.text ?? "";
+function ca(e) {
 	let t = e._meta?.["bothways/error"];
 	if (t) return new D(t.code, t.message);
 	let [, n, r = ""] = G(e).match(/^([a-z_]+): (.*)$/s) ?? [];
 	return n ? new D(n, r) : void 0;
 }
-function ca(e) {
-	if (e.isError) return sa(e) ?? new D("internal", G(e) || "The tool failed.");
-}
 function la(e) {
+	if (e.isError) return ca(e) ?? new D("internal", G(e) || "The tool failed.");
+}
+function ua(e) {
 	let t = G(e);
 	try {
 		return e.structuredContent ?? (t.startsWith("{") ? JSON.parse(t) : void 0);
 	} catch {}
 }
-function ua(e) {
+function da(e) {
 	let { progressToken: t, progress: n, total: r, message: i } = e;
-	ra.get(t)?.({
+	ia.get(t)?.({
 		done: n,
 		total: r,
 		message: i
 	});
 }
-function da(e, t) {
-	let n = ta.test(e.message);
-	throw t && n && ia.add(t), !t && (++oa >= na || n) && w.set({ paused: !0 }), e;
+function eo(e, t) {
+	let n = na.test(e.message);
+	throw t && n && aa.add(t), !t && (++sa >= ra || n) && w.set({ paused: !0 }), e;
 }
-async function eo(e, t, { signal: n, onProgress: r, idempotencyKey: i }, a) {
-	let o = r && ++aa;
-	r && ra.set(o, r), ia.delete(e);
-	let s = await oi("tools/call", {
+async function to(e, t, { signal: n, onProgress: r, idempotencyKey: i }, a) {
+	let o = r && ++oa;
+	r && ia.set(o, r), aa.delete(e);
+	let s = await si("tools/call", {
 		name: e,
 		arguments: t,
 		_meta: {
@@ -662,18 +668,18 @@ async function eo(e, t, { signal: n, onProgress: r, idempotencyKey: i }, a) {
 			progressToken: o,
 			...a && { "bothways/idempotencyKey": i }
 		}
-	}, n).catch((t) => n?.aborted ? Promise.reject(t) : da(t, a && e)).finally(() => ra.delete(o)), c = ca(s);
-	if (c && !sa(s) && da(c, a && e), oa = 0, c) throw c;
-	return a && ie(s._meta?.["bothways/revision"]), A(la(s) ?? {}, ui(s));
+	}, n).catch((t) => n?.aborted ? Promise.reject(t) : eo(t, a && e)).finally(() => ia.delete(o)), c = la(s);
+	if (c && !ca(s) && eo(c, a && e), sa = 0, c) throw c;
+	return a && S(s._meta?.["bothways/revision"]), A(ua(s) ?? {}, di(s));
 }
 // web/client/widget-notice.ts
-var to = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
-function no(e, t) {
+var no = "position:sticky;top:0;z-index:9;padding:.4rem .75rem;font:.85rem/1.4 system-ui;\n  background:var(--sunken,Canvas);color:var(--text,CanvasText)", K;
+function ro(e, t) {
 	let { paused: n } = w.get();
 	if (!K && n && document.body) {
 		K = Object.assign(document.createElement("div"), {
 			id: "bothways-paused",
-			style: to
+			style: no
 		});
 		let e = Object.assign(document.createElement("button"), {
 			textContent: "Refresh",
@@ -688,20 +694,20 @@ function no(e, t) {
 	}));
 }
 // web/client/widget-poll.ts
-var ro = 1e3, io = 15e3, ao = 6e4, oo = 1500, so = 5e3, co = 4;
-function lo(e, t) {
+var io = 1e3, ao = 15e3, oo = 6e4, so = 1500, co = 5e3, lo = 4;
+function uo(e, t) {
 	let n = performance.now(), r = -1e400, i = !0, a = !1, o = 0, s = 0, c;
 	function l() {
 		if (clearTimeout(c), a || t.aborted || w.get().paused) return;
 		let e = function(e, t) {
-			return t ? ao : Math.min(Math.max(e / 4, ro), io);
-		}(performance.now() - n, document.hidden || !i), s = Math.max(e, Math.min(o * 4, io));
+			return t ? oo : Math.min(Math.max(e / 4, io), ao);
+		}(performance.now() - n, document.hidden || !i), s = Math.max(e, Math.min(o * 4, ao));
 		c = setTimeout(u, Math.max(0, r + s - performance.now()));
 	}
 	async function u() {
 		a = !0;
 		let t = performance.now(), i = re() ? await e().catch(() => void 0) : void 0;
-		r = performance.now(), o = r - t, (s = o > oo ? s + (o > so ? 2 : 1) : 0) >= co && (s = 0, w.set({ paused: !0 })), i !== void 0 && S(i) && (n = r), a = !1, l();
+		r = performance.now(), o = r - t, (s = o > so ? s + (o > co ? 2 : 1) : 0) >= lo && (s = 0, w.set({ paused: !0 })), i !== void 0 && ie(i) && (n = r), a = !1, l();
 	}
 	function d() {
 		n = performance.now(), l();
@@ -720,22 +726,22 @@ function lo(e, t) {
 	}).observe(document.documentElement), t.addEventListener("abort", l), w.subscribe(l), l();
 }
 // web/client/widget-result.ts
-var q, uo = (e, t = "") => Object.entries(e).map(([e, n]) => n && typeof n == "object" ? `${t}${e}:
-${uo(n, `${t}  `)}` : `${t}${e}: ${n}
+var q, es = (e, t = "") => Object.entries(e).map(([e, n]) => n && typeof n == "object" ? `${t}${e}:
+${es(n, `${t}  `)}` : `${t}${e}: ${n}
 `).join("");
-function es() {
+function ts() {
 	if (!q || q.isError) return "";
-	let e = la({ content: q.content });
-	return e ? uo(e) : G(q);
+	let e = ua({ content: q.content });
+	return e ? es(e) : G(q);
 }
-function ts(e) {
+function ns(e) {
 	q = void 0, w.set({
 		toolInput: e.arguments ?? {},
 		toolResult: void 0,
 		toolError: void 0
 	});
 }
-async function ns(e, t) {
+async function rs(e, t) {
 	let { toolInput: n = {} } = w.get(), r = (e, t) => w.get().paused ? void 0 : m.call(e, t, { query: !0 }).catch(() => void 0), i = await r("bothways_result", {
 		text: e,
 		arguments: n
@@ -745,25 +751,25 @@ async function ns(e, t) {
 		data: a || {}
 	};
 }
-async function rs(e, t) {
+async function is(e, t) {
 	q = e;
-	let n = e._meta?.["bothways/tool"] ?? w.get().toolName, r = ca(e), i = r ? void 0 : la(e), { tool: a, data: o } = r || i ? { data: i } : await ns(G(e), n);
+	let n = e._meta?.["bothways/tool"] ?? w.get().toolName, r = la(e), i = r ? void 0 : ua(e), { tool: a, data: o } = r || i ? { data: i } : await rs(G(e), n);
 	if (q !== e) return;
 	let s = a ?? n;
 	w.set({
 		toolName: s,
 		toolError: r,
-		toolResult: o && A(o, ui(e))
+		toolResult: o && A(o, di(e))
 	});
 	let c = e._meta?.["bothways/readOnly"] ?? (s && !t.includes(s));
-	r || c || w.get().paused || ie(void 0);
+	r || c || w.get().paused || S(void 0);
 }
 // web/client/widget-size.ts
-var is = 400, as = 150, os = 200, ss = 50;
-function cs() {
+var as = 400, os = 150, ss = 200, cs = 50;
+function ls() {
 	return document.elementsFromPoint(innerWidth / 2, innerHeight - 2).find((e) => /fixed|absolute/.test(getComputedStyle(e).position) && (e.offsetParent ?? document.body) === document.body && e.clientHeight > innerHeight / 2);
 }
-function ls() {
+function us() {
 	let { documentElement: e, body: t } = document, { style: n } = e, [r, i] = [innerWidth, innerHeight], a = -1, o, s, c = 0, l = !1, u, d = !1, f = () => [...t.children].reduce((e, t) => e + t.clientHeight, 0);
 	function p() {
 		let { height: r, minHeight: i } = n, { scrollTop: o } = t;
@@ -781,21 +787,21 @@ function ls() {
 	}
 	function m(r) {
 		let { displayMode: i, containerDimensions: { height: l, maxHeight: u = 1e400 } = {} } = w.get();
-		s?.clientHeight || (s = cs());
-		let d = c || Math.max(a, s ? is : t.offsetHeight ? 0 : as);
+		s?.clientHeight || (s = ls());
+		let d = c || Math.max(a, s ? as : t.offsetHeight ? 0 : os);
 		r && d === innerHeight && d++;
 		let f = l || i === "fullscreen" ? "" : `${Math.min(d, u)}px`;
-		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && ai("ui/notifications/size-changed", { height: d }), o = d;
+		n.minHeight = !c && d > a ? f : "", c && (n.height = f, a = e.scrollHeight), d !== o && oi("ui/notifications/size-changed", { height: d }), o = d;
 	}
 	function h() {
 		let t = i !== innerHeight && r === innerWidth, n = i === innerHeight && r === innerWidth, s = a;
 		if ([r, i] = [innerWidth, innerHeight], c) {
 			let t = e.scrollHeight;
 			n && t > Math.max(s, innerHeight) && (c = t);
-		} else if (p() || t && l && !u && a !== s) c = Math.max(w.get().displayMode === "fullscreen" ? 0 : a, is);
+		} else if (p() || t && l && !u && a !== s) c = Math.max(w.get().displayMode === "fullscreen" ? 0 : a, as);
 		else if (a !== s && (t || u)) l = !0, clearTimeout(u), u = setTimeout(() => {
 			u = void 0, m(!c);
-		}, os);
+		}, ss);
 		else if (t || a !== s) l = !1;
 		else if (l) return;
 		(c || !u) && m(!c && (a !== s || !t && o === a + 1));
@@ -803,7 +809,7 @@ function ls() {
 	function g() {
 		d || (d = !0, setTimeout(() => {
 			d = !1, h();
-		}, ss));
+		}, cs));
 	}
 	new ResizeObserver(g).observe(t), new MutationObserver(g).observe(t, {
 		subtree: !0,
@@ -812,11 +818,11 @@ function ls() {
 	}), addEventListener("resize", h), w.subscribe(g), h();
 }
 // web/client/widget.ts
-var us = [
+var ds = [
 	"inline",
 	"fullscreen",
 	"pip"
-], ds = [
+], ec = [
 	"theme",
 	"locale",
 	"timeZone",
@@ -825,44 +831,44 @@ var us = [
 	"containerDimensions",
 	"safeAreaInsets"
 ];
-function ec(e) {
+function tc(e) {
 	for (let [t, n] of Object.entries(e.styles?.variables ?? {})) n && t.startsWith("--") && document.documentElement.style.setProperty(t, n);
-	let t = tc("display-modes") ?? us, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
+	let t = nc("display-modes") ?? ds, n = e.availableDisplayModes?.filter((e) => t.includes(e)), r = {
 		...e,
 		availableDisplayModes: n
 	};
-	w.set(Object.fromEntries(ds.filter((e) => r[e]).map((e) => [e, r[e]])));
+	w.set(Object.fromEntries(ec.filter((e) => r[e]).map((e) => [e, r[e]])));
 }
-var tc = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), nc = () => window.openai;
-function rc(e) {
+var nc = (e) => document.querySelector(`meta[name=bothways-${e}]`)?.content.split(" "), rc = () => window.openai;
+function ic(e) {
 	document.readyState === "loading" ? addEventListener("DOMContentLoaded", e) : e();
 }
-async function ic() {
-	let { hostContext: e = {}, hostCapabilities: t = {} } = await oi("ui/initialize", {
+async function ac() {
+	let { hostContext: e = {}, hostCapabilities: t = {} } = await si("ui/initialize", {
 		appInfo: {
 			name: "bothways",
 			version: "1"
 		},
-		appCapabilities: { availableDisplayModes: tc("display-modes") ?? us },
+		appCapabilities: { availableDisplayModes: nc("display-modes") ?? ds },
 		protocolVersion: "2026-01-26"
-	}), n = t.viewState ? e.viewState : nc()?.widgetState?.privateContent;
+	}), n = t.viewState ? e.viewState : rc()?.widgetState?.privateContent;
 	return E.set({
 		...n,
 		...E.get()
-	}), ec(e), w.set({
+	}), tc(e), w.set({
 		ready: !0,
 		toolName: e.toolInfo?.tool.name,
 		paused: !t.serverTools
-	}), ai("ui/notifications/initialized"), rc(ls), t;
+	}), oi("ui/notifications/initialized"), ic(us), t;
 }
-function ac() {
-	let e = new AbortController(), t = tc("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
+function oc() {
+	let e = new AbortController(), t = nc("writes") ?? [], n = /* @__PURE__ */ new Set(), r = {
 		ping() {},
-		"notifications/progress": ua,
-		"ui/notifications/host-context-changed": ec,
-		"ui/notifications/tool-input-partial": ts,
-		"ui/notifications/tool-input": ts,
-		"ui/notifications/tool-result": (e) => rs(e, t),
+		"notifications/progress": da,
+		"ui/notifications/host-context-changed": tc,
+		"ui/notifications/tool-input-partial": ns,
+		"ui/notifications/tool-input": ns,
+		"ui/notifications/tool-result": (e) => is(e, t),
 		"ui/notifications/tool-cancelled": () => w.set({ toolError: new D("unavailable", "The call was cancelled.") }),
 		"ui/resource-teardown"() {
 			return e.abort(), g();
@@ -872,41 +878,41 @@ function ac() {
 		surface: "widget",
 		displayMode: "inline",
 		availableDisplayModes: ["inline"]
-	}), si(r);
-	let i = ic(), a = !1, o = async (e, r, a) => {
+	}), ci(r);
+	let i = ac(), a = !1, o = async (e, r, a) => {
 		let o = t.includes(e);
 		if (a.query && o) throw k(e);
 		if (a.query && n.add(e), !(await i).serverTools) throw new D("unavailable", "This chat lets a view make no calls.");
-		return eo(e, r, a, o);
-	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await oi(e, t))?.isError).catch(() => !1), c = (e) => s("ui/open-link", { url: e }, "openLinks"), l = (e) => s("ui/download-file", { contents: [e] }, "downloadFile");
+		return to(e, r, a, o);
+	}, s = (e, t, n) => i.then(async (r) => n && !r[n] ? !1 : !(await si(e, t))?.isError).catch(() => !1), c = (e) => s("ui/open-link", { url: e }, "openLinks"), l = (e) => s("ui/download-file", { contents: [e] }, "downloadFile");
 	function u() {
 		w.set({ paused: !1 }), x();
 	}
-	return i.then(({ serverTools: e }) => rc(() => {
-		let t = () => no(n.has(w.get().toolName) ? "" : es(), e && u);
+	return i.then(({ serverTools: e }) => ic(() => {
+		let t = () => ro(n.has(w.get().toolName) ? "" : ts(), e && u);
 		w.subscribe(t), t();
 	})), {
 		ready: i,
 		call: o,
 		async isRetrySafe(e) {
-			return !t.includes(e) || ia.has(e) || w.get().paused ? !1 : (await o("bothways_revision", { write: e }, {})).retry_safe === !0;
+			return !t.includes(e) || aa.has(e) || w.get().paused ? !1 : (await o("bothways_revision", { write: e }, {})).retry_safe === !0;
 		},
 		follow() {
 			if (a) return;
 			a = !0;
 			let t = () => o("bothways_revision", {}, {});
-			lo(async () => (await t()).revision, e.signal);
+			uo(async () => (await t()).revision, e.signal);
 		},
 		async saveViewState() {
 			let { viewState: e } = await i;
-			e ? !e.readOnly && !await s("ui/set-view-state", { state: E.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : nc()?.setWidgetState?.({
+			e ? !e.readOnly && !await s("ui/set-view-state", { state: E.get() }) && console.warn(`The host did not keep the view state. It takes up to ${e.maxBytes} bytes.`) : rc()?.setWidgetState?.({
 				modelContent: null,
 				privateContent: E.get()
 			});
 		},
 		openLink: c,
-		download: (e, t, n) => l(di(e, t, { text: n })),
-		saveFile: async (e) => (await i).downloadFile || e.url.startsWith("data:") ? l(ea(e)) : c(e.url),
+		download: (e, t, n) => l(ea(e, t, { text: n })),
+		saveFile: async (e) => (await i).downloadFile || e.url.startsWith("data:") ? l(ta(e)) : c(e.url),
 		sendMessage: (e) => s("ui/message", {
 			role: "user",
 			content: [{
@@ -923,12 +929,12 @@ function ac() {
 		}),
 		async requestDisplayMode(e) {
 			if (await i, !w.get().availableDisplayModes.includes(e)) return;
-			let t = await oi("ui/request-display-mode", { mode: e }).catch(() => void 0);
+			let t = await si("ui/request-display-mode", { mode: e }).catch(() => void 0);
 			t && w.set({ displayMode: t.mode });
 		}
 	};
 }
-function oc() {
+function sc() {
 	let { theme: e, surface: t, displayMode: n } = w.get();
 	Object.assign(document.documentElement.dataset, {
 		theme: e,
@@ -937,15 +943,15 @@ function oc() {
 	});
 }
 // web/client/call.ts
-var sc = [500, 1500], cc = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), lc = async (e) => m.isRetrySafe(e).catch(() => void 0);
-async function uc(e, ...[t, n]) {
+var cc = [500, 1500], lc = () => crypto.getRandomValues(/* @__PURE__ */ new Uint32Array(4)).join("-"), uc = async (e) => m.isRetrySafe(e).catch(() => void 0);
+async function dc(e, ...[t, n]) {
 	let r = {
 		...n,
-		idempotencyKey: n?.idempotencyKey ?? cc()
-	}, i = [...sc], { user: a } = T.get();
+		idempotencyKey: n?.idempotencyKey ?? lc()
+	}, i = [...cc], { user: a } = T.get();
 	async function o() {
 		for (let t = i.shift(); t; t = i.shift()) {
-			let r = await lc(e);
+			let r = await uc(e);
 			if (r === !1) break;
 			if (await new Promise((e) => setTimeout(e, t)), n?.signal?.throwIfAborted(), r) return !a || a.id === T.get().user?.id;
 		}
@@ -958,19 +964,19 @@ async function uc(e, ...[t, n]) {
 	}
 }
 // web/client/clicks.ts
-var dc = "button, a[href], summary, input[type=checkbox]";
-function el() {
+var el = "button, a[href], summary, input[type=checkbox]";
+function tl() {
 	let e = new AbortController(), t = {
 		capture: !0,
 		signal: e.signal
 	};
 	function n(e, t) {
-		t && e.target instanceof Element && e.target.closest(dc) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
+		t && e.target instanceof Element && e.target.closest(el) && (e.target.closest("[data-repeatable]") || (e.preventDefault(), e.stopImmediatePropagation()));
 	}
 	return addEventListener("mousedown", (e) => n(e, e.detail > 1), t), addEventListener("click", (e) => n(e, e.detail > 1), t), addEventListener("keydown", (e) => n(e, e.repeat && e.key === "Enter"), t), () => e.abort();
 }
 // web/client/host.ts
-var tl = {
+var nl = {
 	get context() {
 		return w.get();
 	},
@@ -1039,38 +1045,38 @@ function Y(e) {
 	return encodeURI(e.replace(/~/g, "~0").replace(/\//g, "~1")).replace(/#/g, "%23");
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/dereference.js
-var nl = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, rl = /^%[0-9A-Fa-f]{2}$/, il = /^[A-Za-z0-9._~-]$/;
-function al(e) {
+var rl = /^[A-Za-z0-9._~!$&'()*+,;=:@/?-]$/, il = /^%[0-9A-Fa-f]{2}$/, al = /^[A-Za-z0-9._~-]$/;
+function ol(e) {
 	let t = "";
 	for (let n = 0; n < e.length;) {
 		let r = e[n], i = e.slice(n, n + 3);
-		if (r === "%" && rl.test(i)) {
+		if (r === "%" && il.test(i)) {
 			let e = String.fromCharCode(parseInt(i.slice(1), 16));
-			t += il.test(e) ? e : i.toUpperCase(), n += 3;
+			t += al.test(e) ? e : i.toUpperCase(), n += 3;
 			continue;
 		}
 		let a = String.fromCodePoint(e.codePointAt(n));
-		t += nl.test(a) ? a : encodeURIComponent(a), n += a.length;
+		t += rl.test(a) ? a : encodeURIComponent(a), n += a.length;
 	}
 	return t;
 }
-function ol(e, t) {
+function sl(e, t) {
 	let n = new URL(e, t.href);
-	return n.hash = n.hash ? al(n.hash.slice(1)) : "", n;
+	return n.hash = n.hash ? ol(n.hash.slice(1)) : "", n;
 }
-var sl = {
+var cl = {
 	prefixItems: !0,
 	items: !0,
 	allOf: !0,
 	anyOf: !0,
 	oneOf: !0
-}, cl = {
+}, ll = {
 	$defs: !0,
 	definitions: !0,
 	properties: !0,
 	patternProperties: !0,
 	dependentSchemas: !0
-}, ll = {
+}, ul = {
 	id: !0,
 	$id: !0,
 	$ref: !0,
@@ -1098,12 +1104,12 @@ var sl = {
 	uniqueItems: !0,
 	maxProperties: !0,
 	minProperties: !0
-}, ul = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
-function X(e, t = Object.create(null), n = ul, r = "", i = !0) {
+}, dl = typeof self < "u" && self.location && self.location.origin !== "null" ? new URL(self.location.origin + self.location.pathname + location.search) : new URL("https://github.com/cfworker");
+function X(e, t = Object.create(null), n = dl, r = "", i = !0) {
 	if (e && typeof e == "object" && !Array.isArray(e)) {
 		let a = e.$id || e.id;
 		if (a && i) {
-			let o = ol(a, n);
+			let o = sl(a, n);
 			o.hash.length > 1 ? t[o.href] = e : (o.hash = "", r === "" ? n = o : (X(e, t, n), i = !1));
 		}
 	} else if (e !== !0 && e !== !1) return t;
@@ -1114,38 +1120,38 @@ function X(e, t = Object.create(null), n = ul, r = "", i = !0) {
 		enumerable: !1,
 		value: a
 	}), e.$ref && e.__absolute_ref__ === void 0) {
-		let t = ol(e.$ref, n);
+		let t = sl(e.$ref, n);
 		Object.defineProperty(e, "__absolute_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$recursiveRef && e.__absolute_recursive_ref__ === void 0) {
-		let t = ol(e.$recursiveRef, n);
+		let t = sl(e.$recursiveRef, n);
 		Object.defineProperty(e, "__absolute_recursive_ref__", {
 			enumerable: !1,
 			value: t.href
 		});
 	}
 	if (e.$anchor && i) {
-		let r = ol("#" + e.$anchor, n);
+		let r = sl("#" + e.$anchor, n);
 		t[r.href] = e;
 	}
 	for (let a in e) {
-		if (ll[a]) continue;
+		if (ul[a]) continue;
 		let o = `${r}/${Y(a)}`, s = e[a];
 		if (Array.isArray(s)) {
-			if (sl[a]) {
+			if (cl[a]) {
 				let e = s.length;
 				for (let r = 0; r < e; r++) X(s[r], t, n, `${o}/${r}`, i);
 			}
-		} else if (cl[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
+		} else if (ll[a]) for (let e in s) X(s[e], t, n, `${o}/${Y(e)}`, i);
 		else X(s, t, n, o, i);
 	}
 	return t;
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/format.js
-var dl = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, eu = [
+var eu = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, tu = [
 	0,
 	31,
 	28,
@@ -1159,61 +1165,61 @@ var dl = /^(\d\d\d\d)-(\d\d)-(\d\d)$/, eu = [
 	31,
 	30,
 	31
-], tu = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, nu = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, ru = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, iu = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, au = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, ou = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, su = /^(?:\/(?:[^~/]|~0|~1)*)*$/, cu = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, lu = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, uu = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, du = (e) => {
-	let t = e.match(uu);
+], nu = /^(\d\d):(\d\d):(\d\d)(\.\d+)?(z|([+-])(\d\d):(\d\d))?$/i, ru = /^(?=.{1,253}$)[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?(?:\.[a-z0-9](?:[-0-9a-z]{0,61}[0-9a-z])?)*$/i, iu = /^(?:[a-z][a-z0-9+\-.]*:)?(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'"()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'"()*+,;=:@]|%[0-9a-f]{2})*)*)?(?:\?(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'"()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, au = /^(?:(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[0-9a-f]{2})|\{[+#./;?&=,!@|]?(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?(?:,(?:[a-z0-9_]|%[0-9a-f]{2})+(?:\.(?:[a-z0-9_]|%[0-9a-f]{2})+)*(?::[1-9][0-9]{0,3}|\*)?)*\})*$/i, ou = /^(?:(?:https?|ftp):\/\/)(?:\S+(?::\S*)?@)?(?:(?!10(?:\.\d{1,3}){3})(?!127(?:\.\d{1,3}){3})(?!169\.254(?:\.\d{1,3}){2})(?!192\.168(?:\.\d{1,3}){2})(?!172\.(?:1[6-9]|2\d|3[0-1])(?:\.\d{1,3}){2})(?:[1-9]\d?|1\d\d|2[01]\d|22[0-3])(?:\.(?:1?\d{1,2}|2[0-4]\d|25[0-5])){2}(?:\.(?:[1-9]\d?|1\d\d|2[0-4]\d|25[0-4]))|(?:(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)(?:\.(?:[a-z\u{00a1}-\u{ffff}0-9]+-?)*[a-z\u{00a1}-\u{ffff}0-9]+)*(?:\.(?:[a-z\u{00a1}-\u{ffff}]{2,})))(?::\d{2,5})?(?:\/[^\s]*)?$/iu, su = /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i, cu = /^(?:\/(?:[^~/]|~0|~1)*)*$/, lu = /^#(?:\/(?:[a-z0-9_\-.!$&'()*+,;:=@]|%[0-9a-f]{2}|~0|~1)*)*$/i, uu = /^(?:0|[1-9][0-9]*)(?:#|(?:\/(?:[^~/]|~0|~1)*)*)$/, du = /^("(?:[\x20-\x21\x23-\x5b\x5d-\x7e]|\\[\x20-\x7e])*"|[a-z0-9.!#$%&'*+/=?^_`{|}~-]+)@(.+)$/i, ed = (e) => {
+	let t = e.match(du);
 	if (!t) return !1;
 	let n = t[1], r = t[2];
 	if (!n || !r || n.length > 64 || r.length > 253 || n[0] !== "\"" && (n[0] === "." || n.endsWith(".") || n.includes(".."))) return !1;
 	if (r.startsWith("[") && r.endsWith("]")) {
 		let e = r.slice(1, -1);
-		return /^ipv6:/i.test(e) ? td.test(e.slice(5)) : ed.test(e);
+		return /^ipv6:/i.test(e) ? nd.test(e.slice(5)) : td.test(e);
 	}
-	return nu.test(r);
-}, ed = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, td = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
+	return ru.test(r);
+}, td = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)$/, nd = /^((([0-9a-f]{1,4}:){7}([0-9a-f]{1,4}|:))|(([0-9a-f]{1,4}:){6}(:[0-9a-f]{1,4}|((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){5}(((:[0-9a-f]{1,4}){1,2})|:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3})|:))|(([0-9a-f]{1,4}:){4}(((:[0-9a-f]{1,4}){1,3})|((:[0-9a-f]{1,4})?:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){3}(((:[0-9a-f]{1,4}){1,4})|((:[0-9a-f]{1,4}){0,2}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){2}(((:[0-9a-f]{1,4}){1,5})|((:[0-9a-f]{1,4}){0,3}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(([0-9a-f]{1,4}:){1}(((:[0-9a-f]{1,4}){1,6})|((:[0-9a-f]{1,4}){0,4}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:))|(:(((:[0-9a-f]{1,4}){1,7})|((:[0-9a-f]{1,4}){0,5}:((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}))|:)))$/i;
 function Z(e) {
 	return e.test.bind(e);
 }
-var nd = {
-	date: rd,
-	time: id.bind(void 0, !0),
+var rd = {
+	date: id,
+	time: ad.bind(void 0, !0),
 	"date-time": function(e) {
-		let [t, n, r] = e.split(ad);
-		return t !== void 0 && n !== void 0 && r === void 0 && rd(t) && id(!0, n);
+		let [t, n, r] = e.split(od);
+		return t !== void 0 && n !== void 0 && r === void 0 && id(t) && ad(!0, n);
 	},
 	duration: (e) => /^P(?:\d+W|(?:(?:\d+Y(?:\d+M(?:\d+D)?)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S))?|T(?:\d+H(?:\d+M(?:\d+S)?)?|\d+M(?:\d+S)?|\d+S)))$/.test(e),
 	uri: function(e) {
-		return od.test(e) && sd.test(e);
+		return sd.test(e) && cd.test(e);
 	},
-	"uri-reference": Z(ru),
-	"uri-template": Z(iu),
-	url: Z(au),
-	email: du,
-	hostname: Z(nu),
-	ipv4: Z(ed),
-	ipv6: Z(td),
+	"uri-reference": Z(iu),
+	"uri-template": Z(au),
+	url: Z(ou),
+	email: ed,
+	hostname: Z(ru),
+	ipv4: Z(td),
+	ipv6: Z(nd),
 	regex: function(e) {
-		if (cd.test(e)) return !1;
+		if (ld.test(e)) return !1;
 		try {
 			return new RegExp(e, "u"), !0;
 		} catch {
 			return !1;
 		}
 	},
-	uuid: Z(ou),
-	"json-pointer": Z(su),
-	"json-pointer-uri-fragment": Z(cu),
-	"relative-json-pointer": Z(lu)
+	uuid: Z(su),
+	"json-pointer": Z(cu),
+	"json-pointer-uri-fragment": Z(lu),
+	"relative-json-pointer": Z(uu)
 };
-function rd(e) {
-	let t = e.match(dl);
+function id(e) {
+	let t = e.match(eu);
 	if (!t) return !1;
 	let n = t[1], r = t[2], i = t[3];
 	if (!n || !r || !i) return !1;
-	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : eu[o];
+	let a = +n, o = +r, s = +i, c = o == 2 && a % 4 == 0 && (a % 100 != 0 || a % 400 == 0) ? 29 : tu[o];
 	return o >= 1 && o <= 12 && s >= 1 && c !== void 0 && s <= c;
 }
-function id(e, t) {
-	let n = t.match(tu);
+function ad(e, t) {
+	let n = t.match(nu);
 	if (!n) return !1;
 	let r = n[1], i = n[2], a = n[3];
 	if (!r || !i || !a) return !1;
@@ -1223,9 +1229,9 @@ function id(e, t) {
 	let p = u === "+" ? 1 : u === "-" ? -1 : 0;
 	return (o * 60 + s - p * (d * 60 + f) + 1440) % 1440 == 1439;
 }
-var ad = /t|\s/i, od = /\/|:/, sd = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, cd = /[^\\]\\Z/;
+var od = /t|\s/i, sd = /\/|:/, cd = /^(?:[a-z][a-z0-9+\-.]*:)(?:\/\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:]|%[0-9a-f]{2})*@)?(?:\[(?:(?:(?:(?:[0-9a-f]{1,4}:){6}|::(?:[0-9a-f]{1,4}:){5}|(?:[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){4}|(?:(?:[0-9a-f]{1,4}:){0,1}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){3}|(?:(?:[0-9a-f]{1,4}:){0,2}[0-9a-f]{1,4})?::(?:[0-9a-f]{1,4}:){2}|(?:(?:[0-9a-f]{1,4}:){0,3}[0-9a-f]{1,4})?::[0-9a-f]{1,4}:|(?:(?:[0-9a-f]{1,4}:){0,4}[0-9a-f]{1,4})?::)(?:[0-9a-f]{1,4}:[0-9a-f]{1,4}|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?))|(?:(?:[0-9a-f]{1,4}:){0,5}[0-9a-f]{1,4})?::[0-9a-f]{1,4}|(?:(?:[0-9a-f]{1,4}:){0,6}[0-9a-f]{1,4})?::)|[Vv][0-9a-f]+\.[a-z0-9\-._~!$&'()*+,;=:]+)\]|(?:(?:25[0-5]|2[0-4]\d|[01]?\d\d?)\.){3}(?:25[0-5]|2[0-4]\d|[01]?\d\d?)|(?:[a-z0-9\-._~!$&'()*+,;=]|%[0-9a-f]{2})*)(?::\d*)?(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*|\/(?:(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)?|(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})+(?:\/(?:[a-z0-9\-._~!$&'()*+,;=:@]|%[0-9a-f]{2})*)*)(?:\?(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?(?:#(?:[a-z0-9\-._~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*)?$/i, ld = /[^\\]\\Z/;
 // web/node_modules/@cfworker/json-schema/dist/esm/ucs2-length.js
-function ld(e) {
+function ud(e) {
 	let t = 0, n = e.length, r = 0, i;
 	for (; r < n;) t++, (i = e.charCodeAt(r++)) >= 55296 && i <= 56319 && r < n && ((i = e.charCodeAt(r)) & 64512) == 56320 && r++;
 	return t;
@@ -1234,13 +1240,13 @@ function ld(e) {
 function Q(e, t) {
 	return Object.prototype.hasOwnProperty.call(e, t);
 }
-function ud(e) {
+function dd(e) {
 	let t = Math.abs(e).toString().split("e"), n = t[0], r = t[1] ?? "0", i = n.indexOf("."), a = i === -1 ? 0 : n.length - i - 1;
 	return [BigInt(n.replace(".", "")), Number(r) - a];
 }
-function dd(e, t) {
+function ef(e, t) {
 	if (!Number.isFinite(e) || !Number.isFinite(t) || t <= 0) return !1;
-	let [n, r] = ud(e), [i, a] = ud(t), o = r - a;
+	let [n, r] = dd(e), [i, a] = dd(t), o = r - a;
 	return o >= 0 ? n * 10n ** BigInt(o) % i == 0n : n % (i * 10n ** BigInt(-o)) == 0n;
 }
 function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c = Object.create(null)) {
@@ -1269,7 +1275,7 @@ function $(e, t, n = "2019-09", r = X(t), i = !0, a = null, o = "#", s = "#", c 
 			break;
 		default: throw Error(`Instances of "${l}" type are not supported.`);
 	}
-	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: re, format: x, properties: S, patternProperties: ie, additionalProperties: C, unevaluatedProperties: w, minProperties: T, maxProperties: E, propertyNames: ae, dependentRequired: D, dependentSchemas: O, dependencies: oe, prefixItems: se, items: k, additionalItems: ce, unevaluatedItems: A, contains: le, minContains: j, maxContains: ue, minItems: de, maxItems: M, uniqueItems: N, minimum: P, maximum: F, exclusiveMinimum: I, exclusiveMaximum: L, multipleOf: et, minLength: R, maxLength: z, pattern: B, __absolute_ref__: V, __absolute_recursive_ref__: tt } = t, H = [];
+	let { $ref: d, $recursiveRef: f, $recursiveAnchor: p, type: m, const: h, enum: g, required: _, not: v, anyOf: y, allOf: b, oneOf: ee, if: te, then: ne, else: re, format: x, properties: ie, patternProperties: S, additionalProperties: C, unevaluatedProperties: w, minProperties: T, maxProperties: E, propertyNames: ae, dependentRequired: D, dependentSchemas: O, dependencies: oe, prefixItems: se, items: k, additionalItems: ce, unevaluatedItems: A, contains: le, minContains: j, maxContains: ue, minItems: de, maxItems: M, uniqueItems: N, minimum: P, maximum: F, exclusiveMinimum: I, exclusiveMaximum: L, multipleOf: et, minLength: R, maxLength: z, pattern: B, __absolute_ref__: V, __absolute_recursive_ref__: tt } = t, H = [];
 	if (p === !0 && a === null && (a = t), f === "#") {
 		let l = a === null ? r[tt] : a, u = `${s}/$recursiveRef`, d = $(e, a === null ? t : a, n, r, i, l, o, u, c);
 		d.valid || H.push({
@@ -1487,9 +1493,9 @@ Known schemas:
 			}
 		}
 		let l = Object.create(null), u = !1;
-		if (S !== void 0) {
+		if (ie !== void 0) {
 			let t = `${s}/properties`;
-			for (let [s, d] of Object.entries(S)) {
+			for (let [s, d] of Object.entries(ie)) {
 				if (!Q(e, s)) continue;
 				let f = `${o}/${Y(s)}`, p = $(e[s], d, n, r, i, a, f, `${t}/${Y(s)}`);
 				if (l[s] = !0, p.valid) c[s] = !0;
@@ -1501,9 +1507,9 @@ Known schemas:
 				}, ...p.errors), u) break;
 			}
 		}
-		if (!u && ie !== void 0) {
+		if (!u && S !== void 0) {
 			let t = `${s}/patternProperties`;
-			for (let [s, d] of Object.entries(ie)) {
+			for (let [s, d] of Object.entries(S)) {
 				let f = new RegExp(s, "u");
 				for (let p in e) {
 					if (!f.test(p)) continue;
@@ -1694,14 +1700,14 @@ Known schemas:
 		keyword: "exclusiveMaximum",
 		keywordLocation: `${s}/exclusiveMaximum`,
 		error: `${e} is greater than or equal to ${L}.`
-	})), et !== void 0 && (dd(e, et) || H.push({
+	})), et !== void 0 && (ef(e, et) || H.push({
 		instanceLocation: o,
 		keyword: "multipleOf",
 		keywordLocation: `${s}/multipleOf`,
 		error: `${e} is not a multiple of ${et}.`
 	}));
 	else if (u === "string") {
-		let t = R === void 0 && z === void 0 ? 0 : ld(e);
+		let t = R === void 0 && z === void 0 ? 0 : ud(e);
 		R !== void 0 && t < R && H.push({
 			instanceLocation: o,
 			keyword: "minLength",
@@ -1717,7 +1723,7 @@ Known schemas:
 			keyword: "pattern",
 			keywordLocation: `${s}/pattern`,
 			error: "String does not match pattern."
-		}), x !== void 0 && nd[x] && !nd[x](e) && H.push({
+		}), x !== void 0 && rd[x] && !rd[x](e) && H.push({
 			instanceLocation: o,
 			keyword: "format",
 			keywordLocation: `${s}/format`,
@@ -1730,7 +1736,7 @@ Known schemas:
 	};
 }
 // web/node_modules/@cfworker/json-schema/dist/esm/validator.js
-var ef = class {
+var tf = class {
 	schema;
 	draft;
 	shortCircuit;
@@ -1748,10 +1754,10 @@ var ef = class {
 		}), X(e, this.lookup);
 	}
 };
-function tf(e, t) {
+function nf(e, t) {
 	let n = function(e, t) {
 		try {
-			return new ef(structuredClone(e), "2020-12").validate(t).errors.at(-1);
+			return new tf(structuredClone(e), "2020-12").validate(t).errors.at(-1);
 		} catch (e) {
 			throw e instanceof URIError ? new D("invalid_input", "Names must be valid Unicode.") : e;
 		}
@@ -1766,14 +1772,14 @@ function tf(e, t) {
 		...t
 	};
 }
-function nf(e) {
+function rf(e) {
 	let { name: t, title: n, description: r, readOnly: i = !1, untrusted: a = !1, consequential: o = !1 } = e, s = {
 		type: "object",
 		properties: {},
 		additionalProperties: !1,
 		...e.inputSchema
 	};
-	return rr({
+	return ir({
 		name: t,
 		title: n,
 		description: r,
@@ -1783,15 +1789,15 @@ function nf(e) {
 			untrustedContentHint: a,
 			consequentialHint: o
 		}
-	}, async (t, n) => e.execute(tf(s, t), { signal: n }));
+	}, async (t, n) => e.execute(nf(s, t), { signal: n }));
 }
 // web/client/watch.ts
-var rf = [
+var af = [
 	"unavailable",
 	"timeout",
 	"rate_limited"
-], af = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
-function of(e, t, n) {
+], of = (e) => JSON.stringify(e, (e, t) => t?.constructor === Object ? Object.fromEntries(Object.entries(t).sort(([e], [t]) => e < t ? -1 : 1)) : t);
+function sf(e, t, n) {
 	let r = new AbortController(), { signal: i } = r, a, o, s, c = 0, l = 0, d;
 	async function f() {
 		let r, o = l;
@@ -1805,7 +1811,7 @@ function of(e, t, n) {
 			a = n, c = 0;
 		} catch (e) {
 			if (i.aborted) return;
-			r = O(e), rf.includes(r.code) && (d = setTimeout(() => w.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && w.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
+			r = O(e), af.includes(r.code) && (d = setTimeout(() => w.get().paused || p(), Math.min(1e3 * 2 ** c++, 3e4))), a && w.get().paused && ["unavailable", "internal"].includes(r.code) && (r = void 0);
 		}
 		i.aborted || n({
 			data: a,
@@ -1820,7 +1826,7 @@ function of(e, t, n) {
 	}
 	function h() {
 		let { toolName: r, toolInput: i, toolResult: o } = w.get();
-		!a && o && r === e && af(i ?? {}) === af(t ?? {}) && Object.keys(o).length && (a = o, n({
+		!a && o && r === e && of(i ?? {}) === of(t ?? {}) && Object.keys(o).length && (a = o, n({
 			data: a,
 			error: void 0,
 			loading: !1
@@ -1846,7 +1852,7 @@ function of(e, t, n) {
 	};
 }
 // web/client/hooks.ts
-function sf(i) {
+function cf(i) {
 	let [a, o] = r({ value: i }), s = n([]).current, c = n(!1);
 	t(() => {
 		let e = () => {
@@ -1861,17 +1867,17 @@ function sf(i) {
 	}, [s]);
 	return [a.value, l];
 }
-function cf(e) {
+function lf(e) {
 	let [n, i] = r(e.get);
 	return t(() => {
 		let t = () => i(e.get());
 		return t(), e.subscribe(t);
 	}, [e]), n;
 }
-function lf(r, ...[i, a]) {
-	let o = af(i ?? {}), s = a?.enabled ?? !0, [c, l] = sf(void 0), u = n(void 0);
+function uf(r, ...[i, a]) {
+	let o = of(i ?? {}), s = a?.enabled ?? !0, [c, l] = cf(void 0), u = n(void 0);
 	t(() => {
-		if (s) return u.current = of(r, JSON.parse(o), (e) => l({
+		if (s) return u.current = sf(r, JSON.parse(o), (e) => l({
 			...e,
 			name: r,
 			key: o
@@ -1890,7 +1896,7 @@ function lf(r, ...[i, a]) {
 		refetch: d
 	};
 }
-function uf(t) {
+function df(t) {
 	let [i, a] = r({ pending: !1 }), o = n(0), s = e((e) => {
 		a((t) => ({
 			...t,
@@ -1903,7 +1909,7 @@ function uf(t) {
 		}, i = {};
 		o.current++, s({ error: void 0 });
 		try {
-			return await uc(t, e, {
+			return await dc(t, e, {
 				...n,
 				onProgress: r
 			});
@@ -1922,13 +1928,13 @@ function uf(t) {
 		reset: l
 	};
 }
-function df(e) {
-	let r = n(e), [, i] = sf(void 0);
+function ep(e) {
+	let r = n(e), [, i] = cf(void 0);
 	t(() => {
 		r.current = e;
 	});
 	let a = JSON.stringify(e);
-	t(() => nf({
+	t(() => rf({
 		...JSON.parse(a),
 		async execute(e, t) {
 			let n = await r.current.execute(e, t);
@@ -1936,15 +1942,15 @@ function df(e) {
 		}
 	}), [a, i]);
 }
-var ep = () => cf(w), tp = () => cf(T);
-function np(t, r) {
-	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => tl.setViewState({ [t]: e instanceof Function ? e(a(E.get())) : e }), [t, a]);
-	return [a(cf(E)), o];
+var tp = () => lf(w), np = () => lf(T);
+function rp(t, r) {
+	let i = n(r).current, a = e((e) => Object.hasOwn(e, t) ? e[t] : i, [t, i]), o = e((e) => nl.setViewState({ [t]: e instanceof Function ? e(a(E.get())) : e }), [t, a]);
+	return [a(lf(E)), o];
 }
 // web/client/outbox.ts
-var rp = 36e5, ip = /* @__PURE__ */ new Set();
-function ap(e, n) {
-	let [i, a] = np(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
+var ip = 36e5, ap = /* @__PURE__ */ new Set();
+function op(e, n) {
+	let [i, a] = rp(`bothways:outbox:${e}`, void 0), [o, s] = r({}), [c] = r({ onSaved: n });
 	c.onSaved = n;
 	let l = (e, t) => s((n) => ({
 		...n,
@@ -1953,14 +1959,14 @@ function ap(e, n) {
 	async function d({ key: t, args: n }) {
 		l(t);
 		try {
-			let r = await uc(e, n, { idempotencyKey: t });
+			let r = await dc(e, n, { idempotencyKey: t });
 			await p(), u(t), c.onSaved?.(r);
 		} catch (e) {
 			l(t, O(e));
 		}
 	}
 	return t(() => {
-		for (let t of i ?? []) ip.has(t.key) || (ip.add(t.key), lc(e).then((e) => e && Date.now() - t.at < rp ? d(t) : l(t.key, se())));
+		for (let t of i ?? []) ap.has(t.key) || (ap.add(t.key), uc(e).then((e) => e && Date.now() - t.at < ip ? d(t) : l(t.key, se())));
 	}), {
 		entries: (i ?? []).map(({ key: e, args: t }) => ({
 			key: e,
@@ -1969,11 +1975,11 @@ function ap(e, n) {
 		})),
 		send(e) {
 			let t = {
-				key: cc(),
+				key: lc(),
 				args: e,
 				at: Date.now()
 			};
-			ip.add(t.key), a((e) => [...e ?? [], t]), d(t);
+			ap.add(t.key), a((e) => [...e ?? [], t]), d(t);
 		},
 		retry(e) {
 			let t = i?.find((t) => t.key === e);
@@ -1994,9 +2000,9 @@ function ap(e, n) {
 		timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone
 	}), i(), a(t ?? ""), n || r.addEventListener("change", i), function(e) {
 		m = e;
-	}(n ? ac() : ei(e ? JSON.parse(e) : void 0)), (n || e) && (w.subscribe(oc), oc());
+	}(n ? oc() : ti(e ? JSON.parse(e) : void 0)), (n || e) && (w.subscribe(sc), sc());
 })();
-export { D as ToolError, uc as call, et as configure, le as filesOf, tl as host, el as ignoreDoubleClicks, te as onChange, o as pageUrl, or as refreshSession, nf as registerSiteTool, p as settled, j as toFileArgument, uf as useAction, ep as useHost, ap as useOutbox, lf as useQuery, tp as useSession, df as useSiteTool, np as useViewState, of as watch };
+export { D as ToolError, dc as call, et as configure, le as filesOf, nl as host, tl as ignoreDoubleClicks, te as onChange, o as pageUrl, sr as refreshSession, rf as registerSiteTool, p as settled, j as toFileArgument, df as useAction, tp as useHost, op as useOutbox, uf as useQuery, np as useSession, ep as useSiteTool, rp as useViewState, sf as watch };
 /*!
 @cfworker/json-schema
 
