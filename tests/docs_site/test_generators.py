@@ -156,6 +156,28 @@ def test_a_broken_configuration_that_keeps_pages_unpublished_stops_the_start(tmp
         create_app(tmp_path / "docs")
 
 
+@pytest.mark.parametrize("item", ["- ", ""])
+async def test_snippets_come_from_the_configured_folders_inside_the_project(tmp_path, item):
+    options = "{base_path: [docs/.parts, ../outside, linked], auto_append: links.txt}"
+    names = ("step.md", ".env", "secret.md")
+    files = {
+        "site/mkdocs.yml": f"markdown_extensions:\n  {item}pymdownx.snippets: {options}",
+        "site/docs/index.md": "See [the standard].\n\n" + "\n\n".join(f'--8<-- "{name}"' for name in names),
+        "site/docs/.parts/links.txt": "[the standard]: https://example.com/a\n[unused]: https://example.com/b",
+        "site/docs/.parts/step.md": "Boil water.",
+        "site/docs/.parts/.env": "Private words.",
+        "outside/secret.md": "Private words.",
+    }
+    write(tmp_path, files)
+    (tmp_path / "site/linked").symlink_to(tmp_path / "outside")
+    async with open_site(tmp_path / "site") as site:
+        text = await site.read("/")
+        assert (await site.http.get("/.parts/step.md")).status_code == 404
+    assert text.startswith("See [the standard](https://example.com/a).\n\nBoil water.")
+    assert "Private" not in text
+    assert "unused" not in text
+
+
 async def test_a_configuration_for_another_folder_is_ignored(tmp_path):
     async with open_site(write(tmp_path, {**MKDOCS, "other/a.md": "# A"}) / "other") as site:
         assert await navigation(site) == ["Home /", "A /a"]

@@ -73,10 +73,14 @@ class DocsFolder:
         return _locate(self.root, source) or (_locate(static, source) if static else None)
 
     def locate_include(self, path: Path) -> Path | None:
-        """A file that a page includes. It may be anywhere in the folder that the site was started on."""
+        """A file that a page includes. It may be anywhere in the folder that the site was started on.
+
+        A folder that the configuration names for such files may be hidden, as `.snippets` often is.
+        """
         path = Path(os.path.normpath(path))
-        inside = path.is_relative_to(self.directory)
-        return _locate(self.directory, path.relative_to(self.directory).as_posix()) if inside else None
+        named = (each for each in self.config.snippet_folders if each.is_relative_to(self.directory))
+        roots = (root for root in (self.directory, *named) if path.is_relative_to(root))
+        return next(filter(None, (_locate(root, path.relative_to(root).as_posix()) for root in roots)), None)
 
     def may_hold_pages(self, path: Path) -> bool:
         """Whether a change at this path could matter. What is gone may have been a folder."""

@@ -23,7 +23,11 @@ class Includes:
         self.stamps: dict[str, str] = {}
         """Each file that was looked for, with its stamp."""
 
-    def expand(self, text: str, file: Path, depth: int = 0) -> str:
+    def expand_page(self, text: str, file: Path) -> str:
+        appended = (self._find(name, "", 0) for name in self._folder.config.appended)
+        return "\n\n".join([self._expand(text, file, 0), *filter(None, appended)])
+
+    def _expand(self, text: str, file: Path, depth: int) -> str:
         if depth >= MAX_DEPTH:
             return text
         if self._folder.config.dialect == "mkdocs":
@@ -38,16 +42,19 @@ class Includes:
     def _component(self, text: str, name: str, partial: Path, depth: int) -> str:
         def replace(found: re.Match[str]) -> str:
             content = self._read(partial)
-            return found[0] if content is None else textwrap.indent(self.expand(content, partial, depth + 1), found[1])
+            return found[0] if content is None else textwrap.indent(self._expand(content, partial, depth + 1), found[1])
 
         return re.sub(rf"^([ \t]*)<{re.escape(name)}(?:\s[^<>]*)?/> *$", replace, text, flags=re.M)
 
     def _snippet(self, found: re.Match[str], depth: int) -> str:
-        for path in (self._project / found["path"], self._folder.root / found["path"]):
-            if (content := self._read(path)) is not None and (part := _part(content, found["part"] or "")) is not None:
-                part = _SECTION_MARK.sub("", part).rstrip("\n")
-                return textwrap.indent(self.expand(part, path, depth + 1), found["indent"])
-        return found[0]
+        text = self._find(found["path"], found["part"] or "", depth)
+        return found[0] if text is None else textwrap.indent(text, found["indent"])
+
+    def _find(self, name: str, part: str, depth: int) -> str | None:
+        for folder in (*self._folder.config.snippet_folders, self._project, self._folder.root):
+            if (content := self._read(folder / name)) is not None and (text := _part(content, part)) is not None:
+                return self._expand(_SECTION_MARK.sub("", text).rstrip("\n"), folder / name, depth + 1)
+        return None
 
     def _read(self, path: Path) -> str | None:
         self.stamps.setdefault(str(path), stamp_of(path))

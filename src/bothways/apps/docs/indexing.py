@@ -25,7 +25,7 @@ def add_file(
         if is_markdown(source):
             matter, markdown = split_front_matter(text)
             if not matter.draft:
-                _add_page(db, folder, source, matter, includes.expand(markdown, folder.root / source), nav_title)
+                _add_page(db, folder, source, matter, includes.expand_page(markdown, folder.root / source), nav_title)
         else:
             matter = read_category(source, text)
             db.execute("INSERT INTO categories VALUES (?, ?)", [source, json.dumps(asdict(matter))])

@@ -32,6 +32,8 @@ class SiteConfig:
     base_paths: tuple[str, ...] = ()  # under which it publishes the pages and its files
     static: Path | None = None  # more files that it publishes
     excluded: GitIgnoreSpec | None = None
+    snippet_folders: tuple[Path, ...] = ()  # where included files are looked for first
+    appended: tuple[str, ...] = ()  # files included at the end of every page
     files: tuple[Path, ...] = ()  # that this was read from
     problems: tuple[str, ...] = ()
     is_broken: bool = False  # its file could not be read

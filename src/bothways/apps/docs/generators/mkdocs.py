@@ -1,5 +1,6 @@
 """Reads mkdocs.yml."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -37,12 +38,26 @@ def read(file: Path) -> SiteConfig:
         origin=url[1] if url else "",
         base_paths=(url[2].strip("/"),) if url else (),
         excluded=excluded,
+        snippet_folders=tuple(Path(os.path.normpath(file.parent / each)) for each in _snippets(values, "base_path")),
+        appended=_snippets(values, "auto_append"),
         files=tuple(files),
     )
 
 
 def _root(file: Path, values: dict[str, Any]) -> Path:
     return (file.parent / (text_at(values, "docs_dir") or "docs")).resolve()
+
+
+def _snippets(values: dict[str, Any], option: str) -> tuple[str, ...]:
+    """An option of pymdownx.snippets. Extensions are a list or a mapping, and an option is one path or a list."""
+    extensions = _listed(values.get("markdown_extensions"))
+    settings = (each.get("pymdownx.snippets") for each in extensions if isinstance(each, dict))
+    paths = (path for each in settings if isinstance(each, dict) for path in _listed(each.get(option)))
+    return tuple(filter(None, map(text_at, paths)))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _load(files: list[Path]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from bothways.apps.docs.markup.tokens import report, rewrite
 _ITEM = r"""[#.][\w:.-]++|[\w-]++=(?:"[^"]*"|'[^']*'|[^\s{}]++)"""
 _LIST = rf"\{{:? *(?P<items>(?:{_ITEM})(?: +(?:{_ITEM}|[\w-]++))*+) *}}"
 _LEADING_LIST, _TRAILING_LIST = re.compile(_LIST), re.compile(rf"{_LIST}$")
+_CLOSING_MARKS = re.compile(r" #+$")  # as in `## Heading ## {: #name }`
 _KEPT = ("id", "width", "height", "align", "title")
 _CODE = re.compile(rf"(?<![\w:]):(?P<name>[a-z0-9_+-]{{2,}}):(?!\w)(?:{_LIST})?")
 _ICON = re.compile(r"(?:material|octicons|fontawesome|simple|lucide)-(.*)")
@@ -86,6 +87,8 @@ def _block_attributes(block: Token, inline: Token) -> None:
     if block.type == "heading_open" or on_own_line or found[0].startswith("{:"):
         last.content = last.content[: found.start()].rstrip()
         _apply(found, block, inline)
+        if block.type == "heading_open" and (closing := _CLOSING_MARKS.search(last.content)):
+            last.content = last.content[: closing.start()]
 
 
 def _apply(found: re.Match[str], element: Token, inline: Token) -> None:

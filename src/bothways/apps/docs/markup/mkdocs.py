@@ -14,7 +14,7 @@ _API_REFERENCE = re.compile(r"::: +([\w.:/-]+)")
 _INCLUDE = re.compile(r"-+8<-+ +[\"'](.+)[\"']|\{[*!]>? *(\S+).*[*!]}|\{% *include[\w-]* +[\"'](.+?)[\"'].*%}")
 _INVISIBLE = re.compile(r"\[TOC]|\*\[[^]]+]:.*")  # the page has its own outline; abbreviations are only tooltips
 _MARKDOWN_TAG = re.compile(r"<\w+\s[^<>]*?\bmarkdown\b[^<>]*>")
-_CROSS_REFERENCE = re.compile(r"\[(?P<text>(?:`[^`]+`|[^][`])++)]\[(?P<target>[A-Za-z_][\w.-]*)?]")
+_CROSS_REFERENCE = re.compile(r"\[(?P<text>(?:`[^`]+`|[^][`])++)]\[(?P<target>[A-Za-z_][\w. -]*)?]")
 _UNTIDY_TAG = re.compile(r"<(?:a|img|span) [\w-]+=[^<>]*>")
 _OPENING, _CLOSING = (re.compile(rf"<{slash}(?:div|table|section|p|ul|ol|a|figure)\b") for slash in ("", "/"))
 
@@ -89,11 +89,11 @@ def _untidy_tag(state: StateInline, silent: bool) -> bool:
 
 
 def _cross_reference(state: StateInline, silent: bool) -> bool:
-    """[`Model`][package.Model] points into a generated API reference, so only its text is kept."""
+    """[`Model`][package.Model] has a label that only a plugin defines, so only its text is kept."""
     found = _CROSS_REFERENCE.match(state.src, state.pos, state.posMax)
     if not found or silent or state.src[state.pos - 1 : state.pos].isalnum():
         return False
-    report(state.env, "links to generated API references")
+    report(state.env, "links whose labels a plugin defines")
     rewrite(state.push("html_inline", "", 0), found[0], found["text"])
     limit = state.posMax
     state.pos, state.posMax = found.span("text")

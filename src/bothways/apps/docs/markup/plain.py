@@ -70,15 +70,12 @@ def _omit(lines: Lines, source: Sequence[str], token: Token, span: range) -> Non
 
 
 def _rewrite_blocks(lines: Lines, blocks: dict[tuple[int, ...], dict[str, str]], references: EnvType) -> None:
-    inlined = set()
-
     def inline_reference(found: re.Match[str]) -> str:
         if found["text"] is None:
             return found[0]
         text, label = _REFERENCES.sub(inline_reference, found["text"]), found["label"]
         if (name := normalizeReference(label or found["text"])) not in references:
             return f"[{text}]" + ("" if label is None else f"[{label}]")
-        inlined.add(name)
         return f"[{text}]({references[name]['href']})"
 
     for (start, end), rewrites in blocks.items():
@@ -91,8 +88,8 @@ def _rewrite_blocks(lines: Lines, blocks: dict[tuple[int, ...], dict[str, str]],
                 (text.removesuffix("\n").rstrip(" ") if text.strip() else None),
                 *[None] * (end - start - 1),
             ]
-    for name in inlined:
-        for line in range(*references[name]["map"]):
+    for reference in references.values():
+        for line in range(*reference["map"]):
             lines[line] = None
 
 
