@@ -7,6 +7,7 @@ import pytest
 
 from bothways import SetupError
 from bothways.apps.docs import create_app
+from bothways.apps.docs.generators import find_config
 from tests.docs_site.sample import PIXEL, open_site, write
 from tests.support import eventually
 
@@ -176,6 +177,15 @@ async def test_snippets_come_from_the_configured_folders_inside_the_project(tmp_
     assert text.startswith("See [the standard](https://example.com/a).\n\nBoil water.")
     assert "Private" not in text
     assert "unused" not in text
+
+
+def test_a_configuration_whose_pages_are_missing_is_named(tmp_path):
+    write(tmp_path, {"mkdocs.yml": "docs_dir: dosc", "docs/index.md": "# Home"})
+    (problem,) = find_config(tmp_path).problems
+    assert "dosc, which is missing" in problem
+    write(tmp_path, {"mkdocs.yml": "docs_dir: dosc\nexclude_docs: private.md"})
+    with pytest.raises(SetupError, match="must stay unpublished"):
+        create_app(tmp_path)
 
 
 async def test_a_configuration_for_another_folder_is_ignored(tmp_path):

@@ -129,6 +129,8 @@ async def test_a_topic_that_nothing_covers_fails_and_a_blank_one_is_refused(site
     html, _ = await site.guide("<b>zebra</b>")
     assert "No section matches" in html
     assert "<b>zebra" not in html
+    assert 'href="/_docs/search?q=%3Cb%3Ezebra%3C/b%3E"' in html
+    assert "Try again" not in html
     with pytest.raises(ToolError, match="invalid_input"):
         await site.call("generate_custom_guide", topic="  ")
 

@@ -32,6 +32,13 @@ async def test_a_model_writes_a_guide_whose_citations_link_to_their_sections(fol
     assert request["max_tokens"] == 1500
 
 
+async def test_a_models_reasoning_is_dropped_and_an_index_is_no_citation(folder, model):
+    model.replies.append("<think>Is it NOT COVERED? See [7].</think>\n\nForward hosts[0] [^1].")
+    async with open_site(folder, options=ON) as site:
+        _, url = await site.guide("behind a proxy")
+        assert (await site.read(url)).startswith("Forward hosts[0] [\\[1\\]](/guide/deployment#behind-a-proxy).")
+
+
 async def test_a_model_that_is_set_but_not_switched_on_gets_nothing(folder, model):
     async with open_site(folder) as site:
         assert "assembled" in (await site.guide("proxy"))[0]

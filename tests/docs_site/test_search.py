@@ -101,3 +101,12 @@ async def test_three_tools_are_on_mcp_without_a_token(folder):
         (found, *_) = (await client.call("search_docs", query="proxy"))["results"]
         assert "host header" in (await client.call("lookup_page", path=found["url"]))["content"]
         assert (await client.call("generate_custom_guide", topic="proxy"))["url"].startswith(server.url)
+
+
+async def test_a_changelog_follows_the_page_that_explains(tmp_path):
+    pages = {
+        "release-notes.md": "# 1.0\n\n## Cookies\n\nMend cookies.",
+        "usage.md": "# Usage\n\n## Set a cookie\n\nCall it.",
+    }
+    async with open_site(write(tmp_path, pages)) as site:
+        assert await site.search("cookie") == ["/usage#set-a-cookie", "/release-notes#cookies"]

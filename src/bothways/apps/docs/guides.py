@@ -79,6 +79,10 @@ class Guide:
         return f"{self.note} {ASSEMBLED}".strip() if self.written is None else GENERATED
 
     @property
+    def is_uncovered(self) -> bool:
+        return self.error == NOT_COVERED
+
+    @property
     def is_finished(self) -> bool:
         return self.job.state in ("done", "failed")
 

@@ -1,7 +1,6 @@
 """Which sections answer a question. Search puts something first for any query; a guide must know when nothing does."""
 
 import math
-import re
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
@@ -13,8 +12,6 @@ CANDIDATES = 100
 MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention. A word in its heading counts twice
 MIN_SHARE = 0.6  # of the best section's score
 USUAL_LENGTH = 150  # words in a section
-HISTORY_SHARE = 0.6  # of its score, that a section of a changelog keeps: it mentions everything and explains nothing
-_HISTORY = re.compile(r"change.?log|release.?notes|^(changes|history|news)\.", re.I)
 # Words that phrase a question and name no subject.
 _PHRASING = frozenset(
     terms(
@@ -81,4 +78,4 @@ def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
         count = max(candidate.body[form] for form in forms)
         place = 0.5 + focus if forms & candidate.heading else 0.5 if forms & candidate.context else 0
         score += weight * (place + count / (count + damping))
-    return score * (HISTORY_SHARE if _HISTORY.search(candidate.hit.source) else 1)
+    return score * candidate.hit.weight

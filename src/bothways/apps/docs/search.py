@@ -1,5 +1,6 @@
 """Ranking. BM25 costs time for each match, so the number of matches that get scored is bounded."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from bothways.apps.docs.words import Word
 MAX_SCORED = 300
 # The weights are in the order of the columns: title, heading, parents, recurring, body, spellings.
 _SCORE = "SELECT bm25(terms, 8, 8, 1.5, 0, 1, 0.5), rowid FROM terms WHERE terms MATCH ? LIMIT ?"
+_SECTION = "SELECT id, source, heading, anchor, text FROM sections WHERE id = ?"
+_CHANGELOG = re.compile(r"change.?log|release.?notes|^(changes|history|news)[./]", re.I)
 _COUNT = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT ?)"
 _STRONGEST_FIRST = ("{title heading}", "{title heading parents recurring}")
 
@@ -21,15 +24,22 @@ class SearchHit:
     anchor: str
     text: str
 
+    @property
+    def weight(self) -> float:
+        """The share of its score that it keeps. A changelog mentions everything and explains nothing."""
+        return 0.6 if _CHANGELOG.search(self.source) else 1
+
 
 def search(db: sqlite3.Connection, words: Sequence[Word], limit: int) -> list[SearchHit]:
-    found: dict[int, None] = {}
+    found: dict[int, SearchHit] = {}
     for expression, most in _attempts(db, words) if words else ():
-        found |= dict.fromkeys(section for _, section in sorted(db.execute(_SCORE, [expression, most])))
+        # BM25 is negative here, so the best come first. Twice the limit leaves room for some to be marked down.
+        best = sorted(row for row in db.execute(_SCORE, [expression, most]) if row[1] not in found)[: 2 * limit]
+        hits = [(score, SearchHit(*db.execute(_SECTION, [section]).fetchone())) for score, section in best]
+        found |= {hit.id: hit for _, hit in sorted(hits, key=lambda pair: pair[0] * pair[1].weight)}
         if len(found) >= limit:
             break
-    select = "SELECT id, source, heading, anchor, text FROM sections WHERE id = ?"
-    return [SearchHit(*db.execute(select, [section]).fetchone()) for section in list(found)[:limit]]
+    return list(found.values())[:limit]
 
 
 def _attempts(db: sqlite3.Connection, words: Sequence[Word]) -> Iterator[tuple[str, int]]:
