@@ -38,6 +38,12 @@ async def test_a_heading_that_names_the_topic_wins_and_a_stray_word_is_no_covera
         assert "not covered" in (await site.guide("kubernetes helm chart"))[0]
 
 
+async def test_of_two_equal_sections_the_one_on_the_linked_page_is_first(tmp_path):
+    pages = {f"{name}.md": f"# {name}\n\n## Proxy\n\nName the proxy." for name in "ab"}
+    async with open_site(write(tmp_path, {**pages, "c.md": "See [more](b.md)."})) as site:
+        assert re.findall('From <a href="(.*?)"', (await site.guide("proxy"))[0]) == ["/b#proxy", "/a#proxy"]
+
+
 @pytest.mark.parametrize("writer", [None, lambda request: "\n".join(each.markdown for each in request.sources)])
 async def test_a_guide_stops_showing_what_the_site_has_stopped_showing(tmp_path, writer):
     changes = {

@@ -11,6 +11,7 @@ from bothways.apps.docs.words import FILLER, Word, parse_query, split_names, ter
 CANDIDATES = 100
 MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention. A word in its heading counts twice
 MIN_SHARE = 0.6  # of the best section's score
+LINK_CREDIT = 0.15  # for the logarithm of the number of pages that link to a section's page
 USUAL_LENGTH = 150  # words in a section
 # Words that phrase a question and name no subject.
 _PHRASING = frozenset(
@@ -39,7 +40,11 @@ def answers(db: sqlite3.Connection, question: str, limit: int) -> list[SearchHit
     weights = {word: _rarity(db, word, total) for word in words}
     # A heading with nothing under it answers nothing.
     candidates = [_candidate(db, hit) for hit in search(db, words, CANDIDATES) if hit.text]
-    scored = [(_score(each, weights), each.hit) for each in candidates if _coverage(each, weights) >= MIN_COVERAGE]
+    scored = [
+        (_score(each, weights) * coverage * _prominence(db, each.hit), each.hit)
+        for each in candidates
+        if (coverage := _coverage(each, weights)) >= MIN_COVERAGE
+    ]
     scored.sort(key=lambda pair: -pair[0])
     return [hit for score, hit in scored[:limit] if score >= scored[0][0] * MIN_SHARE]
 
@@ -78,4 +83,11 @@ def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
         count = max(candidate.body[form] for form in forms)
         place = 0.5 + focus if forms & candidate.heading else 0.5 if forms & candidate.context else 0
         score += weight * (place + count / (count + damping))
-    return score * candidate.hit.weight
+    return score
+
+
+def _prominence(db: sqlite3.Connection, hit: SearchHit) -> float:
+    """Where several pages treat a subject, the others link to the main one."""
+    select = "SELECT count(*) FROM links WHERE target = ? AND source != target"
+    (links,) = db.execute(select, [hit.source]).fetchone()
+    return hit.weight * (1 + LINK_CREDIT * math.log1p(links))
