@@ -38,6 +38,13 @@ async def test_a_heading_that_names_the_topic_wins_and_a_stray_word_is_no_covera
         assert "not covered" in (await site.guide("kubernetes helm chart"))[0]
 
 
+async def test_a_common_synonym_finds_a_section_and_the_word_itself_wins(tmp_path):
+    pages = {"a.md": "# Kettles\n\n## Removal\n\nUnplug it.\n\n## Exclude\n\nList it.\n\n## Skip\n\nList it."}
+    async with open_site(write(tmp_path, pages)) as site:
+        assert re.findall("<h2>(.*?)</h2>", (await site.guide("How do I delete a kettle?"))[0]) == ["Removal"]
+        assert re.findall("<h2>(.*?)</h2>", (await site.guide("skip"))[0]) == ["Skip"]
+
+
 async def test_of_two_equal_sections_the_one_on_the_linked_page_is_first(tmp_path):
     pages = {f"{name}.md": f"# {name}\n\n## Proxy\n\nName the proxy." for name in "ab"}
     async with open_site(write(tmp_path, {**pages, "c.md": "See [more](b.md)."})) as site:

@@ -1,23 +1,27 @@
 """Which sections answer a question. Search puts something first for any query; a guide must know when nothing does."""
 
 import math
+import re
 import sqlite3
 from collections import Counter
 from dataclasses import dataclass
 
 from bothways.apps.docs.search import SearchHit, search
+from bothways.apps.docs.synonyms import synonyms
 from bothways.apps.docs.words import FILLER, Word, parse_query, split_names, terms
 
 CANDIDATES = 100
 MIN_COVERAGE = 0.5  # of the question's weight, that a section has to mention. A word in its heading counts twice
 MIN_SHARE = 0.6  # of the best section's score
 LINK_CREDIT = 0.15  # for the logarithm of the number of pages that link to a section's page
+SYNONYM_SHARE = 0.7  # of the credit for the word itself
 USUAL_LENGTH = 150  # words in a section
+_SIGNATURE = re.compile(r"[(\[<].*")  # a function's parameters, or an option's type
 # Words that phrase a question and name no subject.
 _PHRASING = frozenset(
     terms(
-        "about after am another any as at be before by could did from get has have if into its make many me more much "
-        "need not one our out own please should some take than that their there this use want was way we who will "
+        "about am another any as at be by could did from get has have if into its make many me more much "
+        "need not one our out please should some take than that their there this use want was way we who will "
         "would you your 어떻게 하는 방법 하나요 무엇"
     )
 )
@@ -33,13 +37,16 @@ class _Candidate:
 
 def answers(db: sqlite3.Connection, question: str, limit: int) -> list[SearchHit]:
     """The sections that are about the question, the best first."""
-    # A name counts whole and by its words, since the pages may have either.
-    words = parse_query(f"{question} {split_names(question)}")
+    # A name counts whole and by its words, since the pages may have either. "Py" and "PI" are no words.
+    parts = (part for part in split_names(question).split() if len(part) > 2)
+    words = parse_query(" ".join([question, *parts]))
     words = [word for word in words if (word.stem or word.plain) not in _PHRASING] or words
     (total,) = db.execute("SELECT count(*) FROM sections").fetchone()
     weights = {word: _rarity(db, word, total) for word in words}
     # A heading with nothing under it answers nothing.
-    candidates = [_candidate(db, hit) for hit in search(db, words, CANDIDATES) if hit.text]
+    others = [other for word in words for other in synonyms(word)]
+    hits = dict.fromkeys([*search(db, words, CANDIDATES), *(search(db, words + others, CANDIDATES) if others else [])])
+    candidates = [_candidate(db, hit) for hit in hits if hit.text]
     scored = [
         (_score(each, weights) * coverage * _prominence(db, each.hit), each.hit)
         for each in candidates
@@ -65,25 +72,38 @@ def _candidate(db: sqlite3.Connection, hit: SearchHit) -> _Candidate:
     return _Candidate(hit, {*heading} or {*title}, {*title, *parents}, Counter(spellings) | Counter(body))
 
 
+def _credits(word: Word) -> dict[str, float]:
+    """The terms that stand for a word, each with the share of the word's credit that it earns."""
+    others = {form: SYNONYM_SHARE for other in synonyms(word) for form in _forms(other)}
+    return others | dict.fromkeys(_forms(word), 1)
+
+
 def _coverage(candidate: _Candidate, weights: dict[Word, float]) -> float:
     mentioned = candidate.heading | candidate.context | candidate.body.keys()
-    counted = {word: weight * (2 if _forms(word) & candidate.heading else 1) for word, weight in weights.items()}
-    return sum(weight for word, weight in counted.items() if _forms(word) & mentioned) / sum(counted.values())
+    covered = total = 0.0
+    for word, weight in weights.items():
+        credits = _credits(word)
+        counted = weight * (2 if credits.keys() & candidate.heading else 1)
+        covered += counted * max((credits[term] for term in credits.keys() & mentioned), default=0)
+        total += counted
+    return covered / total
 
 
 def _score(candidate: _Candidate, weights: dict[Word, float]) -> float:
     """BM25 for the body, plus credit for each word in a heading, and for a heading that says little else."""
     damping = 1.2 * (0.5 + 0.5 * candidate.body.total() / USUAL_LENGTH)
-    asked = {form for word in weights for form in _forms(word)}
-    named = set(terms(split_names(candidate.hit.heading))) - _PHRASING - FILLER
+    asked = {term for word in weights for term in _credits(word)}
+    named = set(terms(split_names(_SIGNATURE.sub("", candidate.hit.heading)))) - _PHRASING - FILLER
     focus = len(named & asked) / max(len(named), 1)
-    score = 0.0
-    for word, weight in weights.items():
-        forms = _forms(word)
-        count = max(candidate.body[form] for form in forms)
-        place = 0.5 + focus if forms & candidate.heading else 0.5 if forms & candidate.context else 0
-        score += weight * (place + count / (count + damping))
-    return score
+
+    def term_score(term: str) -> float:
+        place = 0.5 + focus if term in candidate.heading else 0.5 if term in candidate.context else 0
+        return place + candidate.body[term] / (candidate.body[term] + damping)
+
+    return sum(
+        weight * max(share * term_score(term) for term, share in _credits(word).items())
+        for word, weight in weights.items()
+    )
 
 
 def _prominence(db: sqlite3.Connection, hit: SearchHit) -> float:

@@ -11,7 +11,7 @@ MAX_SCORED = 300
 # The weights are in the order of the columns: title, heading, parents, recurring, body, spellings.
 _SCORE = "SELECT bm25(terms, 8, 8, 1.5, 0, 1, 0.5), rowid FROM terms WHERE terms MATCH ? LIMIT ?"
 _SECTION = "SELECT id, source, heading, anchor, text FROM sections WHERE id = ?"
-_CHANGELOG = re.compile(r"change.?log|release.?notes|^(changes|history|news)[./]", re.I)
+_CHANGELOG = re.compile(r"change.?log|release.?notes|^(changes|history|news|blog)[./]", re.I)
 _COUNT = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT ?)"
 _STRONGEST_FIRST = ("{title heading}", "{title heading parents recurring}")
 
@@ -26,7 +26,7 @@ class SearchHit:
 
     @property
     def weight(self) -> float:
-        """The share of its score that it keeps. A changelog mentions everything and explains nothing."""
+        """The share of its score that it keeps. A changelog or a blog mentions everything and explains nothing."""
         return 0.6 if _CHANGELOG.search(self.source) else 1
 
 
