@@ -22,7 +22,7 @@ SHOWN = ("id", "title", "notes", "list", "priority", "due", "repeat", "created_a
 """The columns of a task in a result. A page's rows have these, then the position."""
 
 
-class _Shape(NamedTuple):
+class _QueryShape(NamedTuple):
     own: bool
     lists: int
     words: int
@@ -38,7 +38,7 @@ class Selection:
         words = set(fold(search).split()) if search else ()
         self.filtered = bool(user is None or words or priority)
         self._lists = lists
-        self._shape = _Shape(user is not None, len(lists), len(words), bool(priority))
+        self._shape = _QueryShape(user is not None, len(lists), len(words), bool(priority))
         self._values: dict[str, Any] = {"user": user, "priority": priority}
         for index, word in enumerate(words):
             self._values[f"word{index}"] = "%" + re.sub("[%_/]", r"/\g<0>", word) + "%"
@@ -71,7 +71,7 @@ def last_visible(todo_list: TodoList) -> str:
 
 
 @lru_cache(maxsize=256)
-def _page(shape: _Shape) -> Executable:
+def _page(shape: _QueryShape) -> Executable:
     rows = bindparam("rows", 0, type_=Integer)
     pages = [each.order_by(tasks.c.position).limit(rows) for each in _ranges(shape, (*SHOWN, "position"))]
     if len(pages) == 1:
@@ -80,12 +80,12 @@ def _page(shape: _Shape) -> Executable:
 
 
 @lru_cache(maxsize=256)
-def _count(shape: _Shape) -> Executable:
+def _count(shape: _QueryShape) -> Executable:
     counts = (each.with_only_columns(func.count()) for each in _ranges(shape, ("id",)))
     return select(*(each.scalar_subquery() for each in counts))
 
 
-def _ranges(shape: _Shape, columns: Sequence[str]) -> list[Select[Any]]:
+def _ranges(shape: _QueryShape, columns: Sequence[str]) -> list[Select[Any]]:
     def value(name: str) -> ColumnElement[str]:
         return bindparam(name, type_=Text)
 

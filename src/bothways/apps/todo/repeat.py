@@ -33,7 +33,7 @@ _NTH_WEEKDAY = re.compile(rf"(?:the )?(?P<nth>{'|'.join(_NTH)}) (?P<day>[a-z]+)(
 
 
 @dataclass(frozen=True)
-class Rule:
+class Recurrence:
     """When a task comes back. `str(rule)` is its one stored spelling, which `parse` reads again."""
 
     unit: str
@@ -97,7 +97,7 @@ class Rule:
         return day.replace(day=matches[self.nth - 1 if self.nth > 0 else -1])
 
 
-def parse(text: str) -> Rule | None:
+def parse(text: str) -> Recurrence | None:
     """The rule that English words state, or None if they state none that is supported."""
     first, space, rest = " ".join(text.lower().split()).partition(" ")
     found = _RULE.fullmatch(_ADVERBS.get(first, first) + space + rest)
@@ -106,19 +106,19 @@ def parse(text: str) -> Rule | None:
     interval = 2 if found["interval"] == "other" else int(found["interval"] or 1)
     unit, days, after = found["unit"], found["on"] or found["days"], bool(found["after"])
     if not days:
-        return Rule(unit, interval, after_completion=after)
+        return Recurrence(unit, interval, after_completion=after)
     if unit in (None, "month") and (day := _MONTH_DAY.fullmatch(days)):
-        return Rule("month", interval, month_day=int(day["day"] or _LAST_DAY), after_completion=after)
+        return Recurrence("month", interval, month_day=int(day["day"] or _LAST_DAY), after_completion=after)
     if unit in (None, "month") and (nth := _NTH_WEEKDAY.fullmatch(days)):
         weekday = weekday_number(nth["day"])
         # "Every second monday" is also how people say every other Monday.
         if weekday is None or (nth["nth"] == "second" and not (unit or nth["of"])):
             return None
-        return Rule("month", interval, (weekday,), after_completion=after, nth=_NTH[nth["nth"]])
+        return Recurrence("month", interval, (weekday,), after_completion=after, nth=_NTH[nth["nth"]])
     # "Every 2 weekdays" counts working days, which is not every other week.
     counts_days = not unit and interval > 1 and re.search("(week|work) ?day", days)
     if unit in (None, "week") and not counts_days and (weekdays := _weekdays(days)):
-        return Rule("week", interval, weekdays, after_completion=after)
+        return Recurrence("week", interval, weekdays, after_completion=after)
     return None
 
 

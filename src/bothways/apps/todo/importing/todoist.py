@@ -160,7 +160,7 @@ class _ProjectReader:
         stable = {"whole": draft.due, "without_year": draft.due[5:], "relative": words}[day.stated] if day else ""
         return f"{draft.repeat} {stable}"
 
-    def _when(self, words: str, source: str) -> tuple[repeat.Rule | None, Day | None]:
+    def _when(self, words: str, source: str) -> tuple[repeat.Recurrence | None, Day | None]:
         """A rule, with its first day if one is stated, or just a day."""
         found = re.fullmatch(r"(?:every|ev)(!?) (.+?)(?: (?:starting|from)(?: on)? (.+))?", words)
         if not found:
@@ -174,7 +174,7 @@ class _ProjectReader:
         if not rule and (day := self._dates.read(found[2].removeprefix("year on "), source)):
             if day.stated != "without_year":
                 return None, None
-            rule, today = repeat.Rule("year"), self._batch.today
+            rule, today = repeat.Recurrence("year"), self._batch.today
             start = day if day.date >= today else day._replace(date=rule.next(day.date, today, day.date.day) or today)
         return (replace(rule, after_completion=bool(found[1])), start) if rule else (None, None)
 

@@ -69,7 +69,7 @@ def _take(word: str, draft: Draft, batch: Batch, dates: DateReader) -> bool:
     return False
 
 
-def _rule(value: str) -> repeat.Rule | None:
+def _rule(value: str) -> repeat.Recurrence | None:
     """`rec:+1w` counts from the due date, and `rec:1w` from completion."""
     found = _RECURRENCE.fullmatch(value)
     return found and repeat.parse(f"every {found[2] or 1} {_UNITS[found[3]]}{'' if found[1] else ' after completion'}")
