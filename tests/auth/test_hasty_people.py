@@ -46,6 +46,19 @@ async def test_a_password_stays_if_the_new_ones_differ_or_the_page_was_another_a
     assert site.rows("users") == before
 
 
+async def test_revoking_in_a_tab_of_an_earlier_account_claims_nothing_and_changes_nothing(site, flow, browser):
+    token = (await flow.connect())["access_token"]
+    async with await browser.new_page() as page:
+        await page.context.add_cookies([site.cookie("first") | {"url": site.url}])
+        await page.goto(f"{site.url}/bothways/account")
+        await page.context.add_cookies([site.cookie("second") | {"url": site.url}])  # as a login in another tab does
+        await page.get_by_role("button", name="Revoke").click()
+        await expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
+        await expect(page.get_by_role("status")).to_have_count(0)
+        await expect(page.get_by_role("main")).to_contain_text("Signed in as second")
+    assert (await flow.mcp(token)).status_code == 200
+
+
 async def test_the_account_page_acts_once_and_shows_local_times(site, flow, browser):
     await flow.connect()
     await flow.connect()
