@@ -13,7 +13,8 @@ def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-def test_the_reference_is_not_stale():
+def test_the_reference_is_not_stale(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
     render = runpy.run_path(str(ROOT / "scripts" / "reference"))["render"]
     assert page("reference.md") == render(), "Run scripts/reference with the project's Python."
 

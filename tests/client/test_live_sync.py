@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from bothways.testing.browser import open_page
 from tests.client.views import OUTCOME, ready, shows
 
@@ -63,19 +65,28 @@ async def test_a_failed_read_keeps_its_data_and_recovers(page, add_book):
     await ready(page)
 
 
-async def test_a_write_whose_reply_is_lost_is_sent_once_and_still_shows(page):
+@pytest.mark.parametrize(
+    ("tool", "arguments", "tries", "titles"),
+    [("add_book", {"title": "Atlas"}, 3, ["Atlas"]), ("order_book", {}, 1, [])],
+    ids=["saved with its key", "not safe to repeat"],
+)
+async def test_a_write_whose_replies_are_all_lost_runs_once_and_still_shows(
+    page, server, user, tool, arguments, tries, titles
+):
     sent = []
 
     async def lose_reply(route):
         sent.append(await route.fetch())
         await route.abort()
 
-    await page.route("**/call/add_book", lose_reply)
-    error = await page.evaluate(OUTCOME, ["add_book", {"title": "Atlas"}])
+    await page.route(f"**/call/{tool}", lose_reply)
+    error = await page.evaluate(OUTCOME, [tool, arguments])
     assert error["code"] == "unavailable"
     assert "Check whether the change was saved" in error["message"]
-    await shows(page, "Atlas")
-    assert len(sent) == 1
+    await shows(page, *titles)
+    assert len(sent) == tries
+    saved = await server.client(user, "page").call("list_books")
+    assert [each["title"] for each in saved["books"]] == titles
 
 
 async def test_a_listener_hears_of_changes_but_not_of_the_page_loading(browser, server, user, add_book):
