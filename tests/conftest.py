@@ -27,6 +27,15 @@ def database_url(request, tmp_path):
     return request.getfixturevalue("postgres").create_database()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what `scripts/test --quick` leaves out: tests that need a browser, PostgreSQL or an installed wheel."""
+    for item in items:
+        chosen = item.callspec.params.get("database_url") if hasattr(item, "callspec") else None
+        if chosen == "postgresql" or {"browser", "postgres", "wheel"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

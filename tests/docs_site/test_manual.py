@@ -4,6 +4,7 @@ import os
 import sys
 from functools import partial
 
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
@@ -14,6 +15,7 @@ async def allow(context, question):
     return ElicitResult(action="accept", content={"answer": "once"})
 
 
+@pytest.mark.slow
 async def test_an_agent_searches_the_manual_opens_the_page_and_starts_a_guide(tmp_path):
     with run_server("docs", ROOT / "docs") as server:
         bridge = ["-m", "bothways", "bridge", server.url, "--allow", server.url]

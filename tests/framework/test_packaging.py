@@ -1,6 +1,7 @@
 import subprocess
 
 import httpx2
+import pytest
 
 from tests.support import ROOT, run_cli, run_server
 from tests.support.wheel import install
@@ -18,6 +19,7 @@ def test_the_wheel_serves_the_todo_app(installed, tmp_path):
     assert_serves_todo_without_node(installed, tmp_path)
 
 
+@pytest.mark.slow
 def test_an_install_from_a_git_url_serves_it_too_and_names_a_missing_extra(tmp_path):
     repository = tmp_path / "repository"
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-C", repository]

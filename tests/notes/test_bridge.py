@@ -4,6 +4,7 @@ import os
 import sys
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 from playwright.async_api import async_playwright, expect
@@ -26,6 +27,7 @@ async def leave_a_comment(client):
     await call("add_comment", document_id=id, section=section, quote=last_sentence, text="Is that firm?")
 
 
+@pytest.mark.slow
 async def test_an_agent_finds_a_section_and_comments_on_it_while_the_person_types(tmp_path):
     port, typed, asked, commented = free_port(), [], [], anyio.Event()
 

@@ -289,6 +289,7 @@ async def test_every_state_of_the_page_is_accessible(browser, server, editor, si
         await assert_accessible(page)
 
 
+@pytest.mark.slow
 async def test_a_browser_without_webmcp_writes_and_comments(server, user):
     without_webmcp = [each for each in LAUNCH_ARGS if "WebMCP" not in each]
     async with async_playwright() as playwright:

@@ -194,6 +194,7 @@ async def test_a_site_that_is_down_or_was_sent_no_credentials_says_so(site):
         assert "needs `credentials=`" in await refusal(server.client(), "read_me")
 
 
+@pytest.mark.slow
 def test_the_routes_command_shows_what_each_route_would_become(tmp_path):
     (tmp_path / "agent.py").write_text(
         "from fastapi.responses import StreamingResponse\n"

@@ -1,3 +1,4 @@
+import pytest
 from mcp import Client
 from mcp.client.oauth import BearerAuth
 
@@ -7,6 +8,7 @@ from tests.support import eventually
 from tests.todo.firefox import ENTER, open_firefox
 
 
+@pytest.mark.slow
 async def test_a_person_signs_in_and_uses_the_page_in_firefox(tmp_path):
     (file := tmp_path / "Garden.csv").write_text("TYPE,CONTENT,DATE\ntask,Water,every day\n")
     async with open_site(tmp_path) as site, open_firefox(tmp_path / "profile") as tab:
