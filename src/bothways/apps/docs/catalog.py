@@ -14,7 +14,7 @@ from bothways.apps.docs.navigation import Navigation
 from bothways.apps.docs.tree import Branch, DocPage
 
 
-class Catalog:
+class PageCatalog:
     def __init__(
         self,
         pages: Iterable[DocPage],

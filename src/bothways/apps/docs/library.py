@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from bothways import SetupError, ToolError
 from bothways.apps.docs.addresses import key, parent
-from bothways.apps.docs.catalog import Catalog
+from bothways.apps.docs.catalog import PageCatalog
 from bothways.apps.docs.folder import DocsFolder
 from bothways.apps.docs.front_matter import FrontMatter
 from bothways.apps.docs.index import FORMAT, SearchIndex
@@ -61,7 +61,7 @@ class DocsLibrary:
     def __init__(self, directory: Path) -> None:
         self.folder = DocsFolder(directory)
         self.id = hashlib.sha256(os.fsencode(self.folder.directory)).hexdigest()[:10]
-        self._latest: tuple[int, Catalog] | None = None
+        self._latest: tuple[int, PageCatalog] | None = None
 
     def open(self, home: Path) -> None:
         path = home / "docs-index" / f"{self.id}-{FORMAT}.sqlite3"
@@ -73,11 +73,11 @@ class DocsLibrary:
                 f"The search index {path} cannot be used ({error}). If it exists, delete it: it is rebuilt."
             ) from None
 
-    def catalog(self) -> Catalog:
+    def catalog(self) -> PageCatalog:
         with self.index.transaction() as db:
             return self._catalog(db)
 
-    def _catalog(self, db: sqlite3.Connection) -> Catalog:
+    def _catalog(self, db: sqlite3.Connection) -> PageCatalog:
         (generation,) = db.execute("SELECT generation FROM state").fetchone()  # any worker may increment it
         latest, folder = self._latest, self.folder
         if latest is None or latest[0] != generation or latest[1].config is not folder.config:
@@ -85,7 +85,7 @@ class DocsLibrary:
             pages = (DocPage(source, title, _matter(matter), *rest) for source, title, matter, *rest in rows)
             categories = {parent(source): _matter(matter) for source, matter in db.execute("SELECT * FROM categories")}
             prefix = "/".join(folder.root.relative_to(folder.directory).parts)
-            catalog = Catalog(pages, categories, folder.config, partial(_links_of, db), prefix)
+            catalog = PageCatalog(pages, categories, folder.config, partial(_links_of, db), prefix)
             self._latest = latest = generation, catalog
         return latest[1]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from bothways.apps.docs import addresses
 from bothways.apps.docs.addresses import join, parent
-from bothways.apps.docs.catalog import Catalog
+from bothways.apps.docs.catalog import PageCatalog
 from bothways.apps.docs.folder import DocsFolder, is_markdown
 from bothways.apps.docs.markup.parser import Dialect
 from bothways.apps.docs.tree import DocPage
@@ -44,7 +44,7 @@ def targets(source: str, href: str, dialect: Dialect, route: str = "") -> list[s
 
 @dataclass(frozen=True)
 class LinkResolver:
-    catalog: Catalog
+    catalog: PageCatalog
     folder: DocsFolder
     indexed_since: float
     page: DocPage | None  # that the links are in

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from bothways import ToolError
-from bothways.apps.docs.catalog import Catalog
+from bothways.apps.docs.catalog import PageCatalog
 from bothways.apps.docs.navigation import NavEntry
 from bothways.apps.docs.tree import Branch, DocPage
 
@@ -17,7 +17,7 @@ class PageAddress:
     anchor: str
 
 
-def parse_address(text: str, base_url: str, catalog: Catalog) -> PageAddress:
+def parse_address(text: str, base_url: str, catalog: PageCatalog) -> PageAddress:
     if text in catalog.by_source:  # a file name may hold #, ? or %
         return PageAddress(text, "")
     try:
@@ -38,7 +38,7 @@ def _host(netloc: str) -> str:
     return netloc.lower().replace("localhost", "127.0.0.1")
 
 
-def find_page(catalog: Catalog, address: PageAddress) -> DocPage | Branch:
+def find_page(catalog: PageCatalog, address: PageAddress) -> DocPage | Branch:
     path = address.path.removeprefix("./")
     if found := catalog.find(path):
         return found

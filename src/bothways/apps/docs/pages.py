@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bothways import Caller, Db, ToolError, Toolset
 from bothways.apps.docs.addresses import FILES, GUIDES
-from bothways.apps.docs.catalog import Catalog
+from bothways.apps.docs.catalog import PageCatalog
 from bothways.apps.docs.files import file_response
 from bothways.apps.docs.guides import Guides, shorten
 from bothways.apps.docs.library import MAX_QUERY_LENGTH, DocsLibrary
@@ -30,7 +30,7 @@ _ASSETS = {"docs.js": "text/javascript", "docs.css": "text/css"}
 _TOO_LONG = f"A search or topic takes up to {MAX_QUERY_LENGTH} characters."
 
 
-class OutlineEntry(NamedTuple):
+class OutlineHeading(NamedTuple):
     level: int
     heading: str
     anchor: str
@@ -87,11 +87,11 @@ class Pages:
             body = Markup("<h1>{}</h1>\n").format(found.title) + body
         return self._html("page.html", caller, current=found, catalog=catalog, body=body, outline=outline)
 
-    def _render(self, source: str, dialect: Dialect, stamp: str) -> tuple[PageHtml, list[OutlineEntry]]:
+    def _render(self, source: str, dialect: Dialect, stamp: str) -> tuple[PageHtml, list[OutlineHeading]]:
         """`stamp` is only part of the cache's key."""
         page = ParsedPage(self._library.markdown(source), dialect)
         listed = (section for section in page.sections if section.level in (2, 3) and section.heading)
-        return render(page), [OutlineEntry(section.level, section.heading, section.anchor) for section in listed]
+        return render(page), [OutlineHeading(section.level, section.heading, section.anchor) for section in listed]
 
     def search(self, request: Request, caller: Caller) -> Response:
         query = request.query_params.get("q", "").strip()
@@ -135,7 +135,7 @@ class Pages:
         *,
         status: int = 200,
         current: DocPage | Branch | None = None,
-        catalog: Catalog | None = None,
+        catalog: PageCatalog | None = None,
         **values: Any,
     ) -> Response:
         catalog = catalog or self._library.catalog()
