@@ -1,4 +1,6 @@
 import asyncio
+import contextlib
+import itertools
 import socket
 from dataclasses import replace
 
@@ -16,21 +18,28 @@ from tests.browser.parts import Person, Site
 
 
 @pytest.fixture(scope="session")
-async def running_site():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        site = Site(listener.getsockname()[1])
-        config = uvicorn.Config(site, log_config=None, lifespan="off", ws="none", interface="asgi3")
-        server = uvicorn.Server(config)
-        serving = asyncio.create_task(server.serve([listener]))
-        yield site
+async def running_sites():
+    """Sites that tests take in turn, since a page's last request can arrive after its tab has closed."""
+    with contextlib.ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(16)]
+        sites = {port: Site(port) for port in (each.getsockname()[1] for each in listeners)}
+
+        async def app(scope, receive, send):
+            await sites[scope["server"][1]](scope, receive, send)
+
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none", interface="asgi3"))
+        serving = asyncio.create_task(server.serve(listeners))
+        yield itertools.cycle(sites.values())
         server.should_exit = True
         await serving
 
 
 @pytest.fixture
-def site(running_site):
-    running_site.writes.clear()
-    return running_site
+def site(running_sites):
+    site = next(running_sites)
+    site.writes.clear()
+    site.gets.clear()
+    return site
 
 
 @pytest.fixture(scope="session")
