@@ -1,8 +1,10 @@
 import asyncio
 import datetime
+import gc
 import json
 import logging
 import threading
+import weakref
 from typing import Annotated
 
 import pytest
@@ -180,3 +182,22 @@ async def test_each_call_logs_one_line_without_the_users_text(caplog):
         (None, "page", "first", "not_found"),
     ]
     assert "private" not in str(lines)
+
+
+@pytest.mark.parametrize("surface", ["mcp", "page"])
+async def test_a_calls_arguments_are_freed_without_the_garbage_collector(surface):
+    app, given = make_app(), []
+
+    @app.tool(read_only=True)
+    async def count(value: Count) -> int:
+        """Count."""
+        given.append(weakref.ref(value))
+        return value.count
+
+    async with serve(app) as server:
+        gc.disable()
+        try:
+            assert await server.client(surface=surface).call("count", value={"count": 1}) == {"result": 1}
+            assert given[0]() is None
+        finally:
+            gc.enable()

@@ -117,6 +117,8 @@ class Execution:
                 raise
             finally:
                 self._decided.acquire(False)
+                if self._cancelled:  # or a reference cycle holds the call's data until the collector runs
+                    self._cancelled.remove_done_callback(deadline.expire)
 
     @property
     def writes_in_transaction(self) -> bool:
