@@ -1,5 +1,6 @@
 """What the adapters assume of their libraries. A failure here means that an upgrade has changed one of them."""
 
+import asyncio
 import inspect
 import signal
 import tomllib
@@ -69,3 +70,42 @@ async def test_uvicorn_serves_in_our_loop_and_leaves_the_signals_alone():
         assert (await http.get("/")).text == "served"
         assert signal.getsignal(signal.SIGTERM) is handler
     assert listener.fileno() == -1
+
+
+async def test_only_a_head_that_announces_a_body_waits_for_it():
+    proceed = asyncio.Event()
+
+    async def app(scope, receive, send):
+        await receive()
+        headers = [] if scope["path"] == "/stream" else [(b"content-length", b"4")]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await proceed.wait()
+        if scope["path"] == "/broken":
+            raise RuntimeError("The app fails after its head.")
+        await send({"type": "http.response.body", "body": b"bo", "more_body": True})
+        await send({"type": "http.response.body", "body": b"dy"})
+
+    async def start(line, header=""):
+        reader, writer = await asyncio.open_connection(*listener.getsockname())
+        writer.write(f"{line} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{header}\r\n".encode())
+        writers.append(writer)
+        return reader
+
+    listener, writers = listen("127.0.0.1", 0), []
+    options = uvicorn_options(Settings.isolated()) | {"lifespan": "off"}
+    async with run_embedded(uvicorn.Config(app, **options), listener), asyncio.timeout(30):
+        whole, broken = await start("GET /"), await start("GET /broken")
+        continued = await start("POST /", "Expect: 100-continue\r\nContent-Length: 1\r\n")
+        assert await continued.readuntil(b"\r\n\r\n") == b"HTTP/1.1 100 Continue\r\n\r\n"
+        writers[-1].write(b"x")
+        for line in ("GET /stream", "HEAD /"):
+            assert await (await start(line)).readline() == b"HTTP/1.1 200 OK\r\n"
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(whole.read(1), 0.1)
+        proceed.set()
+        for reader, body in ((whole, b"body"), (continued, b"body"), (broken, b"")):
+            reply = await reader.read()
+            assert reply.startswith(b"HTTP/1.1 200 OK\r\n")
+            assert reply.partition(b"\r\n\r\n")[2] == body
+        for writer in writers:
+            writer.close()

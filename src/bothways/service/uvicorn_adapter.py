@@ -10,12 +10,43 @@ from typing import Any
 
 import uvicorn
 from sse_starlette.sse import AppStatus
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
 
 HEADER_SECONDS = 15
+
+
+class _HeadWithBody:
+    """Stands in for one reply's transport, to send a head with the body that it announces, as ASGI allows.
+
+    Uvicorn writes them apart, which costs every reply a second system call and a second packet.
+    """
+
+    __slots__ = ("_cycle", "_head", "_transport")
+
+    def __init__(self, cycle: RequestResponseCycle) -> None:
+        self._cycle, self._transport, self._head = cycle, cycle.transport, b""
+
+    def write(self, data: bytes) -> None:
+        cycle = self._cycle
+        if self._head:
+            cycle.transport = self._transport
+            self._transport.writelines((self._head, data))
+        elif cycle.expected_content_length and cycle.scope["method"] != "HEAD":
+            self._head = data
+        else:
+            cycle.transport = self._transport
+            self._transport.write(data)
+
+    def is_closing(self) -> bool:
+        return self._transport.is_closing()
+
+    def close(self) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(self._head)
+        self._transport.close()
 
 
 class HttpProtocol(HttpToolsProtocol):
@@ -31,6 +62,11 @@ class HttpProtocol(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._looking.cancel()
         super().connection_lost(exc)
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        """Older releases of uvicorn never call this, and so write twice."""
+        cycle.transport = _HeadWithBody(cycle)  # type: ignore[assignment]  # a cycle uses only its three methods
+        super()._start_asgi_task(cycle, app)
 
     def _look(self, last_answered: object) -> None:
         if self not in self.connections:  # it has become a WebSocket

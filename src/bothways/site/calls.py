@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 from typing import Any
-from urllib.parse import unquote_plus
+from urllib.parse import unquote_to_bytes
 
 from pydantic_core import to_json
 from starlette.datastructures import Headers
@@ -66,10 +66,10 @@ class PageToolCalls:
 
 
 def _from_query(query: bytes) -> Any:
-    name, _, value = query.decode("latin-1").partition("=")
-    if query and (name != "arguments" or "&" in value):
+    name, _, value = query.partition(b"=")
+    if query and (name != b"arguments" or b"&" in value):
         raise ToolError("invalid_input", "Send the arguments as JSON, in the query parameter `arguments`.")
-    return parse_json(unquote_plus(value)) if query else {}
+    return parse_json(unquote_to_bytes(value.replace(b"+", b" ")).decode(errors="replace")) if query else {}
 
 
 async def _answer(call: Awaitable[Outcome]) -> tuple[int, bytes]:
