@@ -3,7 +3,7 @@
 import operator
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from statistics import median
+from statistics import mean, median
 
 from websockets.asyncio.client import connect
 
@@ -17,8 +17,8 @@ COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operato
 
 @dataclass(frozen=True)
 class Size:
-    rounds: int = 5
-    seconds: float = 1.5
+    rounds: int = 60
+    seconds: float = 0.25
     divisor: int = 1
     """What every count is divided by."""
 
@@ -55,16 +55,16 @@ def add_call(server: Server, number: int, token: str | None) -> Call:
 
 
 async def race(size: Size, calls: dict[str, Call | list[Call]]) -> list[float]:
-    """The median rate of each. They take turns, so a slow moment of the machine favours none."""
+    """The mean rate of each. They take many short turns, so a slow moment of the machine favours none."""
     rates = {name: [] for name in calls}
     for call in calls.values():
-        await rate(call, seconds=size.seconds / 3)
+        await rate(call, seconds=2 * size.seconds)
     for _ in range(size.rounds):
         for name, call in calls.items():
             rates[name].append(await rate(call, seconds=size.seconds))
     for name, each in rates.items():
-        print(f"  {name:<32}{median(each):>8,.0f} calls/s  ({min(each):,.0f} to {max(each):,.0f})")
-    return [median(each) for each in rates.values()]
+        print(f"  {name:<32}{mean(each):>8,.0f} calls/s  ({min(each):,.0f} to {max(each):,.0f})")
+    return [mean(each) for each in rates.values()]
 
 
 async def tool(size: Size):
@@ -133,7 +133,7 @@ async def streams(size: Size):
         calls = {"No streams": list_call(quiet, 20, None), f"{count:,} streams": list_call(busy, 20, None)}
         for server in (quiet, busy):
             await latencies(add_call(server, 20, None), 1)
-            await rate(list_call(server, 20, None), seconds=size.seconds)
+            await rate(list_call(server, 20, None), seconds=5 * size.seconds)
         before, address = busy.memory(), f"127.0.0.1:{busy.port}"
         async with AsyncExitStack() as stack:
             held = []

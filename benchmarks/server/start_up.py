@@ -16,7 +16,7 @@ COMMANDS = {
 async def start_up(size: Size):
     """A new process, with its bytecode already compiled"""
     taken = {name: [] for name in COMMANDS}
-    for _ in range(1 + 2 * size.rounds):
+    for _ in range(2 + size.rounds // 6):
         for name, arguments in COMMANDS.items():
             start = time.perf_counter()
             subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
