@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.browser.parts import APPLICATION_FORM, agreeing_after, ref_in
 
@@ -90,3 +91,24 @@ async def test_a_forms_password_asks_and_is_not_recorded_and_another_sites_targe
     assert "credential" in person.questions[0].reason
     assert f"another site, {site.other_origin}" in person.questions[0].reason
     assert "sesame" not in json.dumps(records.history())
+
+
+async def test_text_and_enter_never_go_to_a_dialog_that_holds_the_focus(host, visit, person):
+    dialog = "<dialog id=box><input id=other oninput=ran.push('typed') onkeydown=ran.push('key')></dialog>"
+    page = await visit(body=f"<input id=own title=Name><div contenteditable id=rich><p>Draft</p></div>{dialog}")
+    outline = (await host.act("snapshot")).output
+    name, draft = ref_in(outline, "Name"), re.search(r"paragraph \[ref=(\w+)", outline)[1]
+    person.answers = ["once"] * 4
+    assert (await host.act("type", {"ref": draft, "text": "Final"})).status == "ok"
+    assert await page.inner_text("#rich") == "Final"
+
+    await page.evaluate("own.oninput = () => box.showModal(); 0")
+    opening = await host.act("type", {"ref": name, "text": "Ada", "submit": True})
+    assert (opening.status, "Enter was not pressed" in opening.message) == ("failed", True)
+    for action, arguments in [
+        ("type", {"ref": name, "text": "Grace"}),
+        ("fill_form", {"fields": [{"ref": name, "value": "Grace"}]}),
+    ]:
+        behind = await host.act(action, arguments)
+        assert (behind.status, "does not take the focus" in behind.message) == ("refused", True)
+    assert await page.evaluate("[own.value, other.value, ran]") == ["Ada", "", []]

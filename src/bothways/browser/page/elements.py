@@ -90,6 +90,11 @@ _COVERED_BY_LABEL = """field => {
   };
   return !reachable(field) && [...(field.labels ?? [])].some(reachable);
 }"""
+_TAKE_FOCUS = """element => {
+  while (element.isContentEditable && element.parentElement?.isContentEditable) element = element.parentElement;
+  element.focus();
+  return element.getRootNode().activeElement === element;
+}"""
 _NOUNS = {"text": "field", "select": "list", "checkbox": "checkbox", "radio": "radio button", "file": "file field"}
 
 
@@ -167,6 +172,10 @@ class PageElement:
         except PlaywrightError as error:
             why = "it is hidden, disabled or covered" if "Timeout" in error.message else first_line(error)
             raise refused(f"Cannot use {self} now: {why}.") from None
+
+    async def take_focus(self) -> bool:
+        """Whether it could. Keys and text go to whatever has the focus, so that must be the reviewed element."""
+        return bool(await self.field.evaluate(_TAKE_FOCUS))
 
     async def click(self) -> None:
         if await self._covered_by_label():

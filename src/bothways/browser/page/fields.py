@@ -83,7 +83,7 @@ class FieldChange:
         return f"Set {self.element} to {value}"
 
     async def require_ready(self) -> None:
-        """Refuse if the field cannot be set now. This changes nothing."""
+        """Refuse if the field cannot be set now. This changes nothing but the focus."""
         element = self.element
         try:
             if self.files:
@@ -96,6 +96,8 @@ class FieldChange:
             else:
                 await element.field.wait_for_element_state("visible", timeout=3000)
             await element.field.wait_for_element_state("enabled", timeout=3000)
+            if self.text is not None and not await element.take_focus():
+                raise UnfitValue("it does not take the focus, as when a dialog is open")
             if self.options and not dict(enumerate(await _options(element))).items() >= self.options.items():
                 raise UnfitValue("its options changed after the review")
         except PlaywrightError:

@@ -36,6 +36,9 @@ async def type_text(request: ActionRequest, given: inputs.Type) -> PreparedCall:
     async def work(call: TabCall) -> str:
         await _set_fields(call, changes)
         if given.submit:
+            if not await element.take_focus():
+                await call.finish_action(element.document)
+                raise CallStopped("failed", f"The text is set, but Enter was not pressed: {element} lost the focus.")
             await element.field.press("Enter", timeout=0)
         await call.finish_action(element.document)
         if given.submit:

@@ -117,8 +117,7 @@ async def press_key(request: ActionRequest, given: inputs.PressKey) -> PreparedC
 
     async def work(call: TabCall) -> str:
         await element.require_unchanged()
-        # The key goes to whatever has the focus, so that must be the reviewed element.
-        if not await element.field.evaluate(_TAKE_FOCUS):
+        if not await element.take_focus():
             raise refused(f"Cannot press a key on {element}, since it does not take the focus.")
         await call.begin_action(element.document)
         call.started = True
@@ -129,9 +128,3 @@ async def press_key(request: ActionRequest, given: inputs.PressKey) -> PreparedC
         return "Done."
 
     return PreparedCall(subject, tab, work)
-
-
-_TAKE_FOCUS = """element => {
-  element.focus();
-  return element.getRootNode().activeElement === element;
-}"""
