@@ -205,11 +205,18 @@ class Model:
 
 def _declaration(tool: ModelTool) -> dict[str, Any]:
     # Some servers refuse a schema without these two keys.
-    parameters = {"type": "object", "properties": {}, **tool.input_schema}
+    schema = {"type": "object", "properties": {}, **tool.input_schema}
+    parameters = json.loads(json.dumps(schema), object_hook=_without_long_bounds)
     return {
         "type": "function",
         "function": {"name": tool.name, "description": tool.description, "parameters": parameters},
     }
+
+
+def _without_long_bounds(schema: dict[str, Any]) -> dict[str, Any]:
+    """llama.cpp spells a bound out in its grammar, and gives up on a long one. Calls are checked against it later."""
+    long = {key for key in ("maxLength", "maxItems") if isinstance(schema.get(key), int) and schema[key] > 100}
+    return {key: value for key, value in schema.items() if key not in long}
 
 
 def _completion(body: dict[str, Any]) -> Completion:

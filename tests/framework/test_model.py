@@ -57,6 +57,16 @@ async def test_a_tool_call_and_its_result_make_a_conversation(configure):
     assert [each["tool_call_id"] for each in results] == [each["id"] for each in asked["tool_calls"]]
 
 
+async def test_bounds_too_long_for_llama_cpps_grammar_are_left_out(configure):
+    def schema(**long):
+        notes = {"type": "array", "maxItems": 50, "items": {"type": "string", **long}}
+        return {"type": "object", "properties": {"notes": notes, "maxLength": {"type": "integer", "maximum": 5000}}}
+
+    with scripted_model("Done.") as server:
+        await configure(**server.env).chat(HELLO, tools=[ModelTool("add", "Add one.", schema(maxLength=5000))])
+    assert server.requests[0]["tools"][0]["function"]["parameters"] == schema()
+
+
 async def test_a_server_learns_nothing_of_the_machine_or_of_an_openai_account(configure):
     with scripted_model(default="Hi.") as server:
         account = {"OPENAI_API_KEY": "sk-1", "OPENAI_ORG_ID": "org-1", "OPENAI_CUSTOM_HEADERS": "X-Team: 1"}
