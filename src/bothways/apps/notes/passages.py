@@ -55,10 +55,6 @@ def sections(text: str) -> list[OutlineEntry]:
     return found[::-1]
 
 
-def heading_at(outline: list[OutlineEntry], index: int) -> str | None:
-    return next((each.heading for each in reversed(outline) if each.span.start <= index), None)
-
-
 def find_section(text: str, name: str | None) -> Span:
     """The section with this heading, or "Heading [2]" for the second of that name. None is the whole text."""
     if name is None:
