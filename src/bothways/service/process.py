@@ -1,6 +1,7 @@
 """Serving from the command line: one process, several, or stdio."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
@@ -38,7 +39,9 @@ class _Factory:
         _prepare_process()
         _stop_with_parent()
         _exit_if_shutdown_hangs()
-        return self.load(self.settings)
+        runner = self.load(self.settings)
+        _spare_the_collector()
+        return runner
 
 
 def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: int) -> None:
@@ -57,6 +60,7 @@ def serve_http(load: Callable[[Settings], Runner], settings: Settings, workers: 
             if workers == 1:
                 runner.build = lambda: service
                 _exit_if_shutdown_hangs()
+                _spare_the_collector()
                 with suppress(KeyboardInterrupt):
                     uvicorn.Server(uvicorn.Config(runner, workers=1, **uvicorn_options(settings))).run([listener])
                 return
@@ -97,6 +101,12 @@ def _prepare_process() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(65536, hard) if hard > 0 else 10240), hard))
+
+
+def _spare_the_collector() -> None:
+    """What start-up has loaded stays for good. Searching it for garbage stops every call for a tenth of a second."""
+    gc.freeze()
+    gc.set_threshold(10_000)  # more than the calls in flight hold, which would be searched for nothing
 
 
 def _stop_with_parent() -> None:
