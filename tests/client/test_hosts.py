@@ -21,6 +21,7 @@ APPS = {
 }
 ROLES = {"todo": "listitem", "notes": "heading", "new": "listitem"}
 NOTICE = "#bothways-paused"
+HEIGHTS = "({frame: innerHeight, content: document.documentElement.scrollHeight})"
 ALLOW_ALL = """() => new MutationObserver(() => document.querySelector('dialog .primary')?.click())
     .observe(document.body, {childList: true, subtree: true})"""
 
@@ -58,7 +59,7 @@ async def test_a_write_shows_its_result_and_runs_once(browser, servers, user, ap
         await expect(shown).to_be_visible()
         if host not in ("refusing", "no-calls") and app == "notes":
             await expect(widget.frame.get_by_role("region", name="Text")).to_contain_text("Crisp ones.")
-        assert await widget.frame.evaluate("innerHeight") > 100
+        await eventually(lambda: widget.frame.evaluate(HEIGHTS), lambda of: of["frame"] >= of["content"] > 100)
         assert tool not in await calls(widget)
         assert await widget.problems() == []
     assert len((await servers[app].client(user).call(read))[rows]) == 1
