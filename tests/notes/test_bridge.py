@@ -29,7 +29,7 @@ async def leave_a_comment(client):
 
 @pytest.mark.slow
 async def test_an_agent_finds_a_section_and_comments_on_it_while_the_person_types(tmp_path):
-    port, typed, asked, commented = free_port(), [], [], anyio.Event()
+    port, typed, asked, commented = free_port(), [" first"], [], anyio.Event()
 
     async def keep_typing(page):
         while not commented.is_set():
@@ -57,6 +57,10 @@ async def test_an_agent_finds_a_section_and_comments_on_it_while_the_person_type
             await editor.shows("Second notes.")
             await editor.saved()
             await editor.select("필요합니다.", collapse="end")
+            # The host spares only an autosave that it has seen between calls, and typing has an address of its own.
+            async with editor.page.expect_response("**/append_changes"):
+                await editor.page.keyboard.insert_text(typed[0])
+            await editor.saved()
             async with anyio.create_task_group() as group:
                 group.start_soon(keep_typing, editor.page)
                 await leave_a_comment(client)
