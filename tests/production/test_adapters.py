@@ -1,6 +1,7 @@
 """What the adapters assume of their libraries. A failure here means that an upgrade has changed one of them."""
 
 import asyncio
+import contextvars
 import inspect
 import signal
 import tomllib
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 import uvicorn
 from alembic.script import ScriptDirectory
 from sse_starlette.sse import AppStatus
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from uvicorn.supervisors import Multiprocess
 
@@ -109,3 +111,26 @@ async def test_only_a_head_that_announces_a_body_waits_for_it():
             assert reply.partition(b"\r\n\r\n")[2] == body
         for writer in writers:
             writer.close()
+
+
+@pytest.mark.parametrize("pipelined", [False, True])
+async def test_a_request_does_not_see_the_context_variables_of_the_last_one_on_its_connection(pipelined):
+    tenant, seen = contextvars.ContextVar("tenant", default=None), []
+
+    async def app(scope, receive, send):
+        seen.append(tenant.get())
+        tenant.set("first")
+        await Request(scope, receive).body()
+        await PlainTextResponse("done")(scope, receive, send)
+
+    size = 300_000  # enough for uvicorn to pause reading, which the request's task then resumes
+    request = b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%b"
+    sent = [request % (0, b"") * 2, b""] if pipelined else [request % (size, b"x" * size)] * 2
+    listener, options = listen("127.0.0.1", 0), uvicorn_options(Settings.isolated()) | {"lifespan": "off"}
+    async with run_embedded(uvicorn.Config(app, **options), listener), asyncio.timeout(30):
+        reader, writer = await asyncio.open_connection(*listener.getsockname())
+        for data in sent:
+            writer.write(data)
+            await reader.readuntil(b"done")
+        writer.close()
+    assert seen == [None, None]

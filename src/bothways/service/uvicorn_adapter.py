@@ -6,6 +6,7 @@ import signal
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from contextvars import copy_context
 from typing import Any
 
 import uvicorn
@@ -53,15 +54,25 @@ class HttpProtocol(HttpToolsProtocol):
     """Closes a connection that brings no whole request head, for which uvicorn would wait for ever.
 
     It looks every `HEADER_SECONDS`, and so costs a request nothing.
+
+    It also starts each request with the connection's own context variables. Uvicorn would pass on those of the
+    last request, if that was large or pipelined, and a proxy sends many users' requests on one connection.
     """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._context = copy_context()
         self._looking = self.loop.call_later(HEADER_SECONDS, self._look, None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._looking.cancel()
         super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._context.copy().run(super().data_received, data)
+
+    def on_response_complete(self) -> None:
+        self._context.copy().run(super().on_response_complete)
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         """Older releases of uvicorn never call this, and so write twice."""
