@@ -141,7 +141,7 @@ class App(Toolset):
 
     async def run_in_transaction(self, function: Callable[[Db], T], *, write: bool = False) -> T:
         """Run `function(db)` in a thread, and commit. If the call's dependencies hold `Db`, this joins them."""
-        if execution := in_transaction.get():
+        if (execution := in_transaction.get()) and execution.can_be_joined:
             return await execution.join(function)
         database = self._database if self._live.services else await asyncio.to_thread(lambda: self._database)
         return await database.run_for_app(function, write=write)

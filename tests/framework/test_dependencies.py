@@ -1,5 +1,8 @@
 import asyncio
 import contextlib
+import contextvars
+import dataclasses
+import functools
 import threading
 from typing import Annotated
 
@@ -7,9 +10,10 @@ import fastapi
 import mcp
 import pytest
 from mcp.server.mcpserver import Resolve
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from typing_extensions import TypeAliasType
+from typing_extensions import TypeAliasType, TypedDict
 
 from bothways import App, Caller, Db, Depends, SetupError, ToolError
 from bothways.testing import serve
@@ -82,6 +86,23 @@ class Inject:
     """As other injection libraries mark a parameter."""
 
 
+class MarkedModel(BaseModel):
+    tenant: Marked | None = None
+
+
+class ModelWithDefault(BaseModel):
+    tenant: str = Depends(get_tenant)
+
+
+@dataclasses.dataclass
+class MarkedDataclass:
+    tenant: str = Depends(get_tenant)
+
+
+class MarkedDict(TypedDict):
+    tenant: Annotated[str, Inject]
+
+
 def wants_header(x_tenant: Annotated[str, fastapi.Header()]): ...
 def wants_request(request: Request): ...
 def wants_query(limit: int = fastapi.Query(5)): ...
@@ -104,6 +125,10 @@ def circular(again: "Annotated[str, Depends(circular)]"): ...
         ((Annotated[str, Depends(blocks)],), "plain `def`"),
         ((Annotated[str, Depends(circular)],), "depends on itself"),
         ((Annotated[str, Depends("called")],), "not its result"),
+        ((MarkedModel,), r"Tool 'blocking'.*MarkedModel.tenant.*Depends\(MarkedModel\)"),
+        ((ModelWithDefault,), "ModelWithDefault.tenant"),
+        ((list[MarkedDataclass] | None,), "MarkedDataclass.tenant"),
+        ((dict[str, MarkedDict],), "MarkedDict.tenant"),
     ],
 )
 def test_what_cannot_be_filled_in_stops_start_up_with_the_fix(spelling, message):
@@ -232,10 +257,11 @@ async def test_a_sites_dependency_refuses_with_its_http_exception():
             await server.client().call("work")
 
 
+def holds_db(db: Db): ...
+
+
 async def test_async_code_runs_a_transaction_in_one_line(database_url):
     app = make_app()
-
-    def holds_db(db: Db): ...
 
     @app.tool
     async def alone(caller: Caller) -> None:
@@ -259,3 +285,67 @@ async def test_async_code_runs_a_transaction_in_one_line(database_url):
             await server.client().call("joined")
         await fetch("POST", f"{server.url}/put", json="route", headers=cookie(server, "first"))
         assert await stored(server) == ["route", "tool"]
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+async def test_a_task_that_outlives_its_call_gets_a_transaction_of_its_own(read_only, database_url):
+    app, tasks, answered = make_app(), [], asyncio.Event()
+
+    @app.tool(read_only=read_only)
+    async def order(caller: Caller, _: Annotated[None, Depends(holds_db)]) -> None:
+        """Follow up later."""
+
+        async def follow_up():
+            await answered.wait()
+            await app.run_in_transaction(lambda db: put(db, caller, "later"), write=True)
+
+        tasks.append(asyncio.create_task(follow_up()))
+
+    async with serve(app, database_url=database_url) as server:
+        await server.client().call("order")
+        answered.set()
+        await asyncio.gather(*tasks)
+        assert await stored(server) == ["later"]
+
+
+async def test_async_code_under_a_plain_decorator_joins_the_calls_transaction():
+    app = make_app()
+
+    def logged(function):
+        return functools.wraps(function)(lambda **arguments: function(**arguments))
+
+    @logged
+    async def visit(caller: Caller, _: Annotated[None, Depends(holds_db)]):
+        await app.run_in_transaction(lambda db: put(db, caller, "dependency"), write=True)
+
+    @app.tool(timeout=10)
+    @logged
+    async def work(caller: Caller, _: Annotated[None, Depends(visit)]) -> str:
+        """Write."""
+        await app.run_in_transaction(lambda db: put(db, caller, "tool"), write=True)
+        return "done"
+
+    async with serve(app) as server:
+        assert await server.client().call("work") == {"result": "done"}
+        assert await stored(server) == ["dependency", "tool"]
+
+
+@pytest.mark.parametrize("before", [holds_db, get_tenant, yield_tenant])
+async def test_a_blocking_tool_sees_the_context_variables_that_its_dependencies_set(before):
+    app, tenant, language = make_app(), contextvars.ContextVar("tenant"), contextvars.ContextVar("language")
+
+    def set_language(_: Annotated[None, Depends(before)]):
+        language.set("fr")
+
+    async def in_tenant(caller: Caller, _: Annotated[None, Depends(set_language)]):
+        token = tenant.set(caller.id)
+        yield
+        tenant.reset(token)
+
+    @app.tool
+    def whose(_: Annotated[None, Depends(in_tenant)]) -> list[str]:
+        """Say whose."""
+        return [tenant.get(), language.get()]
+
+    async with serve(app) as server:
+        assert await server.client().call("whose") == {"result": ["first", "fr"]}

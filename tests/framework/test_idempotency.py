@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from mcp_types import CallToolResult, TextContent
 from sqlalchemy import text
+from starlette.exceptions import HTTPException
 
 from bothways import Caller, Db, File, Reply, ToolError
 from bothways.store import idempotency
@@ -121,6 +122,8 @@ async def test_a_tool_with_its_own_storage_runs_at_most_once(database_url):
         runs.append(how)
         if how == "refuse":
             raise ToolError("No.")
+        if how == "forbid":
+            raise HTTPException(403)
         if how == "crash":
             raise RuntimeError
         await release.wait()
@@ -138,8 +141,9 @@ async def test_a_tool_with_its_own_storage_runs_at_most_once(database_url):
         release.set()
         assert await first == await call("slowly") == {"result": 1}
         assert [await call("refuse"), await call("refuse")] == ["invalid_input"] * 2
+        assert [await call("forbid"), await call("forbid")] == ["forbidden"] * 2
         assert [await call("crash"), await call("crash")] == ["internal", "conflict"]
-        assert runs == ["slowly", "refuse", "refuse", "crash"]
+        assert runs == ["slowly", "refuse", "refuse", "forbid", "forbid", "crash"]
 
 
 async def test_the_page_is_told_which_writes_it_may_send_again():

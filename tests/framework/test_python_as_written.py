@@ -297,11 +297,25 @@ SALES = pd.DataFrame({"city": ["A", "B"], "sold": [1.5, None], "day": pd.to_date
         (SALES.groupby("city")["sold"].count(), {"A": 1, "B": 0}),
         (SALES.groupby("city")[["sold"]].count(), [{"city": "A", "sold": 1}, {"city": "B", "sold": 0}]),
         (SALES, [{"city": "A", "sold": 1.5, "day": "2026-03-01T00:00:00"}, {"city": "B", "sold": None, "day": None}]),
+        (SALES[["sold"]].describe().head(1), [{"index": "count", "sold": 1}]),
+        (pd.DataFrame({"sold": [5]}, pd.to_datetime(["2026-03-01"])), [{"index": "2026-03-01T00:00:00", "sold": 5}]),
+        (SALES[["city"]][SALES["city"] == "B"], [{"city": "B"}]),
         ({"a": 1}.keys(), ["a"]),
     ],
 )
 def test_a_data_librarys_value_is_its_json_value(value, expected):
     assert result_of({"value": value}) == {"value": expected}
+
+
+def test_a_schema_does_not_refuse_what_python_accepts():
+    level = enum.IntEnum("Level", ["LOW"])
+    assert result_of("José", Annotated[str, Field(pattern=r"^\w+$")]) == {"result": "José"}
+    assert result_of({level.LOW: 3}, dict[level, int]) == {"1": 3}
+    assert result_of({1: 3}, dict[Literal[1, "all"], int]) == {"1": 3}
+    tool = declared(dict[level, int])
+    (name,) = tool.input_schema["properties"]
+    assert jsonschema_rs.is_valid(tool.input_schema, {name: {"1": 3}})
+    assert tool.signature.parse({name: {"1": 3}}) == {name: {level.LOW: 3}}
 
 
 async def test_a_table_or_a_database_row_is_a_result():

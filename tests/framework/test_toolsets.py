@@ -1,5 +1,3 @@
-import asyncio
-
 import mcp
 import pytest
 from mcp_types import Icon
@@ -124,49 +122,3 @@ async def test_a_client_sees_the_options_and_true_hints():
     assert [(each.src, each.mime_type) for each in edit.icons] == [("data:,a", "image/png"), ("data:,b", None)]
     assert [each.annotations.destructive_hint for each in tools] == [True, False, False, True]
     assert [each.name for each in tools if each.meta.get("anthropic/requiresUserInteraction")] == ["send"]
-
-
-async def test_middleware_runs_in_order_after_sign_in_and_may_change_arguments_or_answer_itself():
-    app, seen = make_app(), []
-
-    @app.middleware
-    async def outer(call, call_next):
-        seen.append(call.name)
-        if call.name == "add":
-            call.arguments["name"] = call.arguments.pop("alias").upper()
-        return ["cached"] if call.caller.id == "second" else await call_next(call)
-
-    @app.middleware
-    async def inner(call, call_next):
-        result = await call_next(call)
-        seen.append(result.data)
-        return result
-
-    async with serve(app) as server:
-        with pytest.raises(ToolError, match=r"^unauthenticated"):
-            await server.client(None, "page").call("add", alias="pen")
-        await server.client().call("add", alias="pen")
-        assert await stored(server) == ["PEN"]
-        assert await stored(server, "second") == ["cached"]
-    assert seen == ["add", {}, "items", {"result": ["PEN"]}, "items"]
-
-
-@pytest.mark.parametrize("fault", ["raise", "forget", "hang"])
-async def test_a_middleware_that_fails_after_the_commit_does_not_report_a_saved_write_as_failed(fault, monkeypatch):
-    monkeypatch.setattr("bothways.core.pipeline.MIDDLEWARE_SECONDS", 0)
-    app = make_app()
-
-    @app.middleware
-    async def faulty(call, call_next):
-        result = await call_next(call)
-        if call.caller.surface == "page":
-            return result
-        if fault == "raise":
-            raise RuntimeError
-        return await asyncio.Future() if fault == "hang" else None
-
-    async with serve(app, tool_timeout=2) as server:
-        assert await server.client().call("add", name="pen") == {}
-        assert await server.client(surface="page").call("items") == {"result": ["pen"]}
-        with pytest.raises(ToolError, match=r"^(internal|timeout)"):
-            await server.client().call("items")

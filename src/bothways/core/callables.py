@@ -59,6 +59,11 @@ def is_async(function: AnyCallable) -> bool:
     return False
 
 
+def wraps_async(function: AnyCallable) -> bool:
+    """Whether it is an async function, or passes its calls on to one, as a plain decorator does."""
+    return any(inspect.iscoroutinefunction(each) for each in _layers(function))
+
+
 def yields(function: AnyCallable) -> bool:
     return any(inspect.isgeneratorfunction(each) or inspect.isasyncgenfunction(each) for each in _layers(function))
 

@@ -1,6 +1,7 @@
 """The two ways that things fail: a call, or an app's set-up."""
 
 import sys
+from collections.abc import Callable
 from importlib.metadata import requires
 from typing import Literal, get_args
 
@@ -55,3 +56,7 @@ class SetupError(Exception):
         ]
         command = f"{sys.executable} -m pip install {' '.join(packages)}"
         return cls(f"This needs the `{extra}` extra. Install it with: {command}")
+
+
+AsRefusal = Callable[[BaseException], ToolError | None]
+"""Gives the error that another framework's exception stands for, if it stands for one."""

@@ -15,15 +15,15 @@ from functools import partial
 from typing import Any, TypeVar
 
 from bothways.core.caller import Caller
-from bothways.core.cancellation import Cancellation, current_cancellation
 from bothways.core.contexts import never_suppressing, never_suppressing_async
-from bothways.core.errors import ToolError
+from bothways.core.errors import AsRefusal, ToolError
 from bothways.core.held_thread import HeldThread
 from bothways.core.idempotency import IdempotencyKey, Replay
 from bothways.core.injection import Overrides, Plan, Step, Values
 from bothways.core.log import logger
 from bothways.core.scheduler import Places, Scheduler
 from bothways.core.storage import Storage
+from bothways.core.thread_context import ThreadContext
 from bothways.core.threads import run_in_thread
 from bothways.core.timers import Deadline
 
@@ -36,7 +36,10 @@ in_transaction: contextvars.ContextVar["Execution | None"] = contextvars.Context
 class Executor:
     """What all of a process's executions share. `provided` is given to every one of them, by type."""
 
-    def __init__(self, storage: Storage, overrides: Overrides, provided: Values, timeout: float) -> None:
+    def __init__(
+        self, storage: Storage, overrides: Overrides, provided: Values, timeout: float, as_refusal: AsRefusal
+    ) -> None:
+        self.as_refusal = as_refusal
         self.storage = storage
         self.overrides = overrides
         self.provided = provided
@@ -86,8 +89,10 @@ class Execution:
         self._decided = threading.Lock()
         self._on_abandon: list[Callable[[], object]] = []
         self._held: HeldThread | None = None
-        self._context: contextvars.Context | None = None
+        self._context: ThreadContext | None = None
         self._threads: list[None] = []
+        self.can_be_joined = False
+        """Whether its transaction is open to async code. A task that outlives the call still has `in_transaction`."""
         self.changed: list[str] = []
         """Audiences to refresh on commit, as named by async code while the transaction is open."""
         self.revision: int | None = None
@@ -97,7 +102,8 @@ class Execution:
         self._timeout, self._cancelled = timeout or self._executor.timeout, cancelled
         try:
             if self._key and not self.has_transaction:
-                return await self._storage.keys.run_once(self._key, self._timeout, self._run_in_time)
+                keys, as_refusal = self._storage.keys, self._executor.as_refusal
+                return await keys.run_once(self._key, self._timeout, self._run_in_time, as_refusal)
             return await self._run_in_time()
         except Replay as replay:
             return replay.outcome
@@ -123,7 +129,7 @@ class Execution:
     @property
     def writes_in_transaction(self) -> bool:
         """Whether this call has a write open, which will increment `changed` as it commits."""
-        return self._write and self._held is not None and not self._decided.locked()
+        return self._write and self.can_be_joined and not self._decided.locked()
 
     def join(self, work: Callable[[Any], T]) -> Awaitable[T]:
         """Run `work` in this call's open transaction."""
@@ -170,7 +176,7 @@ class Execution:
         async with AsyncExitStack() as stack:
             if self.has_transaction:
                 await self._enter_in_thread(stack, self._transaction)
-                stack.callback(in_transaction.reset, in_transaction.set(self))
+                stack.enter_context(self._joinable())
             for step in plan.rest:
                 if step.is_async and step.is_context:
                     values[step] = await stack.enter_async_context(never_suppressing_async(step.call(values)))
@@ -179,18 +185,32 @@ class Execution:
                 elif step.is_context:
                     values[step] = await self._enter_in_thread(stack, partial(step.call, values))
                 else:
-                    values[step] = await self._in_thread(partial(self._call_blocking, step))
+                    made = await self._in_thread(partial(step.call, values))
+                    values[step] = await made if inspect.iscoroutine(made) else made
             if plan.last.is_async:
-                self._result = self._finish(await plan.last.call(values, self._arguments))
-                return self._result
-            return await self._in_thread(self._call_last_blocking)
+                made = plan.last.call(values, self._arguments)
+            elif plan.last.wraps_async:
+                made = await self._in_thread(partial(plan.last.call, values, self._arguments))
+            else:
+                return await self._in_thread(self._call_last_blocking)
+            self._result = self._finish(await made if inspect.isawaitable(made) else made)
+            return self._result
+
+    @contextmanager
+    def _joinable(self) -> Iterator[None]:
+        self.can_be_joined, previous = True, in_transaction.set(self)
+        try:
+            yield
+        finally:
+            self.can_be_joined = False
+            in_transaction.reset(previous)
 
     async def _enter_in_thread(self, stack: AsyncExitStack, make: Callable[[], AbstractContextManager[Any]]) -> Any:
         if self._held is None:
             await stack.enter_async_context(self._places())
             self._held = HeldThread(self._start_thread)
             stack.callback(self._release_thread)
-        value = await self._held.enter(lambda: never_suppressing(make()))
+        value = await self._held.enter(self._with_variables(lambda: never_suppressing(make())))
         stack.push_async_exit(self._held.leave)
         return value
 
@@ -199,12 +219,13 @@ class Execution:
         self._held.release()
         self._held = None
 
-    def _thread_context(self) -> contextvars.Context:
-        """One context for all the call's blocking steps, so that what one sets, the next one sees."""
-        if self._context is None:
-            self._cancellation, self._context = Cancellation(self._timeout), contextvars.copy_context()
-            self._context.run(current_cancellation.set, self._cancellation)
+    def _thread_context(self) -> ThreadContext:
+        self._context = self._context or ThreadContext(self._timeout)
         return self._context
+
+    def _with_variables(self, work: Callable[[], T]) -> Callable[[], T]:
+        # Code that the transaction's own thread waits for cannot join it: it would wait for that thread.
+        return self._thread_context().updated(work, without=in_transaction)
 
     def _places(self) -> Places:
         scheduler = self._executor.scheduler
@@ -232,6 +253,7 @@ class Execution:
         return run_in_thread(tracked)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
+        work = self._with_variables(work)
         if self._held:
             return await self._held.run(work)
         async with self._places():
@@ -241,7 +263,7 @@ class Execution:
         made = step.call(self._values, arguments or {})
         if not inspect.iscoroutine(made):
             return made
-        # A plain function has wrapped an async one, as many decorators do.
+        # A plain function has returned a coroutine, and nothing said that it would.
         running = asyncio.run_coroutine_threadsafe(made, self._loop)
         self._on_abandon.append(running.cancel)
         return running.result()
@@ -290,7 +312,7 @@ class Execution:
             return False
         self._caller.cancelled = True
         if self._context is not None:
-            self._cancellation.cancel()
+            self._context.cancellation.cancel()
         for stop in self._on_abandon:
             stop()
         stuck = self._executor.scheduler.stuck

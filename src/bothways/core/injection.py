@@ -8,7 +8,7 @@ from itertools import takewhile
 from types import MappingProxyType, NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from bothways.core.callables import AnyCallable, is_async, name_of, signature_of, yields
+from bothways.core.callables import AnyCallable, is_async, name_of, signature_of, wraps_async, yields
 from bothways.core.errors import SetupError
 from bothways.core.markers import Depends, bare_type, dependency_of
 
@@ -25,6 +25,7 @@ class Step:
     needs: Mapping[str, "type | Step"]
     positional: tuple[str, ...]
     is_async: bool
+    wraps_async: bool
     is_context: bool = False
     """Whether calling it gives a context manager, to be left before the call is acknowledged."""
 
@@ -72,7 +73,7 @@ class Plan:
         """The first dependencies, which need nothing but the event loop and leave nothing open."""
         self.rest = self.steps[len(self.leading) :]
         self.is_plain_async = self.last.is_async and not self.steps
-        self.rest_is_sync = not any(step.is_async for step in (*self.rest, self.last))
+        self.rest_is_sync = not any(step.is_async or step.wraps_async for step in (*self.rest, self.last))
 
     def overridden(self, overrides: Overrides) -> "Plan":
         return Plan(self.function, self.label, self._injectable, by_position=self._by_position, overrides=overrides)
@@ -93,7 +94,7 @@ class Plan:
                 needs[parameter.name] = source
             else:
                 self.arguments.append(parameter)
-        return Step(self.function, needs, tuple(positional), is_async(self.function))
+        return Step(self.function, needs, tuple(positional), is_async(self.function), wraps_async(self.function))
 
     def _source(self, parameter: inspect.Parameter, label: str, trail: tuple[AnyCallable, ...]) -> "type | Step | None":
         if depends := dependency_of(parameter, label):
@@ -119,7 +120,9 @@ class Plan:
         parameters = signature_of(function, label).parameters.values()
         needs = {each.name: found for each in parameters if (found := self._needed(each, label, (*trail, function)))}
         positional = tuple(each.name for each in parameters if each.kind is each.POSITIONAL_ONLY)
-        step = Step(_as_context(function), needs, positional, is_async(function), yields(function))
+        step = Step(
+            _as_context(function), needs, positional, is_async(function), wraps_async(function), yields(function)
+        )
         self.steps.append(step)
         self._cached.append((function, step))
         return step

@@ -66,6 +66,10 @@ def dependency_of(parameter: inspect.Parameter, label: str) -> Depends | None:
     return Depends(marker.dependency or bare_type(parameter.annotation), use_cache=marker.use_cache)
 
 
+def is_marked(annotation: Any, default: Any) -> bool:
+    return any(map(_is_marker, (*_metadata(annotation, set()), default)))
+
+
 def _metadata(annotation: Any, seen: set[int]) -> Iterator[Any]:
     """Every piece of `Annotated` metadata, also inside a union or an alias."""
     if id(annotation) in seen:  # an alias may refer to itself

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from bothways.core.caller import Caller
+from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.log import logger
 from bothways.core.reply import Outcome
@@ -67,12 +67,15 @@ async def through(
             result = await call_next(call)
         if result is None and done:
             raise TypeError("A middleware returned nothing. End it with `return await call_next(call)`.")
-        return result if isinstance(result, Outcome) else call._tool.signature.encode(result)
-    except Exception:
+        if not isinstance(result, Outcome):
+            result = call._tool.signature.encode(result)
+            result.revision = done.revision if done else None
+        return result
+    except (Exception, InputRequired):
         if done is None or call.read_only:
             raise
-        # The write is saved. Told of a failure, the caller would make it again.
-        logger.exception("A middleware failed after the tool %s had saved its write", call.name)
+        # The write is saved. Told of a failure or asked a question, the caller would make it again.
+        logger.exception("A middleware failed or asked a question after the tool %s had saved its write", call.name)
         return done
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from bothways.core import telemetry
-from bothways.core.arguments import as_object
+from bothways.core.arguments import as_object, check_json
 from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
@@ -54,13 +54,11 @@ class Pipeline:
         *,
         admit: Callable[[Caller, str, object], None],
         log: Callable[[str], None],
-        as_refusal: Callable[[BaseException], ToolError | None],
         passthrough_errors: tuple[type[Exception], ...] = (),
     ) -> None:
         """
         Args:
             admit: Counts a call against an allowance, for the user that a chat host names. Raises to refuse it.
-            as_refusal: Gives the error that another framework's exception stands for, if it stands for one.
             passthrough_errors: What a tool with native results may raise.
         """
         self.tools = tools
@@ -69,7 +67,6 @@ class Pipeline:
         self._files = files
         self._admit = admit
         self._log = log
-        self._as_refusal = as_refusal
         self._passthrough_errors = passthrough_errors
 
     async def call(self, name: str, arguments: Any, caller: Caller, envelope: Envelope) -> Outcome:
@@ -108,7 +105,7 @@ class Pipeline:
             status = "internal"
             if tool and tool.signature.is_native and isinstance(error, self._passthrough_errors):
                 raise
-            if refusal := self._as_refusal(error):
+            if refusal := self.executor.as_refusal(error):
                 status = refusal.code
                 raise refusal from None
             raise unexpected(f"The tool {name}") from None
@@ -120,6 +117,8 @@ class Pipeline:
 
     async def _intercept(self, envelope: Envelope, call: ToolCall) -> Outcome:
         seconds = (call._tool.timeout or self.executor.timeout) + MIDDLEWARE_SECONDS
+        # A copy for middleware to change: after a question, the surface sends its own arguments again.
+        call.arguments = check_json(call.arguments)
         return await through(self._middleware, call, partial(self._run, envelope), seconds)
 
     async def _run(self, envelope: Envelope, call: ToolCall) -> Outcome:

@@ -1,12 +1,14 @@
 """Generates JSON Schemas that every chat host accepts, and that every result really fits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
+
+from bothways.core.markers import is_marked
 
 Schema = dict[str, Any]
 _MAPS = {"properties", "patternProperties", "dependentSchemas", "$defs"}
@@ -20,6 +22,16 @@ _LOOSE_FORMATS = {
     "email": "An email address.",
     "ipv6": "An IPv6 address.",
 }
+
+
+class MarkedField(Exception):
+    """A field that the caller would set is marked as one to fill in."""
+
+    def __init__(self, record: str, field: str) -> None:
+        super().__init__(
+            f"{record}.{field} is marked to be filled in, but the caller sets every field. "
+            f"Make it a parameter of the function, or take the whole class with `Depends({record})`."
+        )
 
 
 class _Generator(GenerateJsonSchema):
@@ -38,33 +50,38 @@ class _Generator(GenerateJsonSchema):
         return generated | {"x-has-offset": True} if schema.get("tz_constraint") == "aware" else generated
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().model_schema(schema), schema)
+        return self._record(super().model_schema, schema)
 
     def dataclass_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().dataclass_schema(schema), schema)
+        return self._record(super().dataclass_schema, schema)
 
     def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().typed_dict_schema(schema), schema)
+        return self._record(super().typed_dict_schema, schema)
 
-    def _record(self, generated: JsonSchemaValue, schema: Any) -> JsonSchemaValue:
+    def _record(self, generate: Callable[[Any], JsonSchemaValue], schema: Any) -> JsonSchemaValue:
+        fields = _fields(schema.get("cls"))
+        for name, annotation, default in fields if self.mode == "validation" else ():
+            if is_marked(annotation, default):
+                raise MarkedField(schema["cls"].__name__, name)
+        generated = generate(schema)
         if "properties" not in generated:
             return generated
-        for name, text in _described_fields(schema.get("cls")):
-            if name in generated["properties"]:
+        for name, annotation, _ in fields:
+            # Pydantic ignores the text in `Annotated[str, "The city"]`.
+            if name in generated["properties"] and (text := _description(annotation)):
                 generated["properties"][name].setdefault("description", text)
         # Unknown fields are refused at every depth.
         return generated | {"additionalProperties": False} if self.mode == "validation" else generated
 
 
-def _described_fields(record: type | None) -> Iterator[tuple[str, str]]:
-    """The fields written as `Annotated[str, "The city"]`, whose text Pydantic ignores."""
-    hints: dict[str, Any] = {}
+def _fields(record: type | None) -> list[tuple[str, Any, Any]]:
+    """The name, annotation and default of each field."""
     if fields := getattr(record, "__pydantic_fields__", None):
-        hints = {each.alias or name: each.rebuild_annotation() for name, each in fields.items()}
-    elif record:
-        with suppress(NameError):
-            hints = get_type_hints(record, include_extras=True)
-    return ((name, text) for name, hint in hints.items() if (text := _description(hint)))
+        return [(each.alias or name, each.rebuild_annotation(), each.default) for name, each in fields.items()]
+    with suppress(NameError):
+        hints = get_type_hints(record, include_extras=True) if record else {}
+        return [(name, hint, getattr(record, name, None)) for name, hint in hints.items()]
+    return []
 
 
 def _description(annotation: Any) -> str | None:
@@ -125,7 +142,7 @@ def json_schema(adapter: TypeAdapter[Any], mode: JsonSchemaMode) -> Schema:
         if name not in result.setdefault("$defs", {}):
             result["$defs"][name] = inline(definitions[name], (name,))
 
-    finished: Schema = transform(transform(result, _with_items), partial(_with_true_format, mode))
+    finished: Schema = transform(transform(result, _with_items), partial(_with_true_constraints, mode))
     return finished
 
 
@@ -153,7 +170,13 @@ def _with_items(node: Schema) -> Schema:
     return node
 
 
-def _with_true_format(mode: JsonSchemaMode, node: Schema) -> Schema:
+def _with_true_constraints(mode: JsonSchemaMode, node: Schema) -> Schema:
+    """Drop the constraints that a valid Python value would break."""
+    keys = node.get("propertyNames", {})
+    if keys.get("type", "string") != "string" or not all(isinstance(each, str) for each in keys.get("enum", ())):
+        del node["propertyNames"]  # JSON's keys are text, also where Python's are numbers
+    if mode == "serialization":
+        node.pop("pattern", None)  # clients read it in another dialect, where \w is only ASCII
     if not node.pop("x-has-offset", False) and mode == "serialization" and node.get("format") in _LOOSE_FORMATS:
         node.setdefault("description", _LOOSE_FORMATS[node.pop("format")])
     return node

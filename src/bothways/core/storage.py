@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from bothways.core.caller import Caller
+from bothways.core.errors import AsRefusal
 from bothways.core.idempotency import IdempotencyKey
 from bothways.core.reply import Outcome
 
@@ -12,7 +13,9 @@ from bothways.core.reply import Outcome
 class KeyStorage(Protocol):
     def check(self, db: Any, key: IdempotencyKey, seconds: float) -> None: ...
     def save(self, db: Any, key: IdempotencyKey, outcome: Outcome) -> None: ...
-    async def run_once(self, key: IdempotencyKey, seconds: float, run: Callable[[], Awaitable[Outcome]]) -> Outcome: ...
+    async def run_once(
+        self, key: IdempotencyKey, seconds: float, run: Callable[[], Awaitable[Outcome]], as_refusal: AsRefusal
+    ) -> Outcome: ...
 
 
 class Storage(Protocol):

@@ -2,12 +2,12 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
 from typing import Any
 
 from bothways.core.caller import Caller
-from bothways.core.errors import ToolError
+from bothways.core.errors import AsRefusal, ToolError
 from bothways.core.injection import Overrides, Plan, Values
 
 TOPIC = "\x1f"
@@ -33,7 +33,7 @@ class Topics:
         overrides: Overrides,
         provided: Values,
         handle: type,
-        as_refusal: Callable[[BaseException], ToolError | None],
+        as_refusal: AsRefusal,
     ) -> None:
         self._plans = plans
         self._overrides = overrides

@@ -20,11 +20,9 @@ def library_value(value: Any) -> Any:
     if kind.__name__ in _AS_TEXT:
         return str(value)
     if kind.__name__ == "DataFrame" and kind.__module__.startswith("pandas"):
-        labelled = any(value.index.names)  # as after groupby(), where the index holds data
-        return plain((value.reset_index(allow_duplicates=True) if labelled else value).to_dict("records"))
+        return plain((value.reset_index(allow_duplicates=True) if _has_labels(value) else value).to_dict("records"))
     if kind.__name__ == "Series" and kind.__module__.startswith("pandas"):
-        labelled = any(value.index.names) or value.index.dtype.kind != "i"
-        return plain(value.to_dict() if labelled else value.tolist())
+        return plain(value.to_dict() if _has_labels(value) else value.tolist())
     if kind.__module__ == "numpy" and value.dtype.kind in "mM":  # at nanoseconds, tolist() gives integers
         return value.astype(f"{value.dtype.kind}8[us]" if "ns" in value.dtype.name else value.dtype).tolist()
     for name in _METHODS:
@@ -35,6 +33,11 @@ def library_value(value: Any) -> Any:
     if isinstance(value, Collection) or kind.__name__ == "QuerySet":
         return list(value)
     raise TypeError(f"A {kind.__module__}.{kind.__name__} has no JSON value. Convert it before you return it.")
+
+
+def _has_labels(table: Any) -> bool:
+    """Whether a pandas index holds data, as after groupby() or describe(), and not just row numbers."""
+    return any(table.index.names) or table.index.dtype.kind != "i"
 
 
 def plain(value: Any) -> Any:

@@ -97,7 +97,7 @@ class Service:
         self.database, self.authenticator = self._open(origins, options.authenticator, site is not None)
         self._feed = Feed(self.database)
         policy = HttpPolicy(self.authenticator, origins, Limits(settings))
-        self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout)
+        self._executor = Executor(self.database, app.overrides, app.provided, settings.tool_timeout, as_refusal)
         files = FileStore(self.database)
         transfer = FileTransfer(files)
         recent = RecentResults()
@@ -108,7 +108,6 @@ class Service:
             transfer,
             admit=policy.limits.admit,
             log=options.log,
-            as_refusal=as_refusal,
             passthrough_errors=NATIVE_ERRORS,
         )
         self.mcp = McpServer(

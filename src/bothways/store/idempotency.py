@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, delete, select, update
 
 from bothways.core.caller import InputRequired
-from bothways.core.errors import ToolError
+from bothways.core.errors import AsRefusal, ToolError
 from bothways.core.idempotency import IdempotencyKey, Replay, decode, encode
 from bothways.core.reply import Outcome
 from bothways.store.tables import idempotency_keys as keys
@@ -49,7 +49,9 @@ class IdempotencyKeys:
         if (stored := encode(outcome)) and not self._insert(db, key, stored):
             raise ToolError("This idempotency key is in use for another tool. Use a new key.")
 
-    async def run_once(self, key: IdempotencyKey, seconds: float, run: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    async def run_once(
+        self, key: IdempotencyKey, seconds: float, run: Callable[[], Awaitable[Outcome]], as_refusal: AsRefusal
+    ) -> Outcome:
         """For a write outside our database, which the key cannot share a transaction with. It runs at most once."""
 
         def claim(db: Connection) -> None:
@@ -60,8 +62,9 @@ class IdempotencyKeys:
         try:
             outcome = await run()
         except (Exception, InputRequired) as error:
+            known = error if isinstance(error, ToolError) else as_refusal(error)
             refused = isinstance(error, InputRequired) or (
-                isinstance(error, ToolError) and error.code not in ("timeout", "internal", "unavailable")
+                known is not None and known.code not in ("timeout", "internal", "unavailable")
             )
             await self._settle(key, None if refused else _UNKNOWN)
             raise
