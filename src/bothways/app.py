@@ -194,7 +194,7 @@ class App(Toolset):
         return super()._access(replace(access, anonymous=True) if self._definition.public else access)
 
     def _add_mcp_function(self, declared: McpFunction) -> None:
-        self._open()
+        super()._add_mcp_function(declared)
         getattr(self.mcp, declared.kind)(**declared.options)(declared.function)
 
 

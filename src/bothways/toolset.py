@@ -3,7 +3,7 @@
 import copy
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -192,6 +192,7 @@ class Toolset:
         if not re.fullmatch(r"[A-Za-z0-9_-]*", prefix):
             raise SetupError(f"{prefix!r} cannot be a prefix. Use A-Z, a-z, 0-9, _ and -, as in 'reports_'.")
         ours, theirs = self._open(), toolset._export()
+        _refuse_shared_addresses(ours, theirs, prefix)
         ours.scopes.update({name: text for name, text in theirs.scopes.items() if ours.scopes.get(name, name) == name})
         for view in theirs.views.values():
             if view.name not in ours.views or ours.views[view.name].file != view.file:  # else it is included again
@@ -269,6 +270,22 @@ def checked(plan: Plan) -> Plan:
             "in a thread, or have it call `await app.run_in_transaction(function)`."
         )
     return plan
+
+
+def _refuse_shared_addresses(ours: Declarations, theirs: Declarations, prefix: str) -> None:
+    taken = dict(_addresses(ours, ""))
+    for address, function in _addresses(theirs, prefix):
+        if taken.get(address, function) != function:
+            raise SetupError(f"Two functions serve the {address}, and only the first would be called. Change one.")
+
+
+def _addresses(declared: Declarations, prefix: str) -> Iterator[tuple[str, object]]:
+    for route in declared.routes:
+        for method in ["WebSocket"] if WebSocket in route.plan.types else route.methods:
+            yield f"route {method.upper()} {route.path}", route.plan.function
+    for each in declared.mcp_functions:
+        address = each.options["uri"] if each.kind == "resource" else f"{prefix}{each.options['name']}"
+        yield f"{each.kind} {address}", each.function
 
 
 def beside_caller(path: str | Path) -> Path:

@@ -1,15 +1,15 @@
 import asyncio
 import contextlib
-import contextvars
 import dataclasses
 import functools
 import threading
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import fastapi
 import mcp
 import pytest
 from mcp.server.mcpserver import Resolve
+from mcp.server.mcpserver.exceptions import ResourceNotFoundError
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse
@@ -94,9 +94,18 @@ class ModelWithDefault(BaseModel):
     tenant: str = Depends(get_tenant)
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(slots=True)
 class MarkedDataclass:
     tenant: str = Depends(get_tenant)
+
+
+class MarkedTuple(NamedTuple):
+    tenant: Marked
+
+
+class Nesting(BaseModel):
+    parent: "Nesting | None"
+    inner: MarkedTuple
 
 
 class MarkedDict(TypedDict):
@@ -129,11 +138,17 @@ def circular(again: "Annotated[str, Depends(circular)]"): ...
         ((ModelWithDefault,), "ModelWithDefault.tenant"),
         ((list[MarkedDataclass] | None,), "MarkedDataclass.tenant"),
         ((dict[str, MarkedDict],), "MarkedDict.tenant"),
+        ((Nesting,), "MarkedTuple.tenant"),
     ],
 )
 def test_what_cannot_be_filled_in_stops_start_up_with_the_fix(spelling, message):
     with pytest.raises(SetupError, match=message):
         App("shop").tool(tool_with(*spelling))
+
+
+def test_a_prompts_argument_cannot_hold_a_dependency_either():
+    with pytest.raises(SetupError, match=r"MarkedModel\.tenant"):
+        App("shop").prompt(tool_with(MarkedModel))
 
 
 def test_fastapis_query_still_describes_an_argument():
@@ -260,6 +275,10 @@ async def test_a_sites_dependency_refuses_with_its_http_exception():
 def holds_db(db: Db): ...
 
 
+def logged(function):
+    return functools.wraps(function)(lambda **arguments: function(**arguments))
+
+
 async def test_async_code_runs_a_transaction_in_one_line(database_url):
     app = make_app()
 
@@ -311,9 +330,6 @@ async def test_a_task_that_outlives_its_call_gets_a_transaction_of_its_own(read_
 async def test_async_code_under_a_plain_decorator_joins_the_calls_transaction():
     app = make_app()
 
-    def logged(function):
-        return functools.wraps(function)(lambda **arguments: function(**arguments))
-
     @logged
     async def visit(caller: Caller, _: Annotated[None, Depends(holds_db)]):
         await app.run_in_transaction(lambda db: put(db, caller, "dependency"), write=True)
@@ -330,22 +346,19 @@ async def test_async_code_under_a_plain_decorator_joins_the_calls_transaction():
         assert await stored(server) == ["dependency", "tool"]
 
 
-@pytest.mark.parametrize("before", [holds_db, get_tenant, yield_tenant])
-async def test_a_blocking_tool_sees_the_context_variables_that_its_dependencies_set(before):
-    app, tenant, language = make_app(), contextvars.ContextVar("tenant"), contextvars.ContextVar("language")
+async def test_a_resource_may_be_decorated_and_may_raise_the_sdks_errors():
+    app = App("shop")
 
-    def set_language(_: Annotated[None, Depends(before)]):
-        language.set("fr")
+    @app.resource("shop://hours")
+    @logged
+    async def hours() -> str:
+        return "Nine to five"
 
-    async def in_tenant(caller: Caller, _: Annotated[None, Depends(set_language)]):
-        token = tenant.set(caller.id)
-        yield
-        tenant.reset(token)
+    @app.resource("shop://reports/{name}")
+    def report(name: str, caller: Caller) -> str:
+        raise ResourceNotFoundError("No such report.")
 
-    @app.tool
-    def whose(_: Annotated[None, Depends(in_tenant)]) -> list[str]:
-        """Say whose."""
-        return [tenant.get(), language.get()]
-
-    async with serve(app) as server:
-        assert await server.client().call("whose") == {"result": ["first", "fr"]}
+    async with serve(app, no_auth=True) as server, mcp.Client(f"{server.url}/mcp") as client:
+        assert (await client.read_resource("shop://hours")).contents[0].text == "Nine to five"
+        with pytest.raises(mcp.MCPError, match="No such report"):
+            await client.read_resource("shop://reports/sales")

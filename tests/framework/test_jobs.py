@@ -1,11 +1,13 @@
 import asyncio
 import threading
 import time
+from typing import Annotated
 
 import pytest
 from sqlalchemy import text
+from starlette.exceptions import HTTPException
 
-from bothways import App, Caller, Db, Job, JobStatus, ToolError
+from bothways import App, Caller, Db, Depends, Job, JobStatus, ToolError
 from bothways.store import worker
 from bothways.store.transaction import Transaction
 from bothways.testing import serve
@@ -214,3 +216,33 @@ async def test_anonymous_callers_cannot_list_one_anothers_jobs():
     async with serve(managed_app(note, public=True)) as server:
         await server.client(None).call("start", topic="private")
         assert await server.client(None).call("jobs") == {"result": []}
+
+
+async def test_a_job_that_holds_db_is_done_in_the_commit_that_saves_its_write(database_url):
+    running, release = threading.Event(), threading.Event()
+
+    def write(topic: str, db: Db) -> str:
+        running.set()
+        release.wait(60)
+        return topic
+
+    app = managed_app(write)
+    async with serve(app, database_url=database_url) as server:
+        job = await server.client().call("start", topic="maps")
+        await eventually(running.is_set)
+        cancelling = asyncio.create_task(server.client().call("cancel", id=job["id"]))
+        await asyncio.wait([cancelling], timeout=0.5)  # it queues for the write lock, which the job holds
+        release.set()
+        status = await cancelling
+        assert (status["state"], status["result"]) == ("done", {"result": "maps"})
+
+
+async def test_a_sites_dependency_refuses_a_job_with_its_http_exception():
+    def paying():
+        raise HTTPException(403, "Your plan has no exports.")
+
+    def export(topic: str, _: Annotated[None, Depends(paying)]) -> None: ...
+
+    async with serve(make_app(export)) as server:
+        job = await server.client().call("start", topic="maps")
+        assert (await reaches(server, job, state="failed"))["error"] == "Your plan has no exports."

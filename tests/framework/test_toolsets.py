@@ -67,6 +67,28 @@ async def test_a_declaration_that_would_not_be_served_is_refused():
     assert list(app.tools) == ["fine"]
 
 
+@pytest.mark.parametrize("kind", ["route", "resource", "prompt"])
+def test_two_toolsets_cannot_claim_one_address(kind):
+    def make(function):
+        toolset = Toolset()
+        declare = {
+            "route": toolset.route("/export"),
+            "resource": toolset.resource("data://export"),
+            "prompt": toolset.prompt(name="export"),
+        }
+        declare[kind](function)
+        return toolset
+
+    app = App("shop")
+    app.include(make(fine))
+    app.include(make(fine))
+    with pytest.raises(SetupError, match=f"Two functions serve the {kind} .*export"):
+        app.include(make(lambda: None))
+
+
+def takes_db_second(arguments, db: Db): ...
+
+
 async def test_a_tool_is_added_from_schemas_and_held_to_them():
     app = make_app()
 
@@ -98,6 +120,7 @@ async def test_a_tool_is_added_from_schemas_and_held_to_them():
         ({"input_schema": {"type": "object", "required": 5}}, "no valid JSON Schema"),
         ({"output_schema": {"type": "object", "$ref": "#/$defs/missing"}}, "no valid JSON Schema"),
         ({"handler": fine}, r"handler\(arguments, caller\)"),
+        ({"handler": takes_db_second}, r"handler\(arguments, caller\)"),
         ({"description": ""}, "no description"),
         ({"timeout": 0}, "above 0"),
         ({"icons": [5]}, "must list URLs"),

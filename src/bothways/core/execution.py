@@ -57,6 +57,8 @@ class Execution:
         finish: Turns the function's result into the run's, while the dependencies are still open.
         provided: Further values, by type.
         key: Makes a write run once. `finish` must then give an `Outcome`.
+        before_commit: Saves more in the run's transaction, if it has one. It gets that and the run's result.
+        keep_open: For a result that may go on using `Db`, as a streamed response may. Call `close` after it.
     """
 
     def __init__(
@@ -72,6 +74,8 @@ class Execution:
         finish: Callable[[Any], Any] = lambda result: result,
         provided: Values | None = None,
         key: IdempotencyKey | None = None,
+        before_commit: Callable[[Any, Any], None] | None = None,
+        keep_open: bool = False,
     ) -> None:
         self._executor = executor
         self._storage = executor.storage
@@ -82,6 +86,8 @@ class Execution:
         self._concurrent = concurrent
         self._finish = finish
         self._key = key
+        self._before_commit = before_commit
+        self._keep_open = keep_open
         self._sharer = caller.id if caller.signed_in else f"\0{caller.address}"
         self._values: Values = {Caller: caller, **executor.provided, **(provided or {})}
         self.has_transaction = self._storage.handle in self._plan.types
@@ -133,7 +139,12 @@ class Execution:
 
     def join(self, work: Callable[[Any], T]) -> Awaitable[T]:
         """Run `work` in this call's open transaction."""
-        return self._in_thread(lambda: work(self._values[self._storage.handle]))
+        return self._in_thread(self._thread_context().for_one_use(partial(work, self._values[self._storage.handle])))
+
+    def close(self) -> None:
+        """Close the `Db` that a finished run has kept open."""
+        if self.has_transaction:
+            self._values[self._storage.handle].close()
 
     async def _run(self) -> Any:
         plan, values = self._plan, self._values
@@ -156,7 +167,7 @@ class Execution:
             with self._transaction():
                 result = self._call_steps(self._plan.rest)
         else:  # a read has no commit to race
-            with self._storage.transaction() as self._values[self._storage.handle]:
+            with self._storage.transaction(keep_open=self._keep_open) as self._values[self._storage.handle]:
                 result = self._call_steps(self._plan.rest)
         if self._announces:
             self._announce()
@@ -178,23 +189,23 @@ class Execution:
                 await self._enter_in_thread(stack, self._transaction)
                 stack.enter_context(self._joinable())
             for step in plan.rest:
-                if step.is_async and step.is_context:
-                    values[step] = await stack.enter_async_context(never_suppressing_async(step.call(values)))
-                elif step.is_async:
-                    values[step] = await step.call(values)
-                elif step.is_context:
-                    values[step] = await self._enter_in_thread(stack, partial(step.call, values))
-                else:
-                    made = await self._in_thread(partial(step.call, values))
-                    values[step] = await made if inspect.iscoroutine(made) else made
-            if plan.last.is_async:
-                made = plan.last.call(values, self._arguments)
-            elif plan.last.wraps_async:
-                made = await self._in_thread(partial(plan.last.call, values, self._arguments))
-            else:
-                return await self._in_thread(self._call_last_blocking)
-            self._result = self._finish(await made if inspect.isawaitable(made) else made)
+                values[step] = await self._run_step(stack, step, {})
+            if not (plan.last.is_async or plan.last.wraps_async):
+                return await self._in_thread(self._thread_context().for_step(self._call_last_blocking))
+            self._result = self._finish(await self._run_step(stack, plan.last, self._arguments))
             return self._result
+
+    async def _run_step(self, stack: AsyncExitStack, step: Step, arguments: Mapping[str, Any]) -> Any:
+        call = partial(step.call, self._values, arguments)
+        if step.is_async:
+            return await (stack.enter_async_context(never_suppressing_async(call())) if step.is_context else call())
+        context = self._thread_context()
+        work = context.for_step(call)
+        with context.passing_back(stack):
+            if step.is_context:
+                return await self._enter_in_thread(stack, work)
+            made = await self._in_thread(work)
+        return await made if inspect.iscoroutine(made) else made
 
     @contextmanager
     def _joinable(self) -> Iterator[None]:
@@ -210,7 +221,7 @@ class Execution:
             await stack.enter_async_context(self._places())
             self._held = HeldThread(self._start_thread)
             stack.callback(self._release_thread)
-        value = await self._held.enter(self._with_variables(lambda: never_suppressing(make())))
+        value = await self._held.enter(lambda: never_suppressing(make()))
         stack.push_async_exit(self._held.leave)
         return value
 
@@ -220,12 +231,9 @@ class Execution:
         self._held = None
 
     def _thread_context(self) -> ThreadContext:
-        self._context = self._context or ThreadContext(self._timeout)
-        return self._context
-
-    def _with_variables(self, work: Callable[[], T]) -> Callable[[], T]:
         # Code that the transaction's own thread waits for cannot join it: it would wait for that thread.
-        return self._thread_context().updated(work, without=in_transaction)
+        self._context = self._context or ThreadContext(self._timeout, private=in_transaction)
+        return self._context
 
     def _places(self) -> Places:
         scheduler = self._executor.scheduler
@@ -238,7 +246,7 @@ class Execution:
         return scheduler.for_thread(self._sharer)
 
     def _start_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        scheduler, context = self._executor.scheduler, self._thread_context()
+        scheduler, context = self._executor.scheduler, self._thread_context().context
         if scheduler.stuck:
             scheduler.check(self._sharer, self._plan.label)
 
@@ -253,7 +261,6 @@ class Execution:
         return run_in_thread(tracked)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        work = self._with_variables(work)
         if self._held:
             return await self._held.run(work)
         async with self._places():
@@ -277,14 +284,18 @@ class Execution:
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         concurrent_for = self._caller.id if self._concurrent else None
-        with self._storage.transaction(write=self._write, concurrent_for=concurrent_for) as db:
+        with self._storage.transaction(
+            write=self._write, concurrent_for=concurrent_for, keep_open=self._keep_open
+        ) as db:
             self._values[self._storage.handle] = db
             if self._key:
                 self._storage.keys.check(db, self._key, self._timeout)
             yield
+            self._storage.resume()
             if self._key:
-                self._storage.resume()
                 self._storage.keys.save(db, self._key, self._result)
+            if self._before_commit:
+                self._before_commit(db, self._result)
             revision = self._increment_revision(db) if self._write else None
             if not self._decided.acquire(blocking=False):
                 raise self._stopped()

@@ -10,7 +10,7 @@ from typing import Any, Union, get_args, get_origin
 
 from bothways.core.callables import AnyCallable, is_async, name_of, signature_of, wraps_async, yields
 from bothways.core.errors import SetupError
-from bothways.core.markers import Depends, bare_type, dependency_of
+from bothways.core.markers import Depends, bare_type, dependency_of, refuse_marked_fields
 
 Overrides = Mapping[AnyCallable, AnyCallable]
 Values = dict[Any, Any]
@@ -93,6 +93,7 @@ class Plan:
             if source := self._by_position[index] if fixed else self._source(parameter, self.label, ()):
                 needs[parameter.name] = source
             else:
+                refuse_marked_fields(parameter.annotation, self.label, {})
                 self.arguments.append(parameter)
         return Step(self.function, needs, tuple(positional), is_async(self.function), wraps_async(self.function))
 

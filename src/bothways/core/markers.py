@@ -3,9 +3,10 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, is_dataclass
 from enum import Enum
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 
@@ -66,8 +67,37 @@ def dependency_of(parameter: inspect.Parameter, label: str) -> Depends | None:
     return Depends(marker.dependency or bare_type(parameter.annotation), use_cache=marker.use_cache)
 
 
-def is_marked(annotation: Any, default: Any) -> bool:
-    return any(map(_is_marker, (*_metadata(annotation, set()), default)))
+def refuse_marked_fields(annotation: Any, label: str, seen: dict[int, Any]) -> None:
+    """A caller sets every field of an argument, at any depth, so a marker there would be ignored."""
+    annotation = bare_type(annotation)
+    if id(annotation) in seen:
+        return
+    seen[id(annotation)] = annotation  # kept, so that its id is not used again
+    for each in (get_origin(annotation), *get_args(annotation)):
+        refuse_marked_fields(each, label, seen)
+    for name, kind, default in fields_of(annotation):
+        if any(map(_is_marker, (*_metadata(kind, set()), default))):
+            raise SetupError(
+                f"{label}: {annotation.__name__}.{name} is marked to be filled in, but the caller would set it. "
+                f"Make it a parameter of the function, or take the whole class with `Depends({annotation.__name__})`."
+            )
+        refuse_marked_fields(kind, label, seen)
+
+
+def fields_of(record: Any) -> list[tuple[str, Any, Any]]:
+    """The name, annotation and default of each field of a model, dataclass, `TypedDict` or named tuple."""
+    if not inspect.isclass(record):
+        return []
+    if fields := getattr(record, "__pydantic_fields__", None):
+        return [(each.alias or name, each.rebuild_annotation(), each.default) for name, each in fields.items()]
+    defaults = getattr(record, "_field_defaults", {})
+    if is_dataclass(record):
+        defaults = {name: each.default for name, each in record.__dataclass_fields__.items()}
+    elif not issubclass(record, dict | tuple):
+        return []
+    with suppress(NameError):
+        return [(name, hint, defaults.get(name)) for name, hint in get_type_hints(record, include_extras=True).items()]
+    return []
 
 
 def _metadata(annotation: Any, seen: set[int]) -> Iterator[Any]:

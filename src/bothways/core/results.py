@@ -12,7 +12,7 @@ from bothways.core.errors import SetupError
 from bothways.core.file import File
 from bothways.core.markers import bare_type
 from bothways.core.reply import Outcome, Reply
-from bothways.core.schema import MarkedField, Schema, json_schema, subschemas
+from bothways.core.schema import Schema, json_schema, subschemas
 from bothways.core.validation import Validator
 from bothways.core.values import library_value, plain
 
@@ -25,8 +25,6 @@ def describe(annotation: Any, mode: JsonSchemaMode, what: str) -> tuple[TypeAdap
     try:
         adapter: TypeAdapter[Any] = TypeAdapter(annotation)
         return adapter, json_schema(adapter, mode)
-    except MarkedField as error:
-        raise SetupError(f"{what}: {error}") from None
     except PydanticUserError as error:
         fix = "Use JSON types, dates, a Pydantic model or a dataclass."
         if error.code == "typed-dict-version":

@@ -1,14 +1,13 @@
 """Generates JSON Schemas that every chat host accepts, and that every result really fits."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 
-from bothways.core.markers import is_marked
+from bothways.core.markers import fields_of
 
 Schema = dict[str, Any]
 _MAPS = {"properties", "patternProperties", "dependentSchemas", "$defs"}
@@ -22,16 +21,6 @@ _LOOSE_FORMATS = {
     "email": "An email address.",
     "ipv6": "An IPv6 address.",
 }
-
-
-class MarkedField(Exception):
-    """A field that the caller would set is marked as one to fill in."""
-
-    def __init__(self, record: str, field: str) -> None:
-        super().__init__(
-            f"{record}.{field} is marked to be filled in, but the caller sets every field. "
-            f"Make it a parameter of the function, or take the whole class with `Depends({record})`."
-        )
 
 
 class _Generator(GenerateJsonSchema):
@@ -50,38 +39,23 @@ class _Generator(GenerateJsonSchema):
         return generated | {"x-has-offset": True} if schema.get("tz_constraint") == "aware" else generated
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().model_schema, schema)
+        return self._record(super().model_schema(schema), schema)
 
     def dataclass_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().dataclass_schema, schema)
+        return self._record(super().dataclass_schema(schema), schema)
 
     def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._record(super().typed_dict_schema, schema)
+        return self._record(super().typed_dict_schema(schema), schema)
 
-    def _record(self, generate: Callable[[Any], JsonSchemaValue], schema: Any) -> JsonSchemaValue:
-        fields = _fields(schema.get("cls"))
-        for name, annotation, default in fields if self.mode == "validation" else ():
-            if is_marked(annotation, default):
-                raise MarkedField(schema["cls"].__name__, name)
-        generated = generate(schema)
+    def _record(self, generated: JsonSchemaValue, schema: Any) -> JsonSchemaValue:
         if "properties" not in generated:
             return generated
-        for name, annotation, _ in fields:
+        for name, annotation, _ in fields_of(schema.get("cls")):
             # Pydantic ignores the text in `Annotated[str, "The city"]`.
             if name in generated["properties"] and (text := _description(annotation)):
                 generated["properties"][name].setdefault("description", text)
         # Unknown fields are refused at every depth.
         return generated | {"additionalProperties": False} if self.mode == "validation" else generated
-
-
-def _fields(record: type | None) -> list[tuple[str, Any, Any]]:
-    """The name, annotation and default of each field."""
-    if fields := getattr(record, "__pydantic_fields__", None):
-        return [(each.alias or name, each.rebuild_annotation(), each.default) for name, each in fields.items()]
-    with suppress(NameError):
-        hints = get_type_hints(record, include_extras=True) if record else {}
-        return [(name, hint, getattr(record, name, None)) for name, hint in hints.items()]
-    return []
 
 
 def _description(annotation: Any) -> str | None:

@@ -17,6 +17,7 @@ from bothways.core.caller import Caller
 from bothways.core.errors import SetupError, ToolError
 from bothways.core.file import File, is_file_schema
 from bothways.core.injection import Plan
+from bothways.core.markers import bare_type, dependency_of
 from bothways.core.repair import repair
 from bothways.core.results import ResultType, compiled, describe, record
 from bothways.core.schema import Schema, json_schema, subschemas, without_null
@@ -118,8 +119,13 @@ class SchemaSignature(Signature):
             if not isinstance(schema, dict) or schema.get("type") != "object":
                 raise SetupError(f'{label}: {option} must be a JSON Schema with "type": "object".')
         plan = Plan(handler, label, injectable, by_position=(None, Caller))
-        kinds = [each.kind for each in plan.signature.parameters.values()][:2]
-        if len(kinds) < 2 or max(kinds) > inspect.Parameter.POSITIONAL_OR_KEYWORD:
+        first = [*plan.signature.parameters.values()][:2]
+        positional = len(first) == 2 and all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in first)
+        if (
+            not positional
+            or bare_type(first[1].annotation) in [each for each in injectable if each is not Caller]
+            or dependency_of(first[1], label)
+        ):
             raise SetupError(f"{label}: write its handler as `def handler(arguments, caller)`.")
         self._name = plan.arguments.pop(0).name
         plan.arguments = [each for each in plan.arguments if each.default is each.empty]

@@ -1,7 +1,9 @@
-"""The context variables of a call's blocking steps."""
+"""Passes context variables between a call's task and its thread, so that what one step sets, the next one sees."""
 
-from collections.abc import Callable
-from contextvars import ContextVar, copy_context
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from contextvars import Context, ContextVar, copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 from bothways.core.cancellation import Cancellation, current_cancellation
@@ -10,28 +12,44 @@ T = TypeVar("T")
 
 
 class ThreadContext:
-    """One context for all of a call's blocking steps, so that what one sets, the next one sees."""
+    """The one context of all a call's blocking steps. `private` is a variable that stays in the task."""
 
-    __slots__ = ("_in_task", "cancellation", "run")
+    __slots__ = ("_in_task", "_private", "cancellation", "context")
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, private: ContextVar[Any]) -> None:
         self.cancellation = Cancellation(seconds)
+        self._private = private
         self._in_task = copy_context()
-        self.run = self._in_task.copy().run
-        self.run(current_cancellation.set, self.cancellation)
+        self.context = self._in_task.copy()
+        self.context.run(current_cancellation.set, self.cancellation)
 
-    def updated(self, work: Callable[[], T], *, without: ContextVar[Any]) -> Callable[[], T]:
-        """`work`, made to see the variables that async steps have set since the last blocking one."""
+    def for_step(self, work: Callable[[], T]) -> Callable[[], T]:
+        """`work`, made to see what the task has set since the last step. Later steps see that too."""
         before, self._in_task = self._in_task, copy_context()
-        changes = [
-            (variable, value)
-            for variable, value in self._in_task.items()
-            if variable is not without and (variable not in before or before[variable] is not value)
-        ]
+        return partial(_run_with, self._changes(before, self._in_task), work)
 
-        def run() -> T:
-            for variable, value in changes:
-                variable.set(value)
-            return work()
+    def for_one_use(self, work: Callable[[], T]) -> Callable[[], T]:
+        """The same, but no variable stays set after `work`."""
+        changes = self._changes(self._in_task, copy_context())
+        return lambda: copy_context().run(_run_with, changes, work)
 
-        return run
+    @contextmanager
+    def passing_back(self, stack: AsyncExitStack) -> Iterator[None]:
+        """What the thread sets during this block is then set in the task too, until `stack` closes."""
+        before = self.context.copy()
+        yield
+        for variable, value in self._changes(before, self.context).items():
+            stack.callback(variable.reset, variable.set(value))
+
+    def _changes(self, before: Context, after: Context) -> dict[ContextVar[Any], Any]:
+        return {
+            variable: value
+            for variable, value in after.items()
+            if variable is not self._private and (variable not in before or before[variable] is not value)
+        }
+
+
+def _run_with(variables: dict[ContextVar[Any], Any], work: Callable[[], T]) -> T:
+    for variable, value in variables.items():
+        variable.set(value)
+    return work()

@@ -2,8 +2,10 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Iterable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from contextvars import Context, copy_context
+from functools import partial
 from typing import Any
 
 from bothways.core.caller import Caller
@@ -57,23 +59,22 @@ class Topics:
     def _run(self, plan: Plan, values: Values) -> list[str]:
         if self._overrides and plan.steps:
             plan = plan.overridden(self._overrides)
+        run = partial(self._call, copy_context())  # one context, so that what a step sets, the next one sees
         with ExitStack() as stack:
             for step in plan.steps:
-                made = step.call(values)
+                values[step] = made = run(step.call, values)
                 if step.is_context:
-                    values[step] = stack.enter_context(self._blocking(made) if step.is_async else made)
-                else:
-                    values[step] = self._result(made)
-            return topic_audiences(self._result(plan.last.call(values)) or ())
+                    values[step] = run(made.__aenter__ if step.is_async else made.__enter__)
+                    stack.push(partial(run, made.__aexit__ if step.is_async else made.__exit__))
+            return topic_audiences(run(plan.last.call, values) or ())
         return []  # a dependency has swallowed the error
 
-    def _result(self, made: Awaitable[Any] | Any) -> Any:
-        return asyncio.run_coroutine_threadsafe(made, self._loop).result() if inspect.iscoroutine(made) else made
+    def _call(self, context: Context, function: Callable[..., Any], *arguments: Any) -> Any:
+        made = context.run(function, *arguments)
+        if not inspect.iscoroutine(made):
+            return made
 
-    @contextmanager
-    def _blocking(self, context: AbstractAsyncContextManager[Any]) -> Iterator[Any]:
-        value = self._result(context.__aenter__())
-        try:
-            yield value
-        finally:
-            self._result(context.__aexit__(None, None, None))
+        async def in_context() -> Any:
+            return await asyncio.create_task(made, context=context)
+
+        return asyncio.run_coroutine_threadsafe(in_context(), self._loop).result()

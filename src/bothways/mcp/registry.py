@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from mcp import MCPError
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError
 from mcp_types import INTERNAL_ERROR, INVALID_PARAMS
 
 from bothways.core.callables import AnyCallable, docstring_of, name_of
@@ -36,7 +37,9 @@ class Registry(MCPServer):
     def _injecting(self, register: Callable[[Any], object], label: str | None) -> Callable[[F], F]:
         def declare(function: F) -> F:
             plan = self._plan(function, label or f"Prompt {name_of(function)!r}")
-            register(function if inspect.isroutine(function) and not plan.last.needs else _injected(plan))
+            # The SDK would not await the coroutine that a plain decorator returns.
+            is_plain = inspect.isroutine(function) and plan.last.is_async == plan.last.wraps_async
+            register(function if is_plain and not plan.last.needs else _injected(plan))
             return function
 
         return declare
@@ -48,7 +51,7 @@ def _injected(plan: Plan) -> AnyCallable:
     async def run(**arguments: Any) -> Any:
         try:
             return await run_plan.get()(plan, arguments)
-        except MCPError:
+        except (MCPError, ResourceError):
             raise
         except Exception as error:
             known = error if isinstance(error, ToolError) else as_refusal(error) or unexpected(plan.label)

@@ -1,12 +1,12 @@
 """An app's own routes, with the pages' login, CSRF check, limits and transactions."""
 
 import math
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, WebSocketRoute
-from starlette.types import Receive, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from bothways.core.definition import AppRoute
@@ -44,7 +44,7 @@ class RouteEndpoint:
             return WebSocketRoute(self._route.path, self._socket)
         return UnreadRoute(self._route.path, self._request, methods=list(self._route.methods))
 
-    async def _request(self, request: Request) -> Response:
+    async def _request(self, request: Request) -> ASGIApp:
         write = request.method not in ("GET", "HEAD", "OPTIONS")
         user = await (same_origin_user if write else page_user)(self._policy, request)
         if refusal := self._route.access.refusal(user):
@@ -56,7 +56,16 @@ class RouteEndpoint:
         self._policy.limits.admit(caller, "requests")
         receive = request.receive
         request = Request(request.scope, replay(await read_body(request, receive, self._body_limit), receive))
-        execution = Execution(self._executor, self._route.plan, {}, caller, write=write, provided={Request: request})
+        execution = Execution(
+            self._executor,
+            self._route.plan,
+            {},
+            caller,
+            write=write,
+            finish=_as_response,
+            provided={Request: request},
+            keep_open=True,
+        )
         # A write goes on without its sender, which may be a webhook or a closing page that never waits for the answer.
         with nullcontext() if write else DisconnectWatch(receive) as gone:
             response: Response = await execution.run(self._route.timeout, gone)
@@ -65,7 +74,12 @@ class RouteEndpoint:
                 await run_in_thread(lambda: self._database.changed(caller.id))
         for name, value in self._pages.headers().items():
             response.headers.setdefault(name, value)
-        return response
+
+        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+            with closing(execution):
+                await response(scope, receive, send)
+
+        return respond
 
     async def _socket(self, socket: WebSocket) -> None:
         user = await same_origin_user(self._policy, socket)
@@ -79,3 +93,9 @@ class RouteEndpoint:
             await Execution(self._executor, self._route.plan, {}, caller, provided=provided).run(math.inf)
 
         await serve_stream(self._policy, caller, run, socket, socket.receive, socket.send)
+
+
+def _as_response(result: object) -> Response:
+    if not isinstance(result, Response):
+        raise TypeError(f"A route returned a {type(result).__name__}. Return a Response, such as JSONResponse(data).")
+    return result

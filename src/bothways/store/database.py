@@ -38,6 +38,7 @@ class _Write:
     transaction: Transaction
     pending: set[str] = field(default_factory=set)
     incremented: dict[str, int] = field(default_factory=dict)
+    ended: bool = False
 
 
 class Database:
@@ -76,7 +77,7 @@ class Database:
         return None if isinstance(self.backend, SqliteBackend) else max(1, self.backend.facts().for_the_app // 2)
 
     def transaction(
-        self, *, write: bool = False, reserved: bool = False, concurrent_for: str | None = None
+        self, *, write: bool = False, reserved: bool = False, concurrent_for: str | None = None, keep_open: bool = False
     ) -> AbstractContextManager[Connection]:
         """A `Transaction`, which explains the options. Within a write, this joins it.
 
@@ -85,7 +86,7 @@ class Database:
         if current := self._current():
             return nullcontext(current.transaction.db)
         if not write:
-            return Transaction(self.backend, reserved=reserved)
+            return Transaction(self.backend, reserved=reserved, keep_open=keep_open)
         wait = WAIT_SECONDS if reserved else self._write_wait
         return self._writing(
             Transaction(self.backend, write=True, reserved=reserved, concurrent_for=concurrent_for, wait=wait)
@@ -190,7 +191,9 @@ class Database:
     def _current(self) -> _Write | None:
         # A task or thread that a tool starts inherits the variable, but must not use the connection.
         current = self._write.get()
-        return current if current and current.transaction.thread == threading.get_ident() else None
+        return (
+            current if current and not current.ended and current.transaction.thread == threading.get_ident() else None
+        )
 
     @contextmanager
     def _writing(self, transaction: Transaction) -> Iterator[Connection]:
@@ -200,6 +203,7 @@ class Database:
             try:
                 yield db
             finally:
+                current.ended = True
                 self._write.reset(token)
             self._increment(current)
         for audience, revision in current.incremented.items():

@@ -71,7 +71,8 @@ class SqliteBackend:
     def release(self, transaction: Transaction, *, reusable: bool) -> None:
         db = transaction.db
         if reusable and not (transaction.write or db.closed or self._closed or db.get_execution_options()):
-            self._idle.append(db)
+            if not transaction.keep_open:
+                self._idle.append(db)
             return
         if self._closed and not db.closed:
             db.invalidate()

@@ -81,6 +81,7 @@ class Transaction:
         reserved: The framework's own short transaction. It may use the reserved connections, and on PostgreSQL it
             does not wait for the app's writes.
         concurrent_for: A user's id. On PostgreSQL, the write runs beside other users' concurrent writes.
+        keep_open: A read on SQLite that succeeds leaves its `Connection` for the caller to close.
         wait: The seconds that it may wait for locks and a connection.
     """
 
@@ -93,10 +94,12 @@ class Transaction:
         write: bool = False,
         reserved: bool = False,
         concurrent_for: str | None = None,
+        keep_open: bool = False,
         wait: float = WAIT_SECONDS,
     ) -> None:
         self.write = write
         self.reserved = reserved
+        self.keep_open = keep_open
         self.concurrent_for = concurrent_for
         self.cancellation = None if reserved else current_cancellation.get()
         self.deadline = time.monotonic() + wait

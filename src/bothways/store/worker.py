@@ -16,6 +16,7 @@ from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
 from bothways.core.job import Job, JobKind
 from bothways.core.log import logger, unexpected
+from bothways.core.reply import Outcome
 from bothways.store.database import Database
 from bothways.store.jobs import KEPT_DAYS, UNFINISHED
 from bothways.store.tables import jobs
@@ -153,32 +154,43 @@ class Worker:
                 "error": f"The job was interrupted {MAX_ATTEMPTS} times. Start it again.",
             }
         kind, limit = self._kinds[row.name], asyncio.timeout(TIME_LIMIT)
+
+        def save_result(db: Connection, outcome: Outcome) -> None:
+            """With the job's own write, so that no cancellation or crash comes between the two."""
+            if not _update(db, row, vars(job._progress) | _done(outcome)):
+                raise ToolError("conflict", "The job was cancelled, or taken over by another process.")
+
         try:
             signature, caller = kind.signature, _caller(row)
             arguments, given = signature.parse(row.arguments), {Job: job}
             run = Execution(
-                self._executor, signature.plan, arguments, caller, write=True, finish=signature.encode, provided=given
+                self._executor,
+                signature.plan,
+                arguments,
+                caller,
+                write=True,
+                finish=signature.encode,
+                provided=given,
+                before_commit=save_result,
             )
             async with limit:
                 outcome = await run.run(math.inf)
-            return {"state": "done", "result": outcome.data}
+            return _done(outcome)
         except ToolError as error:
             return {"state": "failed", "error": error.message}
-        except BaseException:  # a job's own SystemExit or CancelledError must not end the worker
+        except BaseException as error:  # a job's own SystemExit or CancelledError must not end the worker
             if job.cancelled:
                 raise
-            late = f"The job took more than its {TIME_LIMIT:g} seconds."
-            return {
-                "state": "failed",
-                "error": late if limit.expired() else unexpected(f"The job {row.name}").message,
-            }
+            if limit.expired():
+                return {"state": "failed", "error": f"The job took more than its {TIME_LIMIT:g} seconds."}
+            failure = self._executor.as_refusal(error) or unexpected(f"The job {row.name}")
+            return {"state": "failed", "error": failure.message}
 
     async def _save(self, row: Row[Any], values: dict[str, Any], *, announce: bool = False) -> bool:
         def save(db: Connection) -> bool:
             if announce:
                 self._database.changed(row.owner)
-            held = update(jobs).where(_held(row))
-            return db.execute(held.values({"lease_until": time.time() + LEASE_SECONDS} | values)).rowcount == 1
+            return _update(db, row, values)
 
         return await self._database.run(save, write=True)
 
@@ -191,6 +203,16 @@ class Worker:
 
 def _held(row: Row[Any]) -> Any:
     return (jobs.c.id == row.id) & (jobs.c.lease == row.lease) & UNFINISHED
+
+
+def _update(db: Connection, row: Row[Any], values: dict[str, Any]) -> bool:
+    """Save these columns and renew the lease. False if this process no longer holds the job."""
+    held = update(jobs).where(_held(row))
+    return db.execute(held.values({"lease_until": time.time() + LEASE_SECONDS} | values)).rowcount == 1
+
+
+def _done(outcome: Outcome) -> dict[str, Any]:
+    return {"state": "done", "result": outcome.data}
 
 
 def _caller(row: Row[Any]) -> Caller:

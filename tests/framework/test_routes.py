@@ -1,0 +1,40 @@
+from sqlalchemy import text
+from starlette.responses import StreamingResponse
+
+from bothways import Caller, Db
+from bothways.testing import serve
+from tests.framework.shelf import make_app, put, stored
+from tests.framework.wire import cookie, fetch
+from tests.support import eventually
+
+
+async def test_a_route_that_returns_no_response_saves_nothing_and_the_log_names_the_fix(caplog):
+    app = make_app()
+
+    @app.route("/put", methods=["POST"])
+    def save(caller: Caller, db: Db):
+        put(db, caller, "pen")
+        return {"saved": True}
+
+    async with serve(app) as server:
+        assert (await fetch("POST", f"{server.url}/put", headers=cookie(server, "first"))).status_code == 500
+        assert await stored(server) == []
+    assert "JSONResponse" in caplog.text
+
+
+async def test_a_stream_that_reads_from_db_on_sqlite_has_the_connection_to_itself_until_it_ends():
+    app, kept = make_app(), []
+
+    @app.route("/export")
+    def export(db: Db):
+        def lines():
+            yield from db.scalars(text("SELECT name FROM items"))
+
+        kept.append(db)
+        return StreamingResponse(lines())
+
+    async with serve(app) as server:
+        await server.client().call("add", name="pen")
+        assert (await fetch("GET", f"{server.url}/export", headers=cookie(server, "first"))).text == "pen"
+        assert await stored(server, "second") == []
+        await eventually(lambda: kept[0].closed)
