@@ -342,3 +342,22 @@ async def test_the_sdks_own_result_is_passed_through_under_annotated_too():
 
     async with serve(app) as server, mcp.Client(f"{server.url}/mcp") as client:
         assert (await client.call_tool("corner")).structured_content == {"x": 1}
+
+
+async def test_a_prompts_arguments_keep_their_descriptions():
+    app = App("shop", public=True)
+
+    @app.prompt
+    def plain(city: Annotated[str, "The city"], day: Annotated[str, Field(description="The day")], note: str) -> str:
+        return f"{city} {day} {note}"
+
+    @app.prompt
+    def injected(caller: Caller, city: "Annotated[str, Doc('The city')] | None" = None) -> str:
+        return f"{caller.id} {city}"
+
+    async with serve(app) as server, mcp.Client(f"{server.url}/mcp") as client:
+        prompts = (await client.list_prompts()).prompts
+    assert {each.name: [argument.description for argument in each.arguments] for each in prompts} == {
+        "plain": ["The city", "The day", None],
+        "injected": ["The city"],
+    }

@@ -51,18 +51,18 @@ class _Generator(GenerateJsonSchema):
         if "properties" not in generated:
             return generated
         for name, annotation, _ in fields_of(schema.get("cls")):
-            # Pydantic ignores the text in `Annotated[str, "The city"]`.
-            if name in generated["properties"] and (text := _description(annotation)):
+            if name in generated["properties"] and (text := description_of(annotation)):
                 generated["properties"][name].setdefault("description", text)
         # Unknown fields are refused at every depth.
         return generated | {"additionalProperties": False} if self.mode == "validation" else generated
 
 
-def _description(annotation: Any) -> str | None:
+def description_of(annotation: Any) -> str | None:
+    """The text in `Annotated[str, "The city"]`, which Pydantic ignores."""
     if get_origin(annotation) is Annotated:
         texts = [getattr(each, "documentation", each) for each in reversed(annotation.__metadata__)]
-        return next((each for each in texts if isinstance(each, str)), None) or _description(annotation.__origin__)
-    return next(filter(None, map(_description, get_args(annotation))), None)
+        return next((each for each in texts if isinstance(each, str)), None) or description_of(annotation.__origin__)
+    return next(filter(None, map(description_of, get_args(annotation))), None)
 
 
 def transform(node: Any, change: Callable[[Schema], Schema]) -> Any:

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError
+from mcp.server.mcpserver.prompts import Prompt
 from mcp_types import INTERNAL_ERROR, INVALID_PARAMS
 
-from bothways.core.callables import AnyCallable, docstring_of, name_of
+from bothways.core.callables import AnyCallable, docstring_of, name_of, signature_of
 from bothways.core.errors import ToolError
 from bothways.core.injection import Plan
 from bothways.core.log import unexpected
+from bothways.core.schema import description_of
 from bothways.http.responses import STATUS, as_refusal
 
 F = TypeVar("F", bound=AnyCallable)
@@ -33,6 +35,13 @@ class Registry(MCPServer):
 
     def prompt(self, *positional: Any, **options: Any) -> Callable[[F], F]:
         return self._injecting(super().prompt(*positional, **options), None)
+
+    def add_prompt(self, prompt: Prompt) -> None:
+        parameters = signature_of(prompt.fn, f"Prompt {prompt.name!r}").parameters
+        for argument in prompt.arguments or ():
+            if not argument.description and argument.name in parameters:
+                argument.description = description_of(parameters[argument.name].annotation)
+        super().add_prompt(prompt)
 
     def _injecting(self, register: Callable[[Any], object], label: str | None) -> Callable[[F], F]:
         def declare(function: F) -> F:
