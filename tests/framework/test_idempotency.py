@@ -1,6 +1,8 @@
 """A write that is sent again with its idempotency key runs once."""
 
 import asyncio
+import json
+import logging
 
 import pytest
 from mcp_types import CallToolResult, TextContent
@@ -111,6 +113,22 @@ async def test_a_replay_has_the_text_the_files_and_the_sdks_own_results():
             reply = (await http.post("/bothways/call/receipt", json={}, headers=key("2"))).json()
             assert (reply["text"], (await http.get(reply["files"][0]["url"])).content) == ("Here", b"\xff\0")
         assert await stored(server) == ["native", "receipt"]
+
+
+@pytest.mark.parametrize(("is_error", "logged"), [(False, "ok"), (True, "tool_error")])
+async def test_the_log_says_whether_the_sdks_own_result_failed_also_in_a_replay(is_error, logged, caplog):
+    caplog.set_level(logging.INFO, "bothways.calls")
+    app = make_app()
+
+    @app.tool(surfaces=["mcp"])
+    def native() -> CallToolResult:
+        """Answer as the SDK does."""
+        return CallToolResult(content=[], is_error=is_error)
+
+    async with serve(app) as server, as_user(server) as http:
+        assert await with_meta(http, "native", {}, "1") == await with_meta(http, "native", {}, "1")
+    lines = [json.loads(each.message) for each in caplog.records if each.name == "bothways.calls"]
+    assert [each["outcome"] for each in lines] == [logged, logged]
 
 
 async def test_a_tool_with_its_own_storage_runs_at_most_once(database_url):

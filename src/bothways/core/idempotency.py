@@ -60,7 +60,9 @@ def encode(outcome: Outcome) -> str | None:
 def decode(stored: str) -> Outcome:
     parts = json.loads(stored)
     files = [File(base64.b64decode(data), name=name, media_type=kind) for name, kind, data in parts["files"]]
-    return Outcome(parts["json"].encode(), parts["text"], parts["images"], files, native=parts["native"])
+    native = parts["native"]
+    is_error = bool(native and native.get("isError"))
+    return Outcome(parts["json"].encode(), parts["text"], parts["images"], files, native=native, is_error=is_error)
 
 
 def _digest(*parts: Any) -> str:

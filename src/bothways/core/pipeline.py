@@ -93,7 +93,7 @@ class Pipeline:
                 envelope.key = None if key is None else IdempotencyKey.of(key, caller, name, call.arguments)
             intercepted = self._middleware and not tool.internal
             outcome = await (self._intercept(envelope, call) if intercepted else self._run(envelope, call))
-            status = "ok"
+            status = "tool_error" if outcome.is_error else "ok"
             return outcome
         except InputRequired:
             status = "asked"

@@ -48,6 +48,8 @@ class Outcome:
     revision: int | None = None
     native: Any = None
     """One of the MCP SDK's own result types, passed through."""
+    is_error: bool = False
+    """Whether that result says that the tool failed."""
 
     @property
     def data(self) -> Any:

@@ -72,7 +72,7 @@ class ResultType:
 
     def encode(self, result: Any) -> Outcome:
         if isinstance(result, self._native):
-            return Outcome(b"{}", native=result)
+            return Outcome(b"{}", native=result, is_error=getattr(result, "is_error", False))
         if not isinstance(result, Reply):
             return Outcome(self._json(result), result.encode().decode() if isinstance(result, str) else None)
         reply, data, body = result, result.data, self._json(result.data)
