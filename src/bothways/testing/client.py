@@ -1,5 +1,6 @@
 """Calls an app's tools in process, through the same routes and checks as a real caller."""
 
+import asyncio
 import json
 from typing import Any
 from urllib.parse import quote
@@ -84,4 +85,5 @@ class Client:
         }
         content = json.dumps(body, default=to_jsonable_python)
         async with httpx2.AsyncClient(transport=self._transport, base_url=self._url) as http:
-            return (await http.post(path, content=content, headers=self._headers | headers)).json()
+            # A task of its own, as under a server, so that its context variables stay out of the test.
+            return (await asyncio.create_task(http.post(path, content=content, headers=self._headers | headers))).json()
