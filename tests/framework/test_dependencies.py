@@ -3,10 +3,11 @@ import contextlib
 import dataclasses
 import functools
 import threading
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, NewType, TypeVar
 
 import fastapi
 import mcp
+import pydantic.dataclasses
 import pytest
 from mcp.server.mcpserver import Resolve
 from mcp.server.mcpserver.exceptions import ResourceNotFoundError
@@ -86,6 +87,15 @@ class Inject:
     """As other injection libraries mark a parameter."""
 
 
+class EarlyModel(BaseModel):
+    later: "list[MarkedModel]"
+
+
+@pydantic.dataclasses.dataclass
+class EarlyDataclass:
+    later: "list[MarkedModel]"
+
+
 class MarkedModel(BaseModel):
     tenant: Marked | None = None
 
@@ -139,6 +149,10 @@ def circular(again: "Annotated[str, Depends(circular)]"): ...
         ((list[MarkedDataclass] | None,), "MarkedDataclass.tenant"),
         ((dict[str, MarkedDict],), "MarkedDict.tenant"),
         ((Nesting,), "MarkedTuple.tenant"),
+        ((EarlyModel,), "MarkedModel.tenant"),
+        ((EarlyDataclass,), "MarkedModel.tenant"),
+        ((NewType("Wrapped", MarkedModel),), "MarkedModel.tenant"),
+        ((TypeVar("Bounded", bound=MarkedModel),), "MarkedModel.tenant"),
     ],
 )
 def test_what_cannot_be_filled_in_stops_start_up_with_the_fix(spelling, message):
@@ -149,6 +163,21 @@ def test_what_cannot_be_filled_in_stops_start_up_with_the_fix(spelling, message)
 def test_a_prompts_argument_cannot_hold_a_dependency_either():
     with pytest.raises(SetupError, match=r"MarkedModel\.tenant"):
         App("shop").prompt(tool_with(MarkedModel))
+
+
+def test_an_argument_with_no_marker_is_taken_whatever_its_class_is_called():
+    @dataclasses.dataclass(frozen=True)
+    class Injection:
+        ml: float = 1
+
+    @dataclasses.dataclass
+    class Dose:
+        injection: Injection | None = Injection()
+
+    for spelling in [(Dose,), (Injection, Injection()), (BaseModel,)]:
+        app = App("clinic")
+        app.tool(tool_with(*spelling))
+        assert list(app.tools["blocking"].input_schema["properties"]) == ["tenant"]
 
 
 def test_fastapis_query_still_describes_an_argument():

@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
+from pydantic.dataclasses import is_pydantic_dataclass, rebuild_dataclass
 
 from bothways.core.errors import SetupError
 
@@ -50,12 +51,12 @@ def bare_type(annotation: Any) -> Any:
 
 def dependency_of(parameter: inspect.Parameter, label: str) -> Depends | None:
     """The parameter's dependency, if it has one. A marker that cannot be filled in is refused, never ignored."""
-    markers = [each for each in (*_metadata(parameter.annotation, set()), parameter.default) if _is_marker(each)]
+    markers = _markers(parameter.annotation, parameter.default)
     if not markers:
         return None
     name, marker = parameter.name, markers[-1]
     for each in markers:
-        if not (isinstance(each, Depends) or _is_fastapi_depends(each)):
+        if not _is_depends(each):
             kind = each if inspect.isclass(each) else type(each)
             raise SetupError(
                 f"{label}: `{name}` is marked with {kind.__module__}.{kind.__name__}, which Bothways cannot fill in. "
@@ -73,10 +74,11 @@ def refuse_marked_fields(annotation: Any, label: str, seen: dict[int, Any]) -> N
     if id(annotation) in seen:
         return
     seen[id(annotation)] = annotation  # kept, so that its id is not used again
-    for each in (get_origin(annotation), *get_args(annotation)):
+    behind = [getattr(annotation, name, None) for name in ("__supertype__", "__bound__")]  # NewType and TypeVar
+    for each in (get_origin(annotation), *get_args(annotation), *behind):
         refuse_marked_fields(each, label, seen)
     for name, kind, default in fields_of(annotation):
-        if any(map(_is_marker, (*_metadata(kind, set()), default))):
+        if _markers(kind, default):
             raise SetupError(
                 f"{label}: {annotation.__name__}.{name} is marked to be filled in, but the caller would set it. "
                 f"Make it a parameter of the function, or take the whole class with `Depends({annotation.__name__})`."
@@ -88,6 +90,10 @@ def fields_of(record: Any) -> list[tuple[str, Any, Any]]:
     """The name, annotation and default of each field of a model, dataclass, `TypedDict` or named tuple."""
     if not inspect.isclass(record):
         return []
+    if issubclass(record, BaseModel) and record is not BaseModel:  # a field may name a class defined after it
+        record.model_rebuild(raise_errors=False)
+    elif is_pydantic_dataclass(record):
+        rebuild_dataclass(record, raise_errors=False)
     if fields := getattr(record, "__pydantic_fields__", None):
         return [(each.alias or name, each.rebuild_annotation(), each.default) for name, each in fields.items()]
     defaults = getattr(record, "_field_defaults", {})
@@ -98,6 +104,13 @@ def fields_of(record: Any) -> list[tuple[str, Any, Any]]:
     with suppress(NameError):
         return [(name, hint, defaults.get(name)) for name, hint in get_type_hints(record, include_extras=True).items()]
     return []
+
+
+def _markers(annotation: Any, default: Any) -> list[Any]:
+    """A default of the declared class is data, whatever that class is called."""
+    declared = bare_type(annotation)
+    is_data = type(default) in map(bare_type, (declared, *get_args(declared))) and not _is_depends(default)
+    return [each for each in (*_metadata(annotation, set()), None if is_data else default) if _is_marker(each)]
 
 
 def _metadata(annotation: Any, seen: set[int]) -> Iterator[Any]:
@@ -114,8 +127,11 @@ def _metadata(annotation: Any, seen: set[int]) -> Iterator[Any]:
             yield from _metadata(each, seen)
 
 
-def _is_fastapi_depends(value: Any) -> bool:
-    return any((each.__module__, each.__name__) == ("fastapi.params", "Depends") for each in type(value).__mro__)
+def _is_depends(value: Any) -> bool:
+    """Whether it is our `Depends` or FastAPI's."""
+    return isinstance(value, Depends) or any(
+        (each.__module__, each.__name__) == ("fastapi.params", "Depends") for each in type(value).__mro__
+    )
 
 
 def _is_marker(value: Any) -> bool:
