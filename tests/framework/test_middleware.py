@@ -112,3 +112,20 @@ async def test_a_write_keeps_its_revision_when_middleware_replaces_its_result():
     async with serve(app) as server:
         reply = await fetch("POST", f"{server.url}/bothways/call/secret", json={}, headers=cookie(server, "first"))
     assert reply.json() == {"data": {"result": "hidden"}, "text": "hidden", "revision": 1}
+
+
+async def test_middleware_sees_a_call_whose_arguments_will_be_refused():
+    app, seen, nested = make_app(), [], []
+    for _ in range(100):
+        nested = [nested]
+
+    @app.middleware
+    async def audit(call, call_next):
+        seen.append(call.arguments["name"])
+        return await call_next(call)
+
+    async with serve(app) as server:
+        for name in ("a\0b", nested):
+            with pytest.raises(ToolError, match=r"^invalid_input"):
+                await server.client().call("add", name=name)
+    assert seen == ["a\0b", nested]

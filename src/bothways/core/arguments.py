@@ -17,6 +17,15 @@ def as_object(arguments: Any) -> dict[str, Any]:
     return arguments
 
 
+def copy_json(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """A copy, as deep as `check_json` allows. Unlike `deepcopy`, it cannot overflow the stack."""
+    if depth and isinstance(value, list):
+        return [copy_json(each, depth - 1) for each in value]
+    if depth and isinstance(value, dict):
+        return {key: copy_json(each, depth - 1) for key, each in value.items()}
+    return value
+
+
 def check_json(value: Any, path: tuple[int | str, ...] = ()) -> Any:
     """Refuse what cannot be stored or sent back. `2.0` becomes `2`, which JSON does not tell apart."""
     if isinstance(value, str):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from bothways.core import telemetry
-from bothways.core.arguments import as_object, check_json
+from bothways.core.arguments import as_object, copy_json
 from bothways.core.caller import Caller, InputRequired
 from bothways.core.errors import ToolError
 from bothways.core.execution import Execution, Executor
@@ -118,7 +118,7 @@ class Pipeline:
     async def _intercept(self, envelope: Envelope, call: ToolCall) -> Outcome:
         seconds = (call._tool.timeout or self.executor.timeout) + MIDDLEWARE_SECONDS
         # A copy for middleware to change: after a question, the surface sends its own arguments again.
-        call.arguments = check_json(call.arguments)
+        call.arguments = copy_json(call.arguments)
         return await through(self._middleware, call, partial(self._run, envelope), seconds)
 
     async def _run(self, envelope: Envelope, call: ToolCall) -> Outcome:
