@@ -67,6 +67,40 @@ async def test_a_tool_sees_what_its_dependencies_set():
     async with serve(app) as server:
         seen = {name: (await server.client().call(name))["result"] for name in tools}
     assert seen == dict.fromkeys(tools, "blue")
+    assert tenant.get() == "none"
+
+
+async def test_a_tool_sees_a_variable_that_was_set_back_to_its_earlier_value():
+    app = make_app()
+
+    async def resets():
+        tenant.set("none")
+
+    @app.middleware
+    async def start(call, call_next):
+        await resets()
+        return await call_next(call)
+
+    for number, function in enumerate(readers(sets, resets)):
+        app.tool(function, name=f"tool_{number}", description="Say whose.")
+    async with serve(app) as server:
+        assert [(await server.client().call(f"tool_{number}"))["result"] for number in range(3)] == ["none"] * 3
+
+
+@pytest.mark.parametrize("inner", [scopes, scopes_async])
+async def test_a_dependency_closes_with_its_own_variables_and_not_an_inner_ones(inner):
+    app, seen = make_app(), []
+
+    def outer():
+        tenant.set("red")
+        yield
+        seen.append(tenant.get())
+
+    for number, function in enumerate(readers(outer, inner)):
+        app.tool(function, name=f"tool_{number}", description="Say whose.")
+    async with serve(app) as server:
+        assert [(await server.client().call(f"tool_{number}"))["result"] for number in range(3)] == ["blue"] * 3
+    assert seen == ["red"] * 3
 
 
 async def test_an_async_tool_sees_what_its_plain_decorator_sets():

@@ -144,7 +144,7 @@ class Execution:
     def close(self) -> None:
         """Close the `Db` that a finished run has kept open."""
         if self.has_transaction:
-            self._values[self._storage.handle].close()
+            run_in_thread(self._values[self._storage.handle].close)  # it waits for any query that is still running
 
     async def _run(self) -> Any:
         plan, values = self._plan, self._values
@@ -203,7 +203,7 @@ class Execution:
         work = context.for_step(call)
         with context.passing_back(stack):
             if step.is_context:
-                return await self._enter_in_thread(stack, work)
+                return await self._enter_in_thread(stack, partial(context.entered, work))
             made = await self._in_thread(work)
         return await made if inspect.iscoroutine(made) else made
 
