@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import AsyncExitStack
 
 import httpx2
 import pytest
@@ -9,6 +10,7 @@ from websockets.exceptions import InvalidStatus
 
 from bothways import SetupError
 from bothways.browser.frontends.browse import browse
+from bothways.browser.frontends.connection import HostConnector
 from bothways.browser.link import link_file
 from bothways.browser.records import open_records
 from bothways.settings import Settings
@@ -163,3 +165,14 @@ async def test_stopping_browse_is_not_recorded_as_the_persons_no(connection, sit
     await call
     with open_records(tmp_path) as records:
         assert records.history()[0]["reason"].endswith("`bothways browse` ended before the person answered.")
+
+
+async def test_an_agent_hears_that_browse_stopped_before_its_question_was_answered(connection, site, tmp_path):
+    settings = Settings.load(home=tmp_path)
+    joining = HostConnector(connection.options, connection.policy, settings, chosen=False)
+    async with AsyncExitStack() as stack:
+        async with browse(connection.options, connection.policy, settings) as running:
+            agent = await stack.enter_async_context(joining.open())
+            call = asyncio.create_task(agent.call("note", url=site.page("tool('note')")))
+            await eventually(lambda: running.panel.approvals.pending)
+        assert (await call).message.endswith("`bothways browse` ended before the person answered.")

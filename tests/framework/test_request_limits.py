@@ -88,7 +88,7 @@ async def test_a_connection_without_a_whole_request_is_closed_and_a_slow_answer_
         await closed.wait()
         return JSONResponse("answered")
 
-    monkeypatch.setattr("bothways.service.uvicorn_adapter.HEADER_SECONDS", 1)
+    monkeypatch.setattr("bothways.http.uvicorn_adapter.HEADER_SECONDS", 1)
     async with serve(app, no_auth=True) as server, stream(server, None) as changes:
         port = urlsplit(server.url).port
         answer, asking = await asyncio.open_connection("127.0.0.1", port)

@@ -14,9 +14,11 @@ from sse_starlette.sse import AppStatus
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from uvicorn.supervisors import Multiprocess
+from websockets.client import ClientProtocol
+from websockets.uri import parse_uri
 
+from bothways.http.uvicorn_adapter import is_shutting_down, run_embedded
 from bothways.service.listening import listen, uvicorn_options
-from bothways.service.uvicorn_adapter import is_shutting_down, run_embedded
 from bothways.settings import Settings
 from bothways.store.alembic_adapter import upgrade
 from tests.production.calls import http_client
@@ -134,3 +136,27 @@ async def test_a_request_does_not_see_the_context_variables_of_the_last_one_on_i
             await reader.readuntil(b"done")
         writer.close()
     assert seen == [None, None]
+
+
+async def test_shutdown_passes_over_a_websocket_that_its_client_is_closing():
+    left = asyncio.Event()
+
+    async def app(scope, receive, send):
+        await receive()
+        await send({"type": "websocket.accept"})
+        await send({"type": "websocket.send", "bytes": bytes(20_000_000)})  # unread, so that closing takes time
+        await receive()
+        left.set()
+
+    client = ClientProtocol(parse_uri("ws://localhost/"))
+    client.send_request(client.connect())
+    listener, options = listen("127.0.0.1", 0), uvicorn_options(Settings.isolated()) | {"lifespan": "off"}
+    async with run_embedded(uvicorn.Config(app, **options), listener):
+        reader, writer = await asyncio.open_connection(*listener.getsockname())
+        writer.writelines(client.data_to_send())
+        client.receive_data(await reader.readuntil(b"\r\n\r\n"))
+        client.send_close()
+        writer.writelines(client.data_to_send())
+        await left.wait()
+        asyncio.get_running_loop().call_later(0.1, writer.transport.abort)
+    assert listener.fileno() == -1

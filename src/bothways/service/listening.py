@@ -6,7 +6,7 @@ import socket
 from typing import Any
 
 from bothways.core.errors import SetupError
-from bothways.service.uvicorn_adapter import HttpProtocol
+from bothways.http.uvicorn_adapter import HttpProtocol, WebSocketProtocol
 from bothways.settings import Settings
 
 SHUTDOWN_SECONDS = 20
@@ -34,7 +34,7 @@ def uvicorn_options(settings: Settings) -> dict[str, Any]:
         "log_config": None,
         "access_log": False,  # URLs hold users' text and OAuth codes
         "server_header": False,
-        "ws": "websockets-sansio",
+        "ws": WebSocketProtocol,
         "ws_max_size": settings.max_body_bytes,
         "ws_per_message_deflate": False,  # it would cost each idle stream more than all else together
         "timeout_worker_healthcheck": 60,  # a busy worker is not a hung one; a dead one is noticed at once

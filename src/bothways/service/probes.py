@@ -11,7 +11,7 @@ from bothways.core.errors import ToolError
 from bothways.core.log import logger
 from bothways.core.scheduler import Scheduler
 from bothways.http.responses import json_response
-from bothways.service.uvicorn_adapter import is_shutting_down
+from bothways.http.uvicorn_adapter import is_shutting_down
 from bothways.settings import Settings
 from bothways.store.database import Database
 from bothways.store.errors import unavailable

@@ -17,11 +17,11 @@ import uvicorn
 
 from bothways.core.errors import SetupError
 from bothways.core.log import logger
+from bothways.http.uvicorn_adapter import is_shutting_down, run_workers
 from bothways.mcp.stdio import claim_stdio
 from bothways.service.listening import SHUTDOWN_SECONDS, listen, uvicorn_options
 from bothways.service.runner import Runner
 from bothways.service.service import Service
-from bothways.service.uvicorn_adapter import is_shutting_down, run_workers
 from bothways.settings import Settings
 
 EXIT_SECONDS = SHUTDOWN_SECONDS + 8

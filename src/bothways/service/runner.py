@@ -10,8 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bothways.core.errors import SetupError
 from bothways.core.log import logger
 from bothways.http.server_context import ServerContext, server_context
+from bothways.http.uvicorn_adapter import is_shutting_down
 from bothways.service.service import Service
-from bothways.service.uvicorn_adapter import is_shutting_down
 
 
 class Runner:

@@ -24,6 +24,7 @@ from bothways.http.limits import Limits
 from bothways.http.origins import Origins, is_public
 from bothways.http.policy import HttpPolicy
 from bothways.http.responses import as_refusal
+from bothways.http.uvicorn_adapter import is_shutting_down
 from bothways.mcp.endpoint import McpEndpoint
 from bothways.mcp.native import NATIVE_ERRORS
 from bothways.mcp.recent import RecentResults
@@ -33,7 +34,6 @@ from bothways.service.bus import SharedBus
 from bothways.service.files import FileTransfer
 from bothways.service.probes import probe_routes
 from bothways.service.router import Router
-from bothways.service.uvicorn_adapter import is_shutting_down
 from bothways.settings import Settings
 from bothways.site.surface import STATIC, PageSurface
 from bothways.store.database import Database

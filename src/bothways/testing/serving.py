@@ -8,8 +8,8 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 
+from bothways.http.uvicorn_adapter import run_embedded
 from bothways.service.listening import uvicorn_options
-from bothways.service.uvicorn_adapter import run_embedded
 from bothways.settings import Settings
 
 

@@ -16,6 +16,8 @@ class Pending:
     source: str
     question: Question
     answer: asyncio.Future[Answer]
+    replying: asyncio.Task[None] | None
+    """The task that will tell a caller in another process how its call ended."""
 
 
 class Approvals:
@@ -23,9 +25,9 @@ class Approvals:
         self.pending: dict[str, Pending] = {}
 
     @contextmanager
-    def posted(self, source: str, question: Question) -> Iterator[Pending]:
+    def posted(self, source: str, question: Question, replying: asyncio.Task[None] | None = None) -> Iterator[Pending]:
         key = secrets.token_urlsafe(16)
-        self.pending[key] = Pending(key, source, question, asyncio.get_running_loop().create_future())
+        self.pending[key] = Pending(key, source, question, asyncio.get_running_loop().create_future(), replying)
         try:
             yield self.pending[key]
         finally:
@@ -41,3 +43,10 @@ class Approvals:
         """End a question with no answer."""
         if key in self.pending and not self.pending[key].answer.done():
             self.pending[key].answer.set_exception(Unanswered(why))
+
+    async def withdraw_all(self, why: str) -> None:
+        """End every question, and give the callers a moment to be told."""
+        for key in self.pending:
+            self.withdraw(key, why)
+        if replying := [each.replying for each in self.pending.values() if each.replying]:
+            await asyncio.wait(replying, timeout=5)

@@ -1,10 +1,9 @@
 """`bothways browse`: a browser that the person and their agents share, and its control panel."""
 
-import asyncio
 import json
 import socket
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 import uvicorn
@@ -17,6 +16,7 @@ from bothways.browser.link import link_file, lock_file
 from bothways.browser.locks import try_lock
 from bothways.browser.models import Policy
 from bothways.browser.review.model_reviewer import ReviewByModel
+from bothways.http.uvicorn_adapter import WebSocketProtocol, run_embedded
 from bothways.settings import Settings
 
 
@@ -42,12 +42,6 @@ class BrowseSession:
         # The panel's window keeps the browser alive after the person has closed its last tab.
         while not tabs.closed.is_set() and tabs.context.pages:
             await tabs.changed()
-
-
-class _PanelServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # Ctrl-C ends the whole command, not this server alone
 
 
 @asynccontextmanager
@@ -77,15 +71,11 @@ async def _serving(panel: Panel, listener: socket.socket) -> AsyncIterator[None]
         log_config=None,
         access_log=False,
         lifespan="off",
-        ws="websockets-sansio",
+        ws=WebSocketProtocol,
         timeout_graceful_shutdown=2,
     )
-    server = _PanelServer(config)
-    serving = asyncio.create_task(server.serve([listener]))
-    try:
-        yield
-    finally:
-        for key in panel.approvals.pending:
-            panel.approvals.withdraw(key, "`bothways browse` ended before the person answered.")
-        server.should_exit = True
-        await serving
+    async with run_embedded(config, listener):
+        try:
+            yield
+        finally:
+            await panel.approvals.withdraw_all("`bothways browse` ended before the person answered.")

@@ -68,7 +68,7 @@ class _LinkedCaller:
         await self._send({"id": request["id"], **reply})
 
     async def _perform(self, request: Message) -> Any:
-        parameters, ask = request["parameters"], partial(self._ask, request)
+        parameters, ask = request["parameters"], partial(self._ask, request, asyncio.current_task())
         match request["method"]:
             case "tabs":
                 return [each.model_dump() for each in await self._host.tabs()]
@@ -78,9 +78,9 @@ class _LinkedCaller:
                 return (await self._host.act(**parameters, ask=ask)).model_dump()
         return (await self._host.call(**parameters, ask=ask)).model_dump()
 
-    async def _ask(self, request: Message, question: Question) -> Answer:
+    async def _ask(self, request: Message, replying: asyncio.Task[None] | None, question: Question) -> Answer:
         """Ask in the panel, and where the caller is too, if it can ask."""
-        with self._approvals.posted(self._source, question) as pending:
+        with self._approvals.posted(self._source, question, replying) as pending:
             if request["can_ask"]:
                 await self._send({"id": request["id"], "key": pending.key, "question": question.model_dump()})
             return await pending.answer

@@ -12,6 +12,7 @@ from typing import Any
 import uvicorn
 from sse_starlette.sse import AppStatus
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from uvicorn.supervisors import Multiprocess
 
 from bothways.core.errors import SetupError
@@ -87,6 +88,14 @@ class HttpProtocol(HttpToolsProtocol):
         else:
             answered = self.cycle if self.cycle.response_complete else None
             self._looking = self.loop.call_later(HEADER_SECONDS, self._look, answered)
+
+
+class WebSocketProtocol(WebSocketsSansIOProtocol):
+    """Uvicorn would close a WebSocket again that its client is closing. That raises, and cuts the shutdown short."""
+
+    def shutdown(self) -> None:
+        if not self.transport.is_closing():
+            super().shutdown()
 
 
 def is_shutting_down() -> bool:
