@@ -9,8 +9,31 @@ from playwright.async_api import Expect
 from tests.support import run_server
 
 PATIENCE = 60_000  # enough for a rebuild on a busy machine
-expect = Expect()
-expect.set_options(timeout=PATIENCE)
+_patient_expect = Expect()
+_patient_expect.set_options(timeout=PATIENCE)
+
+
+class _Assertions:
+    """Playwright stops waiting if a cross-site frame is replaced just as it looks inside. These look again."""
+
+    def __init__(self, locator):
+        self._assertions = _patient_expect(locator)
+
+    def __getattr__(self, name):
+        assertion = getattr(self._assertions, name)
+
+        async def check(*arguments, **options):
+            try:
+                await assertion(*arguments, **options)
+            except AssertionError as error:
+                if "Target page, context or browser has been closed" not in str(error):
+                    raise
+                await assertion(*arguments, **options)
+
+        return check
+
+
+expect = _Assertions
 
 
 async def logged(running, pattern):
