@@ -143,8 +143,8 @@ class Execution:
 
     def close(self) -> None:
         """Close the `Db` that a finished run has kept open."""
-        if self.has_transaction:
-            run_in_thread(self._values[self._storage.handle].close)  # it waits for any query that is still running
+        if self.has_transaction and not (db := self._values[self._storage.handle]).closed:
+            run_in_thread(db.close)  # it waits for any query that is still running
 
     async def _run(self) -> Any:
         plan, values = self._plan, self._values
