@@ -1,7 +1,6 @@
 import asyncio
 import contextlib
 import dataclasses
-import functools
 import threading
 from typing import Annotated, NamedTuple, NewType, TypeVar
 
@@ -19,6 +18,7 @@ from typing_extensions import TypeAliasType, TypedDict
 from bothways import App, Caller, Db, Depends, SetupError, ToolError
 from bothways.testing import serve
 from tests.framework.shelf import make_app, put, stored
+from tests.framework.test_context_variables import decorated
 from tests.framework.wire import cookie, fetch
 from tests.support import eventually
 
@@ -304,10 +304,6 @@ async def test_a_sites_dependency_refuses_with_its_http_exception():
 def holds_db(db: Db): ...
 
 
-def logged(function):
-    return functools.wraps(function)(lambda **arguments: function(**arguments))
-
-
 async def test_async_code_runs_a_transaction_in_one_line(database_url):
     app = make_app()
 
@@ -359,12 +355,12 @@ async def test_a_task_that_outlives_its_call_gets_a_transaction_of_its_own(read_
 async def test_async_code_under_a_plain_decorator_joins_the_calls_transaction():
     app = make_app()
 
-    @logged
+    @decorated
     async def visit(caller: Caller, _: Annotated[None, Depends(holds_db)]):
         await app.run_in_transaction(lambda db: put(db, caller, "dependency"), write=True)
 
     @app.tool(timeout=10)
-    @logged
+    @decorated
     async def work(caller: Caller, _: Annotated[None, Depends(visit)]) -> str:
         """Write."""
         await app.run_in_transaction(lambda db: put(db, caller, "tool"), write=True)
@@ -379,7 +375,7 @@ async def test_a_resource_may_be_decorated_and_may_raise_the_sdks_errors():
     app = App("shop")
 
     @app.resource("shop://hours")
-    @logged
+    @decorated
     async def hours() -> str:
         return "Nine to five"
 
